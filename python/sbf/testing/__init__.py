@@ -1,0 +1,25 @@
+"""Runs compiled programs in LiteSVM, the validator's own runtime, inside this process."""
+
+from sbf.testing.outcome import Outcome
+from sbf.testing.vm import (
+    GATE_SETS,
+    SYSTEM_PROGRAM,
+    VM,
+    Gates,
+    LoadError,
+    readonly,
+    signer,
+    writable,
+)
+
+__all__ = [
+    "GATE_SETS",
+    "SYSTEM_PROGRAM",
+    "VM",
+    "Gates",
+    "LoadError",
+    "Outcome",
+    "readonly",
+    "signer",
+    "writable",
+]

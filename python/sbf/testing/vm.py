@@ -1,0 +1,136 @@
+"""A LiteSVM with a funded payer, no signatures to make and repeatable addresses."""
+
+import hashlib
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from solders import system_program
+from solders.account import Account
+from solders.compute_budget import ComputeBudget
+from solders.instruction import AccountMeta, Instruction
+from solders.litesvm import LiteSVM
+from solders.message import Message
+from solders.pubkey import Pubkey
+from solders.solders import FeatureSet
+from solders.transaction import Transaction
+
+from sbf.testing.loader import deployment
+from sbf.testing.outcome import Outcome, read_outcome
+
+Gates = Literal["mainnet", "all"]
+GATE_SETS: tuple[Gates, ...] = ("mainnet", "all")
+SYSTEM_PROGRAM: Pubkey = system_program.ID
+
+_MAX_COMPUTE_UNITS = 1_400_000
+_DEFAULT_HEAP_SIZE = 32 * 1024
+_PAYER_LAMPORTS = 10**18
+
+
+class LoadError(Exception):
+    """The runtime refused a program file."""
+
+
+def readonly(address: Pubkey) -> AccountMeta:
+    """Passes an account that the program may only read."""
+    return AccountMeta(address, is_signer=False, is_writable=False)
+
+
+def writable(address: Pubkey) -> AccountMeta:
+    """Passes an account that the program may change."""
+    return AccountMeta(address, is_signer=False, is_writable=True)
+
+
+def signer(address: Pubkey, *, writable: bool = False) -> AccountMeta:
+    """Passes an account as having signed. No key is needed."""
+    return AccountMeta(address, is_signer=True, is_writable=writable)
+
+
+class VM:
+    """A chain of one validator, under mainnet's feature gates or under all known gates."""
+
+    def __init__(self, gates: Gates = "mainnet") -> None:
+        if gates not in GATE_SETS:
+            raise ValueError(f"gates must be one of {GATE_SETS}, not {gates!r}")
+        self.gates = gates
+        features = FeatureSet.all_enabled() if gates == "all" else LiteSVM.mainnet_feature_set()
+        self.svm = LiteSVM.default().with_feature_set(features)
+        """The LiteSVM underneath, for the clock, the rent and anything else not wrapped here."""
+        self.set_limits()
+        # The gates and the budget decide which syscalls the built-in loaders offer.
+        self.svm.with_builtins().with_sysvars().with_default_programs()
+        self.svm.with_sigverify(False).with_blockhash_check(False).with_transaction_history(0)
+        self.svm.with_log_bytes_limit(None)
+        self._serial_numbers = itertools.count()
+        self.payer = self.create_account(lamports=_PAYER_LAMPORTS)
+        """Pays every fee."""
+
+    def set_limits(
+        self, compute_units: int = _MAX_COMPUTE_UNITS, heap_size: int = _DEFAULT_HEAP_SIZE
+    ) -> None:
+        """Sets the budget of later transactions, at no charge. It may exceed the chain's."""
+        budget = ComputeBudget(self.gates == "all")
+        budget.compute_unit_limit = compute_units
+        budget.heap_size = heap_size
+        budget.heap_cost = 0
+        self.svm.with_compute_budget(budget)
+        self._compute_unit_limit = compute_units
+
+    def new_address(self) -> Pubkey:
+        """Returns an unused address. Every VM gives the same sequence."""
+        return Pubkey(hashlib.sha256(b"sbf.testing %d" % next(self._serial_numbers)).digest())
+
+    def create_account(
+        self,
+        data: bytes = b"",
+        *,
+        owner: Pubkey = SYSTEM_PROGRAM,
+        lamports: int | None = None,
+        address: Pubkey | None = None,
+    ) -> Pubkey:
+        """Creates or replaces an account, by default with just enough to be exempt from rent."""
+        if address is None:
+            address = self.new_address()
+        if lamports is None:
+            lamports = self.svm.minimum_balance_for_rent_exemption(len(data))
+        self.svm.set_account(address, Account(lamports, data, owner))
+        return address
+
+    def account(self, address: Pubkey) -> Account:
+        """Returns an account's `lamports`, `data` and `owner`, as a program would see them."""
+        return self.svm.get_account(address) or Account(0, b"", SYSTEM_PROGRAM)
+
+    def load(self, elf: bytes, address: Pubkey | None = None) -> Pubkey:
+        """Installs a program directly. This is quick, and checks less than `deploy`."""
+        if address is None:
+            address = self.new_address()
+        try:
+            self.svm.add_program(address, elf)
+        except Exception as error:  # solders does not export the class it raises.
+            raise LoadError(str(error)) from None
+        return address
+
+    def deploy(self, elf: bytes, address: Pubkey | None = None) -> Pubkey:
+        """Installs a program as on chain, through the upgradeable loader's instructions."""
+        if address is None:
+            address = self.new_address()
+        rent = self.svm.minimum_balance_for_rent_exemption
+        for instructions in deployment(elf, address, self.new_address(), self.payer, rent):
+            outcome = self.send(instructions)
+            if not outcome.ok:
+                raise LoadError("\n".join([f"deployment failed: {outcome.error}", *outcome.logs]))
+        # A program becomes visible in the slot after its deployment.
+        self.svm.warp_to_slot(self.svm.get_clock().slot + 1)
+        return address
+
+    def invoke(
+        self, address: Pubkey, data: bytes = b"", accounts: Iterable[AccountMeta | Pubkey] = ()
+    ) -> Outcome:
+        """Runs a program on up to 65,535 bytes of data. A bare address is passed read-only."""
+        metas = [readonly(item) if isinstance(item, Pubkey) else item for item in accounts]
+        return self.send([Instruction(address, data, metas)])
+
+    def send(self, instructions: Sequence[Instruction]) -> Outcome:
+        """Runs several instructions as one transaction."""
+        transaction = Transaction.new_unsigned(Message(instructions, self.payer))
+        return read_outcome(self.svm.send_transaction(transaction), self._compute_unit_limit)
