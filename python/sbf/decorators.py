@@ -1,0 +1,78 @@
+"""The marks that tell the compiler what to compile."""
+
+import functools
+from collections.abc import Callable
+from types import FunctionType, MethodType
+from typing import (
+    Any,
+    Concatenate,
+    Generic,
+    ParamSpec,
+    Self,
+    TypeVar,
+    dataclass_transform,
+    overload,
+)
+
+_Parameters = ParamSpec("_Parameters")
+_Rest = ParamSpec("_Rest")
+_Result = TypeVar("_Result")
+_Class = TypeVar("_Class")
+
+
+class Kernel(Generic[_Parameters, _Result]):
+    """A function that the compiler can translate."""
+
+    __name__: str
+
+    def __init__(self, function: Callable[_Parameters, _Result]) -> None:
+        if not isinstance(function, FunctionType):
+            raise TypeError("@kernel goes directly above a 'def'")
+        functools.update_wrapper(self, function)
+        self.py_func: Callable[_Parameters, _Result] = function
+        """The function as plain Python, which checks no declared type."""
+
+    def __call__(
+        self, *args: _Parameters.args, **kwargs: _Parameters.kwargs
+    ) -> _Result:
+        return self.py_func(*args, **kwargs)
+
+    @overload
+    def __get__(self, instance: None, owner: type) -> Self: ...
+
+    @overload
+    def __get__(
+        self: "Kernel[Concatenate[_Class, _Rest], _Result]",
+        instance: _Class,
+        owner: type,
+    ) -> Callable[_Rest, _Result]: ...
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
+    def __repr__(self) -> str:
+        return f"<kernel {self.__name__}>"
+
+
+def kernel(function: Callable[_Parameters, _Result]) -> Kernel[_Parameters, _Result]:
+    """Mark a function for compilation."""
+    return Kernel(function)
+
+
+@dataclass_transform()
+def struct(cls: type[_Class]) -> type[_Class]:
+    """Make a class of annotated fields a struct: a dataclass, packed as in Borsh.
+
+    Its methods are compiled like kernels.
+    """
+    import dataclasses  # Slow to import, and many programs have no struct.
+
+    if not isinstance(cls, type):
+        raise TypeError("@struct goes directly above a 'class'")
+    setattr(cls, "__sbf_struct__", cls)  # noqa: B010
+    return dataclasses.dataclass(cls)
+
+
+def is_struct(cls: object) -> bool:
+    """Whether `cls` itself, and not just a base of it, is marked `@struct`."""
+    return isinstance(cls, type) and "__sbf_struct__" in vars(cls)
