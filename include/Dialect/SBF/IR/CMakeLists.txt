@@ -1,0 +1,5 @@
+set(syscall_ops ${PROJECT_BINARY_DIR}/include/Platform/SyscallOps.td)
+sbf_tablegen(mlir SBFOps.td SBFDialect.h.inc -gen-dialect-decls -dialect=sbf DEPENDS ${syscall_ops})
+sbf_tablegen(mlir SBFOps.td SBFDialect.cpp.inc -gen-dialect-defs -dialect=sbf DEPENDS ${syscall_ops})
+sbf_tablegen(mlir SBFOps.td SBFOps.h.inc -gen-op-decls DEPENDS ${syscall_ops})
+sbf_tablegen(mlir SBFOps.td SBFOps.cpp.inc -gen-op-defs DEPENDS ${syscall_ops})

@@ -1,0 +1,41 @@
+//===- Registration.cpp - Every dialect, pass and pipeline ----------------===//
+
+#include "Driver/Registration.h"
+
+#include "Dialect/SBF/IR/SBFOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/DLTI/DLTI.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "mlir/Transforms/Passes.h"
+
+#include <mutex>
+
+using namespace mlir;
+
+void sbf::registerDialects(DialectRegistry &Registry) {
+  Registry.insert<arith::ArithDialect, cf::ControlFlowDialect, DLTIDialect,
+                  func::FuncDialect, LLVM::LLVMDialect, ub::UBDialect>();
+  Registry.insert<SBFDialect>();
+  registerMemoryAccessModels(Registry);
+}
+
+void sbf::registerPasses() {
+  static std::once_flag Once;
+  std::call_once(Once, [] {
+    registerCanonicalizerPass();
+    registerCSEPass();
+    registerMem2RegPass();
+    registerSymbolDCEPass();
+  });
+}
+
+int sbf::optMain(int Argc, char **Argv) {
+  DialectRegistry Registry;
+  registerDialects(Registry);
+  registerPasses();
+  return asMainReturnCode(
+      MlirOptMain(Argc, Argv, "Runs sbf's passes on MLIR\n", Registry));
+}

@@ -1,0 +1,24 @@
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS sbf/*.py sbf/*.pyi sbf/py.typed)
+sbf_copy(sbf ${SBF_PACKAGE_DIR} ${modules})
+
+file(GLOB bindings CONFIGURE_DEPENDS native/*.cpp)
+Python_add_library(_native MODULE WITH_SOABI ${bindings})
+target_link_libraries(_native PRIVATE pybind11::headers SBF)
+target_compile_definitions(_native PRIVATE SBF_VERSION="${PROJECT_VERSION}")
+
+# Commands that work from the build tree, with nothing installed.
+function(sbf_launcher name arguments)
+  file(CONFIGURE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} @ONLY CONTENT [[
+#!/bin/sh
+export PYTHONPATH="@PROJECT_BINARY_DIR@/python${PYTHONPATH:+:$PYTHONPATH}"
+export PATH="$PATH:@CMAKE_RUNTIME_OUTPUT_DIRECTORY@:@LLVM_BIN_DIR@"
+exec "@Python_EXECUTABLE@" @arguments@ "$@"
+]])
+  file(CHMOD ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+endfunction()
+
+sbf_launcher(python "")
+# Run as a script, so that no file in the working directory hides a module.
+sbf_launcher(sbf "\"${CMAKE_CURRENT_SOURCE_DIR}/../tools/sbf/main.py\"")
+sbf_launcher(lit "-c 'from lit.main import main; main()'")

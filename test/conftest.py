@@ -1,0 +1,49 @@
+"""Fixtures that every test can use."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import sbf.diagnostics
+
+BUILD = Path(sbf.diagnostics.__file__).parents[2]
+
+# LLVM is built without assertions, so the verifiers are all that checks our IR.
+os.environ["SBF_VERIFY"] = "1"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fuzz-scale", type=int, default=1, help="multiplies the random cases")
+
+
+@pytest.fixture(scope="session")
+def fuzz_scale(request):
+    return request.config.getoption("--fuzz-scale")
+
+
+@pytest.fixture(params=["mainnet", "all"])
+def vm(request):
+    """A new VM, once with mainnet's feature gates and once with all of them."""
+    from sbf.testing import VM
+
+    return VM(gates=request.param)
+
+
+@pytest.fixture(scope="session")
+def root():
+    """The checkout."""
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture
+def tool(tmp_path):
+    """Runs a command from build/bin in the test's own folder."""
+
+    def run(name, *arguments, **options):
+        command = [BUILD / "bin" / name, *arguments]
+        options.setdefault("cwd", tmp_path)
+        return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+    return run

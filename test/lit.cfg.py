@@ -1,0 +1,21 @@
+"""Configures lit. Run it as build/bin/lit, which puts the tools on the path."""
+
+import os
+import shutil
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+config.name = "sbf"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".ll", ".mir", ".mlir", ".s", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(Path(__file__).parent)
+
+build = Path(os.environ["PYTHONPATH"].split(os.pathsep)[0]).parent
+llvm = Path(shutil.which("llvm-config-22") or shutil.which("llvm-config")).resolve().parent
+config.test_exec_root = str(build / "test")
+config.environment["PATH"] = os.pathsep.join([str(build / "bin"), str(llvm), os.environ["PATH"]])
+config.environment["SBF_VERIFY"] = "1"
+config.substitutions.append(("%root", str(Path(__file__).parent.parent)))

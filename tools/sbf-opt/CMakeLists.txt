@@ -1,0 +1,1 @@
+sbf_tool(sbf-opt sbf-opt.cpp)
