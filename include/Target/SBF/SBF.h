@@ -1,0 +1,37 @@
+// SBF.h - What the rest of the compiler needs from the SBF back end.
+
+#ifndef SBF_TARGET_SBF_SBF_H
+#define SBF_TARGET_SBF_SBF_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/CodeGen.h"
+#include "llvm/Support/Error.h"
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace sbf {
+
+/// Registers the target and its passes. May be called any number of times.
+void initializeTarget();
+
+/// Makes a machine for one SBPF version; fails if `Arch` names none.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+createTargetMachine(llvm::StringRef Arch, llvm::CodeGenOptLevel Level);
+
+/// Whether SBFVersions.td gives `Arch` the feature. False for unknown names.
+bool archHasFeature(llvm::StringRef Arch, llvm::StringRef Feature);
+
+/// The versions, oldest first. A name's index is its ELF `e_flags` value.
+std::vector<std::string> getArchNames();
+
+/// The `main` of `sbf-llc`.
+int runLlc(int Argc, char **Argv);
+
+} // namespace sbf
+
+#endif // SBF_TARGET_SBF_SBF_H
