@@ -2,6 +2,7 @@
 
 #include "Driver/Registration.h"
 
+#include "Dialect/Kernel/IR/KernelTypes.h"
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -19,6 +20,7 @@ void sbf::registerDialects(DialectRegistry &Registry) {
   Registry.insert<arith::ArithDialect, cf::ControlFlowDialect, DLTIDialect,
                   func::FuncDialect, LLVM::LLVMDialect, ub::UBDialect>();
   Registry.insert<SBFDialect>();
+  Registry.insert<kernel::KernelDialect>();
   registerMemoryAccessModels(Registry);
 }
 

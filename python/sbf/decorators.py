@@ -32,9 +32,7 @@ class Kernel(Generic[_Parameters, _Result]):
         self.py_func: Callable[_Parameters, _Result] = function
         """The function as plain Python, which checks no declared type."""
 
-    def __call__(
-        self, *args: _Parameters.args, **kwargs: _Parameters.kwargs
-    ) -> _Result:
+    def __call__(self, *args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
         return self.py_func(*args, **kwargs)
 
     @overload

@@ -1,0 +1,21 @@
+// KernelOps.h - The ops of the kernel dialect.
+
+#ifndef SBF_DIALECT_KERNEL_IR_KERNELOPS_H
+#define SBF_DIALECT_KERNEL_IR_KERNELOPS_H
+
+#include "Dialect/Kernel/IR/KernelTypes.h"
+#include "Dialect/Kernel/IR/Layout.h"
+#include "Interfaces/MemoryAccess.h"
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/MemorySlotInterfaces.h"
+#include "llvm/ADT/APSInt.h"
+
+#define GET_OP_CLASSES
+#include "Dialect/Kernel/IR/KernelOps.h.inc"
+
+#endif // SBF_DIALECT_KERNEL_IR_KERNELOPS_H

@@ -1,0 +1,6 @@
+// KernelOps.td - Every op of the kernel dialect, by subject.
+
+include "Dialect/Kernel/IR/KernelBytesOps.td"
+include "Dialect/Kernel/IR/KernelControlOps.td"
+include "Dialect/Kernel/IR/KernelIntegerOps.td"
+include "Dialect/Kernel/IR/KernelStorageOps.td"

@@ -1,0 +1,253 @@
+// KernelOps.cpp - Builders, verifiers and interfaces of the kernel ops.
+
+#include "Dialect/Kernel/IR/KernelOps.h"
+
+#include "mlir/Interfaces/FunctionImplementation.h"
+
+using namespace mlir;
+using namespace sbf;
+using namespace sbf::kernel;
+
+//===--- Integers ---------------------------------------------------------===//
+
+static IntegerAttr getExactAttr(MLIRContext *Context, const APInt &Signed) {
+  unsigned Width = Signed.getSignificantBits();
+  return IntegerAttr::get(IntegerType::get(Context, Width, IntegerType::Signed),
+                          Signed.trunc(Width));
+}
+
+static ParseResult parseExactInteger(OpAsmParser &Parser, IntegerAttr &Result) {
+  APInt Number;
+  if (Parser.parseInteger(Number))
+    return failure();
+  Result = getExactAttr(Parser.getContext(), Number);
+  return success();
+}
+
+static void printExactInteger(OpAsmPrinter &Printer, Operation *,
+                              IntegerAttr Number) {
+  Number.getValue().print(Printer.getStream(), /*isSigned=*/true);
+}
+
+void ConstantOp::build(OpBuilder &Builder, OperationState &State,
+                       const APSInt &Number) {
+  build(Builder, State,
+        getExactAttr(Builder.getContext(),
+                     Number.extend(Number.getBitWidth() + 1)));
+}
+
+void ConstantOp::build(OpBuilder &Builder, OperationState &State,
+                       int64_t Number) {
+  build(Builder, State, APSInt::get(Number));
+}
+
+LogicalResult FromMachineOp::verify() {
+  unsigned Width = getInput().getType().getWidth();
+  if (Width == 0 || Width > 512)
+    return emitOpError("takes 1 to 512 bits");
+  return success();
+}
+
+//===--- Functions --------------------------------------------------------===//
+
+static FunctionType flattenSignature(FunctionType Signature) {
+  SmallVector<Type> Inputs;
+  SmallVector<Type> Results;
+  for (Type Input : Signature.getInputs())
+    flattenType(Input, Inputs);
+  for (Type Result : Signature.getResults())
+    flattenType(Result, Results);
+  return FunctionType::get(Signature.getContext(), Inputs, Results);
+}
+
+void FuncOp::build(OpBuilder &Builder, OperationState &State, StringRef Name,
+                   FunctionType Signature, ArrayRef<StringRef> Names) {
+  FunctionType Flat = flattenSignature(Signature);
+  auto &Properties = State.getOrAddProperties<FuncOp::Properties>();
+  Properties.setSymName(Builder.getStringAttr(Name));
+  Properties.setFunctionType(TypeAttr::get(Flat));
+  if (Signature != Flat)
+    Properties.setSignature(TypeAttr::get(Signature));
+  if (!Names.empty())
+    Properties.setParameterNames(Builder.getStrArrayAttr(Names));
+  Block &Entry = State.addRegion()->emplaceBlock();
+  for (Type Input : Flat.getInputs())
+    Entry.addArgument(Input, State.location);
+}
+
+ParseResult FuncOp::parse(OpAsmParser &Parser, OperationState &State) {
+  return function_interface_impl::parseFunctionOp(
+      Parser, State, /*allowVariadic=*/false,
+      getFunctionTypeAttrName(State.name),
+      [](Builder &Builder, ArrayRef<Type> Inputs, ArrayRef<Type> Results, auto,
+         std::string &) { return Builder.getFunctionType(Inputs, Results); },
+      getArgAttrsAttrName(State.name), getResAttrsAttrName(State.name));
+}
+
+void FuncOp::print(OpAsmPrinter &Printer) {
+  function_interface_impl::printFunctionOp(
+      Printer, *this, /*isVariadic=*/false, getFunctionTypeAttrName(),
+      getArgAttrsAttrName(), getResAttrsAttrName());
+}
+
+LogicalResult FuncOp::verify() {
+  for (Type T : llvm::concat<const Type>(getArgumentTypes(), getResultTypes()))
+    if (!isScalar(T) && !T.isSignlessInteger(64) &&
+        !isa<BytesType, RefType, LLVM::LLVMPointerType>(T))
+      return emitOpError() << "cannot take or return " << T;
+  FunctionType Declared = getSignature().value_or(getFunctionType());
+  if (flattenSignature(Declared) != getFunctionType())
+    return emitOpError("has a type that does not follow from its signature");
+  if (ArrayAttr Names = getParameterNamesAttr())
+    if (Names.size() != Declared.getNumInputs())
+      return emitOpError("needs one name for each parameter");
+  ArrayRef<Type> Results = getResultTypes();
+  if (getEntry() && !Results.empty() &&
+      (Results.size() > 1 || !Results[0].isUnsignedInteger(64)))
+    return emitOpError("is an entry, so it returns one ui64 or nothing");
+  return success();
+}
+
+LogicalResult ReturnOp::verify() {
+  if (!llvm::equal(getOperandTypes(), getParentOp().getResultTypes()))
+    return emitOpError("does not match the function's result types");
+  return success();
+}
+
+LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &Symbols) {
+  auto Callee = Symbols.lookupNearestSymbolFrom<FuncOp>(*this, getCalleeAttr());
+  if (!Callee || Callee.getEntry())
+    return emitOpError() << "'" << getCallee()
+                         << "' is not a kernel that can be called";
+  if (!llvm::equal(getOperandTypes(), Callee.getArgumentTypes()) ||
+      !llvm::equal(getResultTypes(), Callee.getResultTypes()))
+    return emitOpError() << "does not match the callee's type "
+                         << Callee.getFunctionType();
+  return success();
+}
+
+//===--- Variables --------------------------------------------------------===//
+
+SmallVector<MemorySlot> VariableOp::getPromotableSlots() {
+  return {MemorySlot{getResult(), getType().getValueType()}};
+}
+
+Value VariableOp::getDefaultValue(const MemorySlot &Slot, OpBuilder &Builder) {
+  return UnsetOp::create(Builder, getLoc(), Slot.elemType);
+}
+
+void VariableOp::handleBlockArgument(const MemorySlot &, BlockArgument Argument,
+                                     OpBuilder &) {
+  Argument.setLoc(NameLoc::get(getNameAttr(), getLoc()));
+}
+
+std::optional<PromotableAllocationOpInterface>
+VariableOp::handlePromotionComplete(const MemorySlot &, Value Default,
+                                    OpBuilder &) {
+  if (Default && Default.use_empty())
+    Default.getDefiningOp()->erase();
+  erase();
+  return std::nullopt;
+}
+
+bool GetOp::loadsFrom(const MemorySlot &Slot) {
+  return getVariable() == Slot.ptr;
+}
+
+bool GetOp::storesTo(const MemorySlot &) { return false; }
+
+Value GetOp::getStored(const MemorySlot &, OpBuilder &, Value,
+                       const DataLayout &) {
+  return {};
+}
+
+bool GetOp::canUsesBeRemoved(const MemorySlot &Slot,
+                             const SmallPtrSetImpl<OpOperand *> &,
+                             SmallVectorImpl<OpOperand *> &,
+                             const DataLayout &) {
+  return loadsFrom(Slot);
+}
+
+DeletionKind GetOp::removeBlockingUses(const MemorySlot &,
+                                       const SmallPtrSetImpl<OpOperand *> &,
+                                       OpBuilder &, Value Current,
+                                       const DataLayout &) {
+  getResult().replaceAllUsesWith(Current);
+  return DeletionKind::Delete;
+}
+
+bool SetOp::loadsFrom(const MemorySlot &) { return false; }
+
+bool SetOp::storesTo(const MemorySlot &Slot) {
+  return getVariable() == Slot.ptr;
+}
+
+Value SetOp::getStored(const MemorySlot &, OpBuilder &, Value,
+                       const DataLayout &) {
+  return getValue();
+}
+
+bool SetOp::canUsesBeRemoved(const MemorySlot &Slot,
+                             const SmallPtrSetImpl<OpOperand *> &,
+                             SmallVectorImpl<OpOperand *> &,
+                             const DataLayout &) {
+  return storesTo(Slot);
+}
+
+DeletionKind SetOp::removeBlockingUses(const MemorySlot &,
+                                       const SmallPtrSetImpl<OpOperand *> &,
+                                       OpBuilder &, Value, const DataLayout &) {
+  return DeletionKind::Delete;
+}
+
+//===--- Storage ----------------------------------------------------------===//
+
+static Type getPointee(Value Ref) {
+  auto T = dyn_cast<RefType>(Ref.getType());
+  return T ? T.getPointee() : Ref.getType();
+}
+
+LogicalResult TableOp::verify() {
+  if (!encodeTable(getContents(), getType().getPointee()))
+    return emitOpError("has contents that do not fit its type");
+  return success();
+}
+
+LogicalResult FieldOp::inferReturnTypes(MLIRContext *,
+                                        std::optional<Location> Loc, Adaptor Op,
+                                        SmallVectorImpl<Type> &Results) {
+  ArrayRef<Type> Fields = getFields(getPointee(Op.getBase()));
+  if (!Op.getPositionAttr() || Op.getPosition() >= Fields.size())
+    return emitOptionalError(Loc, "there is no such field");
+  Results.push_back(RefType::get(Fields[Op.getPosition()]));
+  return success();
+}
+
+LogicalResult ElementOp::inferReturnTypes(MLIRContext *,
+                                          std::optional<Location> Loc,
+                                          Adaptor Op,
+                                          SmallVectorImpl<Type> &Results) {
+  auto Array = dyn_cast<ArrayType>(getPointee(Op.getBase()));
+  if (!Array)
+    return emitOptionalError(Loc, "only an array has elements");
+  Results.push_back(RefType::get(Array.getElementType()));
+  return success();
+}
+
+LogicalResult FillOp::verify() {
+  auto Array = dyn_cast<ArrayType>(getPointee(getArray()));
+  if (!Array || Array.getElementType() != getPointee(getValue()) ||
+      !(isScalar(getValue().getType()) || isa<RefType>(getValue().getType())))
+    return emitOpError("needs an array and one of its elements");
+  return success();
+}
+
+#define GET_OP_CLASSES
+#include "Dialect/Kernel/IR/KernelOps.cpp.inc"
+
+void KernelDialect::addOps() {
+  addOperations<
+#define GET_OP_LIST
+#include "Dialect/Kernel/IR/KernelOps.cpp.inc"
+      >();
+}

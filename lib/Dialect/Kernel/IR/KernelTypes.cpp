@@ -1,0 +1,164 @@
+// KernelTypes.cpp - The kernel dialect, its types and its attributes.
+
+#include "Dialect/Kernel/IR/KernelOps.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace sbf;
+using namespace sbf::kernel;
+
+#include "Dialect/Kernel/IR/KernelDialect.cpp.inc"
+#include "Dialect/Kernel/IR/KernelEnums.cpp.inc"
+#define GET_ATTRDEF_CLASSES
+#include "Dialect/Kernel/IR/KernelAttrs.cpp.inc"
+#define GET_TYPEDEF_CLASSES
+#include "Dialect/Kernel/IR/KernelTypes.cpp.inc"
+
+void KernelDialect::initialize() {
+  addTypes<
+#define GET_TYPEDEF_LIST
+#include "Dialect/Kernel/IR/KernelTypes.cpp.inc"
+      >();
+  addAttributes<ErrorAttr>();
+  addOps();
+}
+
+bool kernel::isScalar(Type T) {
+  auto Integer = dyn_cast<IntegerType>(T);
+  if (!Integer)
+    return isa<EnumType>(T);
+  unsigned Width = Integer.getWidth();
+  if (Integer.isSignless())
+    return Width == 1;
+  return Width >= 8 && Width <= 256 && llvm::isPowerOf2_32(Width);
+}
+
+bool kernel::isStorage(Type T) {
+  if (auto Tuple = dyn_cast<TupleType>(T))
+    return llvm::all_of(Tuple.getTypes(), isStorage);
+  return isScalar(T) ||
+         isa<ArrayType, StructType, FixedBytesType, PubkeyType>(T);
+}
+
+ArrayRef<Type> kernel::getFields(Type T) {
+  if (auto Struct = dyn_cast<StructType>(T))
+    return Struct.getFieldTypes();
+  if (auto Tuple = dyn_cast<TupleType>(T))
+    return Tuple.getTypes();
+  return {};
+}
+
+void kernel::flattenType(Type T, SmallVectorImpl<Type> &Values) {
+  if (auto Tuple = dyn_cast<TupleType>(T)) {
+    for (Type Element : Tuple)
+      flattenType(Element, Values);
+    return;
+  }
+  Values.push_back(isStorage(T) && !isScalar(T) ? RefType::get(T) : T);
+}
+
+using ErrorEmitter = function_ref<InFlightDiagnostic()>;
+
+static LogicalResult verifyStorage(ErrorEmitter Emit, Type T) {
+  if (!isStorage(T))
+    return Emit() << T << " cannot be stored";
+  if (getSize(T) > MaxSize)
+    return Emit() << T << " takes 4 GiB or more";
+  return success();
+}
+
+LogicalResult EnumType::verify(ErrorEmitter Emit, StringAttr,
+                               ArrayRef<StringAttr> Variants) {
+  if (Variants.empty() || Variants.size() > 256)
+    return Emit() << "an enumeration has 1 to 256 variants";
+  return success();
+}
+
+LogicalResult ArrayType::verify(ErrorEmitter Emit, uint64_t, Type Element) {
+  return verifyStorage(Emit, Element);
+}
+
+LogicalResult RefType::verify(ErrorEmitter Emit, Type Pointee) {
+  return verifyStorage(Emit, Pointee);
+}
+
+LogicalResult StructType::verify(ErrorEmitter Emit, StringAttr,
+                                 ArrayRef<StringAttr> Names,
+                                 ArrayRef<Type> Fields) {
+  if (Names.size() != Fields.size())
+    return Emit() << "each field has one name";
+  return success(llvm::all_of(Fields, [&](Type Field) {
+    return succeeded(verifyStorage(Emit, Field));
+  }));
+}
+
+Type StructType::parse(AsmParser &Parser) {
+  StringAttr Name;
+  SmallVector<StringAttr> Names;
+  SmallVector<Type> Fields;
+  if (Parser.parseLess() || Parser.parseAttribute(Name))
+    return {};
+  while (succeeded(Parser.parseOptionalComma())) {
+    std::string Field;
+    if (Parser.parseKeywordOrString(&Field) ||
+        Parser.parseColonType(Fields.emplace_back()))
+      return {};
+    Names.push_back(Parser.getBuilder().getStringAttr(Field));
+  }
+  if (Parser.parseGreater())
+    return {};
+  return Parser.getChecked<StructType>(Parser.getContext(), Name, Names,
+                                       Fields);
+}
+
+void StructType::print(AsmPrinter &Printer) const {
+  Printer << '<' << getName();
+  for (auto [Name, Field] : llvm::zip(getFieldNames(), getFieldTypes())) {
+    Printer << ", ";
+    Printer.printKeywordOrString(Name.getValue());
+    Printer << ": " << Field;
+  }
+  Printer << '>';
+}
+
+ErrorAttr ErrorAttr::get(MLIRContext *Context, BuiltinError Error) {
+  return get(Context, stringifyBuiltinError(Error),
+             static_cast<uint64_t>(Error), "");
+}
+
+LogicalResult ErrorAttr::verify(ErrorEmitter Emit, StringRef, uint64_t Code,
+                                StringRef) {
+  if (Code == 0)
+    return Emit() << "the code 0 means success";
+  return success();
+}
+
+Attribute ErrorAttr::parse(AsmParser &Parser, Type) {
+  std::string Name;
+  std::string Message;
+  uint64_t Code = 0;
+  if (Parser.parseLess() || Parser.parseKeywordOrString(&Name))
+    return {};
+  if (std::optional<BuiltinError> Builtin = symbolizeBuiltinError(Name))
+    if (succeeded(Parser.parseOptionalGreater()))
+      return get(Parser.getContext(), *Builtin);
+  if (Parser.parseComma() || Parser.parseInteger(Code) || Parser.parseComma() ||
+      Parser.parseString(&Message) || Parser.parseGreater())
+    return {};
+  return Parser.getChecked<ErrorAttr>(Parser.getContext(), StringRef(Name),
+                                      Code, StringRef(Message));
+}
+
+void ErrorAttr::print(AsmPrinter &Printer) const {
+  std::optional<BuiltinError> Builtin = symbolizeBuiltinError(getName());
+  Printer << '<';
+  if (Builtin && *this == get(getContext(), *Builtin)) {
+    Printer << getName();
+  } else {
+    Printer.printString(getName());
+    Printer << ", " << getCode() << ", ";
+    Printer.printString(getMessage());
+  }
+  Printer << '>';
+}

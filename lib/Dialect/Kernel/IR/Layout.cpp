@@ -1,0 +1,84 @@
+// Layout.cpp - Where the bytes of a value lie.
+
+#include "Dialect/Kernel/IR/Layout.h"
+
+#include "Dialect/Kernel/IR/KernelTypes.h"
+#include "llvm/ADT/APSInt.h"
+
+using namespace mlir;
+using namespace sbf;
+using namespace sbf::kernel;
+
+uint64_t kernel::getSize(Type Storage) {
+  if (auto Integer = dyn_cast<IntegerType>(Storage))
+    return llvm::divideCeil(Integer.getWidth(), 8);
+  if (isa<EnumType>(Storage))
+    return 1;
+  if (isa<PubkeyType>(Storage))
+    return 32;
+  uint64_t Size = 0;
+  if (auto Bytes = dyn_cast<FixedBytesType>(Storage))
+    Size = Bytes.getLength();
+  else if (auto Array = dyn_cast<ArrayType>(Storage))
+    Size = llvm::SaturatingMultiply(Array.getLength(),
+                                    getSize(Array.getElementType()));
+  else
+    Size = getFieldOffset(Storage, getFields(Storage).size());
+  return std::min(Size, MaxSize + 1);
+}
+
+uint64_t kernel::getFieldOffset(Type Storage, unsigned Position) {
+  uint64_t Offset = 0;
+  for (Type Field : getFields(Storage).take_front(Position))
+    Offset += getSize(Field);
+  return Offset;
+}
+
+static bool appendScalar(IntegerAttr Contents, Type Scalar, std::string &Out) {
+  Type Given = Contents.getType();
+  APSInt Number(Contents.getValue(),
+                Given.isUnsignedInteger() || Given.isInteger(1));
+  unsigned Width = getSize(Scalar) * 8;
+  APSInt Stored(Number.extOrTrunc(Width), !Scalar.isSignedInteger());
+  if (!APSInt::isSameValue(Number, Stored))
+    return false;
+  if (Scalar.isInteger(1) && Stored.ugt(1))
+    return false;
+  if (auto Enum = dyn_cast<EnumType>(Scalar))
+    if (Stored.uge(Enum.getVariants().size()))
+      return false;
+  for (unsigned Bit = 0; Bit < Width; Bit += 8)
+    Out += static_cast<char>(Stored.extractBitsAsZExtValue(8, Bit));
+  return true;
+}
+
+static bool append(Attribute Contents, Type Storage, std::string &Out) {
+  if (auto Number = dyn_cast<IntegerAttr>(Contents))
+    return isScalar(Storage) && appendScalar(Number, Storage, Out);
+  if (auto Text = dyn_cast<StringAttr>(Contents)) {
+    Out += Text.getValue();
+    return isa<FixedBytesType, PubkeyType>(Storage) &&
+           Text.size() == getSize(Storage);
+  }
+  auto Parts = dyn_cast<ArrayAttr>(Contents);
+  if (!Parts)
+    return false;
+  if (auto Array = dyn_cast<ArrayType>(Storage))
+    return Parts.size() == Array.getLength() &&
+           llvm::all_of(Parts, [&](Attribute Part) {
+             return append(Part, Array.getElementType(), Out);
+           });
+  return isa<StructType, TupleType>(Storage) &&
+         llvm::all_of_zip(Parts, getFields(Storage),
+                          [&](Attribute Part, Type Field) {
+                            return append(Part, Field, Out);
+                          });
+}
+
+std::optional<std::string> kernel::encodeTable(Attribute Contents,
+                                               Type Storage) {
+  std::string Bytes;
+  if (!append(Contents, Storage, Bytes))
+    return std::nullopt;
+  return Bytes;
+}
