@@ -2,8 +2,12 @@
 
 #include "Driver/Registration.h"
 
+#include "Conversion/LLVMToSBF/LLVMToSBF.h"
+#include "Conversion/SBFToLLVM/SBFToLLVM.h"
 #include "Dialect/Kernel/IR/KernelTypes.h"
 #include "Dialect/SBF/IR/SBFOps.h"
+#include "Driver/Pipelines.h"
+#include "LLVMBridge/LLVMBridge.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
@@ -22,6 +26,7 @@ void sbf::registerDialects(DialectRegistry &Registry) {
   Registry.insert<SBFDialect>();
   Registry.insert<kernel::KernelDialect>();
   registerMemoryAccessModels(Registry);
+  registerLLVMBridge(Registry);
 }
 
 void sbf::registerPasses() {
@@ -31,6 +36,10 @@ void sbf::registerPasses() {
     registerCSEPass();
     registerMem2RegPass();
     registerSymbolDCEPass();
+    registerSBFToLLVMPasses();
+    registerLLVMToSBFPasses();
+    registerDriverPasses();
+    registerPipelines();
   });
 }
 

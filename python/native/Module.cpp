@@ -1,5 +1,116 @@
 //===- Module.cpp - The extension module sbf._native ----------------------===//
 
-#include <pybind11/pybind11.h>
+#include "Driver/Build.h"
+#include "Frontend.h"
 
-PYBIND11_MODULE(_native, Module) { Module.attr("version") = SBF_VERSION; }
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+namespace py = pybind11;
+using namespace sbf;
+
+namespace {
+
+/// Raises sbf.CompileError with the session's diagnostics.
+[[noreturn]] void raise(Session &Current) {
+  py::object Report =
+      py::module_::import("sbf.diagnostics").attr("CompileError");
+  py::set_error(Report, py::bytes(Current.takeDiagnostics())
+                            .attr("decode")("utf-8", "replace")
+                            .attr("rstrip")());
+  throw py::error_already_set();
+}
+
+/// An MLIR module with the session that it lives in.
+class Module {
+public:
+  Module(const std::string &Text, const std::string &Name)
+      : IR(Current.parse(Text, Name)) {
+    if (!IR)
+      raise(Current);
+  }
+
+  /// A pipeline that fails leaves the module as it was.
+  void run(const std::string &Pipeline) {
+    mlir::OwningOpRef<mlir::ModuleOp> Copy = IR->clone();
+    if (failed(Current.guard([&] { return Current.run(*Copy, Pipeline); })))
+      raise(Current);
+    IR = std::move(Copy);
+  }
+
+  std::string getText(bool WithLocations) { return print(*IR, WithLocations); }
+
+  std::vector<std::string> getOperationNames() {
+    std::vector<std::string> Names;
+    IR->getBody()->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *Op) {
+      Names.push_back(Op->getName().getStringRef().str());
+    });
+    return Names;
+  }
+
+private:
+  Session Current;
+  mlir::OwningOpRef<mlir::ModuleOp> IR;
+};
+
+/// An input is a path, with either nothing, a loaded Python source, or MLIR
+/// text.
+py::tuple
+buildInputs(const std::vector<std::pair<std::string, py::object>> &Sources,
+            const BuildOptions &Options) {
+  Session Current;
+  std::vector<BuildInput> Inputs;
+  for (const auto &[Path, Source] : Sources) {
+    BuildInput &Input = Inputs.emplace_back();
+    Input.Path = Path;
+    if (Source.is_none())
+      continue;
+    Input.Module =
+        py::isinstance<py::str>(Source)
+            ? Current.parse(Source.cast<std::string>(), Path)
+            : python::buildKernelModule(Current.getContext(), Source);
+    if (!Input.Module)
+      raise(Current);
+  }
+  std::optional<BuildOutput> Output;
+  {
+    py::gil_scoped_release Unlocked;
+    Output = build(Current, std::move(Inputs), Options);
+  }
+  if (!Output)
+    raise(Current);
+  return py::make_tuple(py::bytes(Output->Contents), Output->Interface,
+                        py::bytes(Current.takeDiagnostics()));
+}
+
+void writeFile(const std::string &Path, std::string_view Contents) {
+  if (llvm::Error Failure = writeOutput(Path, Contents)) {
+    errno = errorToErrorCode(std::move(Failure)).value();
+    PyErr_SetFromErrno(PyExc_OSError);
+    throw py::error_already_set();
+  }
+}
+
+} // namespace
+
+PYBIND11_MODULE(_native, Native) {
+  Native.attr("version") = SBF_VERSION;
+  Native.def("build", buildInputs);
+  Native.def("write_file", writeFile);
+
+  py::class_<BuildOptions>(Native, "BuildOptions")
+      .def(py::init())
+      .def_readwrite("arch", &BuildOptions::Arch)
+      .def_readwrite("opt", &BuildOptions::Level)
+      .def_readwrite("emit", &BuildOptions::Emit)
+      .def_readwrite("debug", &BuildOptions::Debug)
+      .def_readwrite("include_dirs", &BuildOptions::IncludeDirs)
+      .def_readwrite("defines", &BuildOptions::Defines)
+      .def_readwrite("rules", &BuildOptions::Rules);
+
+  py::class_<Module>(Native, "Module")
+      .def(py::init<const std::string &, const std::string &>())
+      .def("run", &Module::run)
+      .def("text", &Module::getText)
+      .def("operation_names", &Module::getOperationNames);
+}

@@ -1,0 +1,51 @@
+//===- Build.h - From input files to a program ------------------*- C++ -*-===//
+
+#ifndef SBF_DRIVER_BUILD_H
+#define SBF_DRIVER_BUILD_H
+
+#include "Driver/Session.h"
+#include "llvm/Support/Error.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sbf {
+
+/// The options of `sbf build`.
+struct BuildOptions {
+  std::string Arch = "v3";
+  /// "0", "2" or "s".
+  std::string Level = "2";
+  /// The stage to stop after, or empty for a program.
+  std::string Emit;
+  /// Whether MLIR is printed with its locations.
+  bool Debug = false;
+  std::vector<std::string> IncludeDirs, Defines, Rules;
+};
+
+/// A file, and for Python the module that the front end has made of it.
+struct BuildInput {
+  std::string Path;
+  mlir::OwningOpRef<mlir::ModuleOp> Module;
+};
+
+struct BuildOutput {
+  std::string Contents;
+  /// The entry kernel's arguments, result and errors as JSON, if there is one.
+  std::string Interface;
+};
+
+/// The stages that `BuildOptions::Emit` can name, in order.
+llvm::ArrayRef<llvm::StringLiteral> getStageNames();
+
+std::optional<BuildOutput> build(Session &Current,
+                                 std::vector<BuildInput> Inputs,
+                                 const BuildOptions &Options);
+
+/// Writes `Contents` whole, or leaves the earlier file as it was.
+llvm::Error writeOutput(llvm::StringRef Path, llvm::StringRef Contents);
+
+} // namespace sbf
+
+#endif // SBF_DRIVER_BUILD_H

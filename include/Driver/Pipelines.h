@@ -1,0 +1,47 @@
+//===- Pipelines.h - The order of the passes --------------------*- C++ -*-===//
+
+#ifndef SBF_DRIVER_PIPELINES_H
+#define SBF_DRIVER_PIPELINES_H
+
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace sbf {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "Driver/Passes.h.inc"
+
+/// The module attribute that `sbf-mark-legalized` sets.
+inline constexpr llvm::StringLiteral LegalizedAttrName = "sbf.legalized";
+
+struct PipelineOptions : mlir::PassPipelineOptions<PipelineOptions> {
+  Option<std::string> Arch{*this, "arch", llvm::cl::desc("The SBPF version"),
+                           llvm::cl::init("v3")};
+  Option<std::string> Level{*this, "opt", llvm::cl::desc("0, 2 or s"),
+                            llvm::cl::init("2")};
+  ListOption<std::string> Rules{*this, "rules",
+                                llvm::cl::desc("Further rule files")};
+};
+
+/// From the kernel dialect to arith, cf, func and sbf.
+void buildKernelToSBF(mlir::OpPassManager &Passes,
+                      const PipelineOptions &Options);
+
+/// From there to the LLVM dialect and sbf.
+void buildStandardToLLVM(mlir::OpPassManager &Passes,
+                         const PipelineOptions &Options);
+
+/// From the optimised LLVM dialect to what the back end takes.
+void buildLegalize(mlir::OpPassManager &Passes, const PipelineOptions &Options);
+
+/// Only the check that ends `buildLegalize`.
+void buildVerifyLegal(mlir::OpPassManager &Passes,
+                      const PipelineOptions &Options);
+
+/// Names each of the above, and all of them in a row as `kernel-to-legalized`.
+void registerPipelines();
+
+} // namespace sbf
+
+#endif // SBF_DRIVER_PIPELINES_H

@@ -1,0 +1,275 @@
+//===- Build.cpp - From input files to a program --------------------------===//
+//
+// Each input joins the pipeline at its own stage. The build follows the stages
+// in order, and stops early if one of them is to be emitted.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver/Build.h"
+
+#include "Clang.h"
+#include "Diagnostics.h"
+#include "Driver/Pipelines.h"
+#include "LLVMBridge/LLVMBridge.h"
+#include "Linker/Linker.h"
+#include "Toolchain.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FileOutputBuffer.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace sbf;
+
+namespace {
+
+enum class Stage : uint8_t {
+  Kernel,
+  SBF,
+  Legalized,
+  LLVM,
+  Assembly,
+  Object,
+  Program
+};
+
+class Job {
+public:
+  Job(Session &Current, const BuildOptions &Options)
+      : Current(Current), Context(Current.getContext()), Options(Options) {
+    Settings.Arch = Options.Arch;
+    Settings.Level = Options.Level;
+    Settings.Rules = Options.Rules;
+  }
+
+  std::optional<BuildOutput> run(std::vector<BuildInput> Inputs);
+
+private:
+  using Pipeline = void(OpPassManager &, const PipelineOptions &);
+
+  LogicalResult chooseLastStage();
+  LogicalResult read(BuildInput &Input);
+  LogicalResult apply(Pipeline &Add, ModuleOp Module) {
+    return Current.run(Module,
+                       [&](OpPassManager &Passes) { Add(Passes, Settings); });
+  }
+  LogicalResult fail(StringRef File, const Twine &Message) {
+    return emitFileError(Context, File, Message);
+  }
+  bool isLegalized(ModuleOp Module) const;
+  std::unique_ptr<llvm::Module> linkModules();
+  OwningOpRef<ModuleOp> legalize();
+  std::optional<std::string> compile();
+  std::optional<std::string> linkProgram(const llvm::Module &Legal,
+                                         StringRef Object);
+
+  Session &Current;
+  MLIRContext &Context;
+  const BuildOptions &Options;
+  PipelineOptions Settings;
+  Stage Last = Stage::Program;
+  std::unique_ptr<Toolchain> Tools;
+
+  std::string FirstPath;
+  std::vector<OwningOpRef<ModuleOp>> Modules;
+  std::vector<std::unique_ptr<llvm::Module>> LLVMModules;
+  std::vector<std::unique_ptr<llvm::MemoryBuffer>> Objects;
+};
+
+} // namespace
+
+ArrayRef<StringLiteral> sbf::getStageNames() {
+  static constexpr StringLiteral Names[] = {"kernel", "sbf", "legalized",
+                                            "llvm",   "asm", "obj"};
+  return Names;
+}
+
+LogicalResult Job::chooseLastStage() {
+  ArrayRef<StringLiteral> Names = getStageNames();
+  Last = static_cast<Stage>(llvm::find(Names, Options.Emit) - Names.begin());
+  if (Last == Stage::Program && !Options.Emit.empty())
+    return fail("", "unknown stage '" + Options.Emit + "'; choose from " +
+                        llvm::join(Names, ", "));
+  return success();
+}
+
+LogicalResult Job::read(BuildInput &Input) {
+  if (Input.Module) {
+    Modules.push_back(std::move(Input.Module));
+    return success();
+  }
+  std::unique_ptr<llvm::MemoryBuffer> File = readInput(Context, Input.Path);
+  if (!File)
+    return failure();
+  StringRef Kind = llvm::sys::path::extension(Input.Path);
+  if (!llvm::is_contained({".mlir", ".c", ".ll", ".bc", ".o"}, Kind))
+    return fail(Input.Path,
+                "unknown kind of input; the name must end in .py, .c, "
+                ".ll, .bc, .mlir or .o");
+  if (Kind == ".mlir")
+    return success(bool(
+        Modules.emplace_back(Current.parse(File->getBuffer(), Input.Path))));
+  if (Last == Stage::Kernel || (Kind == ".o" && Last != Stage::Program))
+    return fail(Input.Path,
+                "this input is already past the stage '" + Options.Emit + "'");
+  if (Kind == ".o") {
+    Objects.push_back(std::move(File));
+    return success();
+  }
+  if (Kind == ".c")
+    File = runClang(Current, Input.Path, Options);
+  return success(File && LLVMModules.emplace_back(Tools->parse(*File)));
+}
+
+bool Job::isLegalized(ModuleOp Module) const {
+  auto Arch = Module->getAttrOfType<StringAttr>(LegalizedAttrName);
+  return Arch && Arch == Options.Arch && Options.Rules.empty();
+}
+
+/// Brings all but the objects into one LLVM module.
+std::unique_ptr<llvm::Module> Job::linkModules() {
+  for (OwningOpRef<ModuleOp> &Module : Modules)
+    if (failed(apply(buildKernelToSBF, *Module)) ||
+        failed(apply(buildStandardToLLVM, *Module)) ||
+        !LLVMModules.emplace_back(Tools->lower(*Module)))
+      return nullptr;
+  return Tools->link(std::move(LLVMModules));
+}
+
+/// The symbols that `Objects` use and leave to others to define.
+static std::vector<std::string>
+getImports(ArrayRef<std::unique_ptr<llvm::MemoryBuffer>> Objects) {
+  using namespace llvm::object;
+  llvm::SetVector<StringRef> Used, Defined;
+  for (const auto &Buffer : Objects) {
+    // The linker says what is wrong with a file.
+    auto Object =
+        llvm::expectedToOptional(ObjectFile::createELFObjectFile(*Buffer));
+    if (!Object)
+      continue;
+    for (SymbolRef Symbol : (*Object)->symbols()) {
+      uint32_t Flags = llvm::expectedToOptional(Symbol.getFlags()).value_or(0);
+      auto Name = llvm::expectedToOptional(Symbol.getName());
+      if (Name && (Flags & SymbolRef::SF_Global))
+        (Flags & (SymbolRef::SF_Undefined | SymbolRef::SF_Weak) ? Used
+                                                                : Defined)
+            .insert(*Name);
+    }
+  }
+  Used.set_subtract(Defined);
+  return {Used.begin(), Used.end()};
+}
+
+OwningOpRef<ModuleOp> Job::legalize() {
+  if (Modules.size() == 1 && LLVMModules.empty() &&
+      isLegalized(*Modules.front()))
+    return succeeded(apply(buildVerifyLegal, *Modules.front()))
+               ? std::move(Modules.front())
+               : nullptr;
+  std::unique_ptr<llvm::Module> Linked = linkModules();
+  if (!Linked)
+    return nullptr;
+  OwningOpRef<ModuleOp> Module =
+      Tools->optimize(std::move(Linked), /*WholeProgram=*/Last != Stage::Object,
+                      getImports(Objects));
+  if (!Module || failed(apply(buildLegalize, *Module)))
+    return nullptr;
+  return Module;
+}
+
+std::optional<std::string> Job::linkProgram(const llvm::Module &Legal,
+                                                StringRef Object) {
+  SmallVector<llvm::MemoryBufferRef> All = {{Object, FirstPath}};
+  llvm::append_range(All, llvm::make_pointee_range(Objects));
+  LinkOptions Linking;
+  Linking.Arch = Options.Arch;
+  llvm::Expected<std::string> Program = link(All, Linking);
+  if (Program)
+    return std::move(*Program);
+  llvm::handleAllErrors(Program.takeError(), [&](const LinkError &Problem) {
+    Location Loc = findUse(Legal, Problem.Symbol, Context);
+    if (isa<UnknownLoc>(Loc))
+      (void)fail(FirstPath, Problem.Message);
+    else
+      emitError(Loc, Problem.Message);
+  });
+  return std::nullopt;
+}
+
+std::optional<std::string> Job::compile() {
+  if (Last <= Stage::SBF && Modules.size() == 1 && LLVMModules.empty()) {
+    if (Last == Stage::SBF && failed(apply(buildKernelToSBF, *Modules.front())))
+      return std::nullopt;
+    return print(*Modules.front(), Options.Debug);
+  }
+  if (Last == Stage::Kernel) {
+    (void)fail("", "the stage 'kernel' is emitted for one input at a time");
+    return std::nullopt;
+  }
+
+  OwningOpRef<ModuleOp> Module;
+  if (Last != Stage::SBF)
+    Module = legalize();
+  else if (std::unique_ptr<llvm::Module> Linked = linkModules())
+    Module = importFromLLVM(std::move(Linked), Context);
+  if (!Module)
+    return std::nullopt;
+  if (Last <= Stage::Legalized)
+    return print(*Module, Options.Debug);
+
+  std::unique_ptr<llvm::Module> Legal = Tools->lower(*Module);
+  if (!Legal)
+    return std::nullopt;
+  if (Last == Stage::LLVM) {
+    if (!Options.Debug)
+      llvm::StripDebugInfo(*Legal);
+    std::string Text;
+    llvm::raw_string_ostream(Text) << *Legal;
+    return Text;
+  }
+  std::optional<std::string> Code = Tools->emit(
+      *Legal, Last == Stage::Assembly ? llvm::CodeGenFileType::AssemblyFile
+                                      : llvm::CodeGenFileType::ObjectFile);
+  return Code && Last == Stage::Program ? linkProgram(*Legal, *Code) : Code;
+}
+
+std::optional<BuildOutput> Job::run(std::vector<BuildInput> Inputs) {
+  if (Inputs.empty()) {
+    (void)fail("", "no input files");
+    return std::nullopt;
+  }
+  FirstPath = Inputs.front().Path;
+  Tools = Toolchain::create(Context, Options.Arch, Options.Level);
+  if (!Tools || failed(chooseLastStage()))
+    return std::nullopt;
+  for (BuildInput &Input : Inputs)
+    if (failed(read(Input)))
+      return std::nullopt;
+
+  BuildOutput Output;
+  std::optional<std::string> Contents = compile();
+  if (!Contents)
+    return std::nullopt;
+  Output.Contents = std::move(*Contents);
+  return Output;
+}
+
+std::optional<BuildOutput> sbf::build(Session &Current,
+                                      std::vector<BuildInput> Inputs,
+                                      const BuildOptions &Options) {
+  std::optional<BuildOutput> Output;
+  (void)Current.guard([&] {
+    Output = Job(Current, Options).run(std::move(Inputs));
+    return success();
+  });
+  return Output;
+}
+
+llvm::Error sbf::writeOutput(StringRef Path, StringRef Contents) {
+  auto Output = llvm::FileOutputBuffer::create(Path, Contents.size());
+  if (!Output)
+    return Output.takeError();
+  llvm::copy(Contents, (*Output)->getBufferStart());
+  return (*Output)->commit();
+}

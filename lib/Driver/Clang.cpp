@@ -1,0 +1,86 @@
+//===- Clang.cpp - Compile C to bitcode -----------------------------------===//
+
+#include "Clang.h"
+
+#include "Diagnostics.h"
+#include "Support/Resources.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+using namespace sbf;
+
+static std::vector<std::string> getArguments(StringRef Path,
+                                             const BuildOptions &Options) {
+  std::vector<std::string> Arguments = {
+      "--config=" + getResourcePath("runtime/clang.cfg"), "-isystem",
+      getResourcePath("include"), "-c",
+      // The whole program is optimised later. This level only decides the
+      // attributes and lifetime markers that clang attaches.
+      Options.Level == "s" ? "-Os" : "-O2", "-Xclang", "-disable-llvm-passes",
+      // Programs view account data as whatever they need.
+      "-fno-strict-aliasing",
+      // Positions for diagnostics; no folder or time may reach the program.
+      "-gline-tables-only", "-fdebug-compilation-dir=.", "-Xclang",
+      "-source-date-epoch", "-Xclang", "0", "-fno-color-diagnostics",
+      "-fno-diagnostics-show-line-numbers", "-fno-crash-diagnostics"};
+  auto Hide = [&](StringRef Folder) {
+    if (!Folder.empty())
+      Arguments.push_back(
+          ("-fmacro-prefix-map=" + Folder.rtrim('/') + "/=").str());
+  };
+  Hide(getResourcePath("include"));
+  for (const std::string &Folder : Options.IncludeDirs) {
+    append_values(Arguments, "-I", Folder);
+    Hide(Folder);
+  }
+  Hide(sys::path::has_parent_path(Path) ? sys::path::parent_path(Path) : ".");
+  for (const std::string &Definition : Options.Defines)
+    Arguments.push_back("-D" + Definition);
+  // A name is never an option, nor a response file.
+  Arguments.push_back(Path.starts_with("-") || Path.starts_with("@")
+                          ? "./" + Path.str()
+                          : Path.str());
+  return Arguments;
+}
+
+std::unique_ptr<MemoryBuffer> sbf::runClang(Session &Current, StringRef Path,
+                                            const BuildOptions &Options) {
+  auto Fail = [&](const Twine &Message) {
+    (void)emitFileError(Current.getContext(), Path, Message);
+    return nullptr;
+  };
+  ErrorOr<std::string> Clang = sys::findProgramByName("clang-22");
+  if (!Clang)
+    return Fail(
+        "compiling C needs clang 22, and clang-22 is not on the PATH; on "
+        "Debian, run 'apt-get install clang-22'");
+
+  SmallString<128> Bitcode, Messages;
+  std::error_code Code = sys::fs::createTemporaryFile("sbf", "bc", Bitcode);
+  FileRemover RemoveBitcode(Bitcode);
+  if (!Code)
+    Code = sys::fs::createTemporaryFile("sbf", "txt", Messages);
+  FileRemover RemoveMessages(Messages);
+  if (Code)
+    return Fail("cannot create a temporary file: " + Code.message());
+
+  std::vector<std::string> Arguments = getArguments(Path, Options);
+  SmallVector<StringRef> Command = {*Clang, "-o", Bitcode};
+  append_range(Command, Arguments);
+  std::string Problem;
+  int Status = sys::ExecuteAndWait(*Clang, Command, std::nullopt,
+                                   {StringRef(), StringRef(), Messages.str()},
+                                   0, 0, &Problem);
+  if (auto Printed = MemoryBuffer::getFile(Messages))
+    Current.getLog().append((*Printed)->getBuffer());
+  if (Status < 0)
+    return Fail("clang failed: " + Problem);
+  if (Status)
+    return nullptr;
+  std::unique_ptr<MemoryBuffer> Output =
+      readInput(Current.getContext(), Bitcode);
+  return Output ? MemoryBuffer::getMemBufferCopy(Output->getBuffer(), Path)
+                : nullptr;
+}

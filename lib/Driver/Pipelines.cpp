@@ -1,0 +1,57 @@
+//===- Pipelines.cpp - The order of the passes ----------------------------===//
+
+#include "Driver/Pipelines.h"
+
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVMPass.h"
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Pass/PassManager.h"
+
+using namespace mlir;
+using namespace sbf;
+
+void sbf::buildKernelToSBF(OpPassManager &Passes,
+                           const PipelineOptions &Options) {
+  Passes.addPass(createNormalizeUseOrderPass());
+}
+
+void sbf::buildStandardToLLVM(OpPassManager &Passes, const PipelineOptions &) {
+  Passes.addPass(createConvertFuncToLLVMPass());
+  Passes.addPass(createArithToLLVMConversionPass());
+  Passes.addPass(createConvertControlFlowToLLVMPass());
+  Passes.addPass(createUBToLLVMConversionPass());
+  Passes.addPass(createReconcileUnrealizedCastsPass());
+}
+
+void sbf::buildLegalize(OpPassManager &Passes, const PipelineOptions &Options) {
+  buildVerifyLegal(Passes, Options);
+  Passes.addPass(createMarkLegalizedPass({Options.Arch}));
+}
+
+void sbf::buildVerifyLegal(OpPassManager &Passes,
+                           const PipelineOptions &Options) {}
+
+static void buildKernelToLegalized(OpPassManager &Passes,
+                                   const PipelineOptions &Options) {
+  buildKernelToSBF(Passes, Options);
+  buildStandardToLLVM(Passes, Options);
+  Passes.addPass(createOptimizePass({Options.Arch, Options.Level}));
+  buildLegalize(Passes, Options);
+}
+
+void sbf::registerPipelines() {
+  using Registration = PassPipelineRegistration<PipelineOptions>;
+  [[maybe_unused]] static Registration All[] = {
+      {"kernel-to-sbf", "Lower kernels to arith, cf, func and sbf",
+       buildKernelToSBF},
+      {"standard-to-llvm", "Lower arith, cf and func to the LLVM dialect",
+       buildStandardToLLVM},
+      {"llvm-to-legalized", "Apply the rules and verify the result",
+       buildLegalize},
+      {"kernel-to-legalized",
+       "Run kernel-to-sbf, standard-to-llvm, sbf-optimize and "
+       "llvm-to-legalized",
+       buildKernelToLegalized}};
+}

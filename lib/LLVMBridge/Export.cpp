@@ -1,0 +1,75 @@
+//===- Export.cpp - The LLVM dialect and sbf ops to LLVM IR ---------------===//
+
+#include "mlir/Target/LLVMIR/Export.h"
+#include "Conversion/SBFToLLVM/SBFToLLVM.h"
+#include "LLVMBridge/LLVMBridge.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/IR/Module.h"
+
+using namespace mlir;
+using namespace mlir::LLVM;
+
+void sbf::normalizeUseOrder(Operation *Root) {
+  // Setting an operand moves it to the front of its list.
+  Root->walk([](Operation *Op) {
+    for (OpOperand &Operand : Op->getOpOperands())
+      Operand.set(Operand.get());
+    for (BlockOperand &Successor : Op->getBlockOperands())
+      Successor.set(Successor.get());
+  });
+}
+
+static DIFileAttr getFile(FileLineColRange Position) {
+  return DIFileAttr::get(Position.getContext(), Position.getFilename(), "");
+}
+
+/// LLVM keeps a location only inside a scope, which also names its file. The
+/// upstream pass for this drops the file's folder, which diagnostics need.
+static void addScopes(LLVMFuncOp Function, DICompileUnitAttr &Unit) {
+  MLIRContext *Context = Function.getContext();
+  Location Loc = Function.getLoc();
+  auto Start = Loc->findInstanceOf<FileLineColRange>();
+  if (Function.isExternal() || !Start ||
+      Loc->findInstanceOf<FusedLocWith<DISubprogramAttr>>())
+    return;
+
+  auto CreateId = [&] { return DistinctAttr::create(UnitAttr::get(Context)); };
+  DIFileAttr File = getFile(Start);
+  if (!Unit)
+    Unit = DICompileUnitAttr::get(CreateId(), llvm::dwarf::DW_LANG_C, File,
+                                  StringAttr::get(Context, "sbf"),
+                                  /*isOptimized=*/true, DIEmissionKind::None);
+  auto Scope = DISubprogramAttr::get(
+      Context, CreateId(), Unit, File, Function.getNameAttr(), {}, File,
+      Start.getStartLine(), Start.getStartLine(), DISubprogramFlags::Definition,
+      DISubroutineTypeAttr::get(Context, {}), {}, {});
+  Function->setLoc(FusedLoc::get({Loc}, Scope, Context));
+
+  Function.getBody().walk([&](Operation *Op) {
+    auto Position = Op->getLoc()->findInstanceOf<FileLineColRange>();
+    if (!Position)
+      Position = Start;
+    Location Point =
+        FileLineColLoc::get(Position.getFilename(), Position.getStartLine(),
+                            Position.getStartColumn());
+    if (Position.getFilename() != Start.getFilename())
+      Point = FusedLoc::get(
+          {Point}, DILexicalBlockFileAttr::get(Scope, getFile(Position), 0),
+          Context);
+    Op->setLoc(Point);
+  });
+}
+
+std::unique_ptr<llvm::Module> sbf::exportToLLVM(ModuleOp Module,
+                                                llvm::LLVMContext &Context) {
+  Module.getContext()->loadDialect<LLVMDialect>();
+  if (failed(lowerSBFOps(Module)))
+    return nullptr;
+  DICompileUnitAttr Unit;
+  for (auto Function : Module.getOps<LLVMFuncOp>())
+    addScopes(Function, Unit);
+  normalizeUseOrder(Module);
+  return translateModuleToLLVMIR(Module, Context, "program",
+                                 /*disableVerification=*/true);
+}

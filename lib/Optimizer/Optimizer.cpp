@@ -1,0 +1,132 @@
+//===- Optimizer.cpp - LLVM's optimiser, set up for SBF -------------------===//
+
+#include "Optimizer/Optimizer.h"
+
+#include "Steps.h"
+#include "Support/Verification.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/IPO/AlwaysInliner.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+#include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
+#include "llvm/Transforms/Scalar/LowerExpectIntrinsic.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+
+using namespace llvm;
+using namespace sbf;
+
+/// The library functions whose meaning LLVM may use, and that it may call. It
+/// recognises them only while they have no body.
+static constexpr std::pair<LibFunc, StringLiteral> KnownFunctions[] = {
+    {LibFunc_memcpy, "memcpy"}, {LibFunc_memmove, "memmove"},
+    {LibFunc_memset, "memset"}, {LibFunc_memcmp, "memcmp"},
+    {LibFunc_bcmp, "bcmp"},     {LibFunc_strlen, "strlen"}};
+
+Expected<OptLevel> sbf::parseOptLevel(StringRef Name) {
+  if (Name == "0")
+    return OptLevel::None;
+  if (Name == "2")
+    return OptLevel::ComputeUnits;
+  if (Name == "s")
+    return OptLevel::Size;
+  return createStringError("unknown optimisation level '" + Name +
+                           "'; choose 0, 2 or s");
+}
+
+Error sbf::verify(const Module &M) {
+  std::string Problems;
+  raw_string_ostream Stream(Problems);
+  bool BrokenDebugInfo;
+  if (verifyModule(M, &Stream, &BrokenDebugInfo))
+    return createStringError("invalid LLVM IR: " + StringRef(Problems).rtrim());
+  return Error::success();
+}
+
+/// Even unoptimised code keeps its scalars in registers, since a frame has
+/// 4 KiB, and drops the branches that C relies on being dropped.
+static ModulePassManager buildMinimalPipeline() {
+  FunctionPassManager Functions;
+  Functions.addPass(SROAPass(SROAOptions::PreserveCFG));
+  Functions.addPass(LowerExpectIntrinsicPass());
+  Functions.addPass(LowerConstantIntrinsicsPass());
+  ModulePassManager Passes;
+  Passes.addPass(AlwaysInlinerPass());
+  Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Functions)));
+  Passes.addPass(GlobalDCEPass());
+  return Passes;
+}
+
+static void runPasses(Module &M, TargetMachine &Machine, OptLevel Level) {
+  TargetLibraryInfoImpl Library(Machine.getTargetTriple());
+  Library.disableAllFunctions();
+  for (auto [Known, Name] : KnownFunctions)
+    if (GlobalValue *Own = M.getNamedValue(Name); !Own || Own->isDeclaration())
+      Library.setAvailable(Known);
+
+  PipelineTuningOptions Tuning;
+  Tuning.LoopInterleaving = false;
+  Tuning.LoopVectorization = false;
+  Tuning.SLPVectorization = false;
+  Tuning.CallGraphProfile = false;
+
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  PassBuilder Builder(&Machine, Tuning);
+  Functions.registerPass([&] { return TargetLibraryAnalysis(Library); });
+  Builder.registerModuleAnalyses(Modules);
+  Builder.registerCGSCCAnalyses(Components);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+
+  if (Level == OptLevel::Size)
+    for (Function &F : M)
+      if (!F.isDeclaration() && !F.hasOptNone())
+        F.addFnAttr(Attribute::OptimizeForSize);
+  ModulePassManager Passes =
+      Level == OptLevel::None
+          ? buildMinimalPipeline()
+          : Builder.buildPerModuleDefaultPipeline(Level == OptLevel::Size
+                                                      ? OptimizationLevel::Os
+                                                      : OptimizationLevel::O3);
+  Passes.run(M, Modules);
+}
+
+Error sbf::optimize(Module &M, TargetMachine &Machine,
+                    const OptimizerOptions &Options) {
+  // What other objects call may be the library's to define.
+  for (StringRef Name : Options.Imports)
+    if (!M.getNamedValue(Name))
+      M.getOrInsertFunction(Name, Type::getVoidTy(M.getContext()));
+  auto Known = to_vector_of<StringRef>(make_second_range(KnownFunctions));
+  erase_if(Known,
+           [&](StringRef Name) { return is_contained(Options.Imports, Name); });
+  if (Error Failure = linkLibrary(M, Machine, Known))
+    return Failure;
+  for (StringRef Name : Options.Imports)
+    if (GlobalValue *Needed = M.getNamedValue(Name);
+        Needed->hasLinkOnceLinkage())
+      Needed->setLinkage(GlobalValue::WeakODRLinkage);
+
+  canonicalizeSyscalls(M);
+  completeEntrypoint(M);
+  if (M.getContext().getDiagHandlerPtr()->HasErrors)
+    return Error::success();
+  if (Function *Entry = M.getFunction(EntrySymbol);
+      Options.WholeProgram && Entry && !Entry->isDeclaration())
+    internalizeModule(M, [&](const GlobalValue &Global) {
+      return &Global == Entry ||
+             is_contained(Options.Imports, Global.getName());
+    });
+
+  runPasses(M, Machine, Options.Level);
+  if (Error Failure = linkLibrary(M, Machine, {}))
+    return Failure;
+  // Constants that have been propagated may turn out to be hashes.
+  canonicalizeSyscalls(M);
+  return shouldVerify() ? verify(M) : Error::success();
+}

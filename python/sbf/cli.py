@@ -1,0 +1,111 @@
+"""The `sbf` command."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from sbf import _native
+from sbf.compiler import Output, compile
+from sbf.diagnostics import CompileError
+
+TEXT_STAGES = ["kernel", "sbf", "legalized", "llvm", "asm"]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(1, f"sbf: error: {message}\nSee '{self.prog} --help'.\n")
+
+
+def _add_compiler_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--arch", default="v3", metavar="VERSION", help="the SBPF version (default v3)")
+    add(
+        "-O",
+        dest="opt",
+        default="2",
+        choices=["0", "2", "s"],
+        help="optimise: not at all, for compute units (default), or for size",
+    )
+    add("--rules", action="append", default=[], metavar="FILE", help="apply these rules too")
+
+
+def _create_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="sbf", description="Compiles Solana programs.")
+    parser.add_argument("--version", action="version", version=f"sbf {_native.version}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    build = commands.add_parser("build", help="compile files into a program")
+    build.set_defaults(command=_build)
+    add = build.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help=".py, .c, .ll, .bc, .mlir or .o, in any mix")
+    add("-o", dest="output", metavar="FILE", help="default: target/deploy/NAME.so")
+    add("--entry", metavar="KERNEL", help="build a program around this kernel")
+    add(
+        "--emit",
+        choices=[*TEXT_STAGES, "obj"],
+        metavar="STAGE",
+        help=f"stop at {', '.join(TEXT_STAGES)} or obj; text is printed unless -o is given",
+    )
+    _add_compiler_options(build)
+    add("-g", dest="debug", action="store_true", help="show source locations in emitted IR")
+    add("-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="for C")
+    add("-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="for C")
+
+    run = commands.add_parser("run", help="compile a kernel and call it in the VM")
+    run.set_defaults(command=_run)
+    add = run.add_argument
+    add("kernel", metavar="FILE.py:KERNEL")
+    add("arguments", nargs="*", metavar="ARG", help="its arguments, as Python literals")
+    add("--gates", default="mainnet", choices=["mainnet", "all"], help="the VM's feature gates")
+    _add_compiler_options(run)
+    return parser
+
+
+def _compile(inputs: list[str], options: argparse.Namespace, entry: str | None) -> Output:
+    names = ["arch", "opt", "rules", "emit", "debug", "include_dirs", "defines"]
+    chosen = {name: value for name, value in vars(options).items() if name in names}
+    output = compile(inputs, entry=entry, **chosen)
+    sys.stderr.write(output.warnings)
+    return output
+
+
+def _build(options: argparse.Namespace) -> int:
+    name = Path(options.inputs[0]).stem
+    default = {None: f"target/deploy/{name}.so", "obj": f"target/{name}.o"}
+    path = options.output or default.get(options.emit, "-")
+    for source in options.inputs + options.rules:
+        if os.path.exists(source) and os.path.exists(path) and os.path.samefile(source, path):
+            raise CompileError(f"sbf: error: the output would overwrite the input '{source}'")
+
+    output = _compile(options.inputs, options, options.entry)
+    if path == "-":
+        sys.stdout.buffer.write(output.bytes)
+    else:
+        output.write(path)
+    return 0
+
+
+def _run(options: argparse.Namespace) -> int:
+    from sbf.run import run
+
+    file, _, kernel = options.kernel.rpartition(":")
+    if not file or not kernel:
+        raise CompileError("sbf: error: name a file and a kernel in it, as in swap.py:swap_out")
+    return run(_compile([file], options, kernel), options.arguments, options.gates)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # Python would wait for the compiler to return, and then print a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    options = _create_parser().parse_args(arguments)
+    try:
+        status: int = options.command(options)
+    except CompileError as error:
+        print(error, file=sys.stderr)
+        return 1
+    return status

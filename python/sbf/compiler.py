@@ -1,0 +1,102 @@
+"""`sbf.compile`: what `sbf build` does, for scripts."""
+
+import builtins
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sbf import _native
+from sbf.decorators import Kernel
+from sbf.diagnostics import CompileError
+from sbf.ir import Module
+
+if TYPE_CHECKING:
+    from sbf.source import Source
+
+File = str | os.PathLike[str]
+Input = File | Module | Kernel[..., Any]
+
+
+class Output:
+    """What a build made."""
+
+    def __init__(self, contents: bytes, interface: str, warnings: str) -> None:
+        self.bytes = contents
+        """The program, or the stage that was asked for."""
+        self.warnings = warnings
+        """Warnings and notes, as the command line prints them."""
+        self._interface = interface
+
+    @property
+    def text(self) -> str:
+        """A stage that is text."""
+        return self.bytes.decode()
+
+    @property
+    def interface(self) -> dict[str, Any] | None:
+        """The arguments, result and errors of the entry kernel, if there is one."""
+        import json
+
+        return json.loads(self._interface) if self._interface else None
+
+    def write(self, path: File) -> None:
+        """Writes the whole file, or leaves an earlier one as it was."""
+        try:
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            _native.write_file(os.fsencode(path), self.bytes)
+        except OSError as error:
+            message = f"cannot write '{os.fspath(path)}': {error.strerror}"
+            raise CompileError(f"sbf: error: {message}") from None
+
+    def __bytes__(self) -> builtins.bytes:
+        return self.bytes
+
+
+def compile(
+    source: Input | Iterable[Input],
+    *,
+    entry: str | None = None,
+    arch: str = "v3",
+    opt: str | int = "2",
+    emit: str | None = None,
+    debug: bool = False,
+    include_dirs: Iterable[File] = (),
+    defines: Iterable[str] = (),
+    rules: Iterable[File] = (),
+) -> Output:
+    """Compiles files into a program, or raises `CompileError`.
+
+    A kernel stands for its file with that kernel as the entry. The options are
+    those of `sbf build`; `entry` names a kernel of the first Python file.
+    """
+    options = _native.BuildOptions()
+    options.arch, options.opt, options.emit, options.debug = arch, str(opt), emit or "", debug
+    options.include_dirs = _encode(include_dirs)
+    options.defines = _encode(defines)
+    options.rules = _encode(rules)
+
+    inputs: list[tuple[bytes, Source | str | None]] = []
+    for item in [source] if isinstance(source, str | os.PathLike | Module | Kernel) else source:
+        if isinstance(item, Kernel):
+            item, entry = item.py_func.__code__.co_filename, item.py_func.__name__
+        if isinstance(item, Module):
+            inputs.append((os.fsencode(item.name), item.text(locations=True)))
+        elif Path(item).suffix == ".py":
+            from sbf.source import load
+
+            inputs.append((os.fsencode(item), load(Path(item), entry)))
+            entry = None
+        else:
+            inputs.append((os.fsencode(item), None))
+    if entry is not None:
+        raise CompileError(f"sbf: error: the entry '{entry}' needs a Python file to be found in")
+
+    contents, interface, warnings = _native.build(inputs, options)
+    return Output(contents, interface, warnings.decode(errors="replace"))
+
+
+def _encode(values: File | Iterable[File]) -> list[bytes]:
+    if isinstance(values, str | os.PathLike):
+        values = [values]
+    return [os.fsencode(value) for value in values]
