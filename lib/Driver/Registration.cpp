@@ -35,6 +35,7 @@ void sbf::registerPasses() {
     registerCanonicalizerPass();
     registerCSEPass();
     registerMem2RegPass();
+    registerStripDebugInfoPass();
     registerSymbolDCEPass();
     registerSBFToLLVMPasses();
     registerLLVMToSBFPasses();
