@@ -179,7 +179,7 @@ OwningOpRef<ModuleOp> Job::legalize() {
 }
 
 std::optional<std::string> Job::linkProgram(const llvm::Module &Legal,
-                                                StringRef Object) {
+                                            StringRef Object) {
   SmallVector<llvm::MemoryBufferRef> All = {{Object, FirstPath}};
   llvm::append_range(All, llvm::make_pointee_range(Objects));
   LinkOptions Linking;

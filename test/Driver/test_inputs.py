@@ -166,7 +166,10 @@ def test_neither_folder_nor_time_reaches_the_program(tmp_path):
     [
         ("a.c", "long entrypoint(void) {\n\treturn 7;\n}\n"),
         ("a.ll", "define i64 @entrypoint() {\n\tret i64 7\n}\n"),
-        ("a.mlir", "func.func @entrypoint() -> i64 {\n%c = arith.constant 7 : i64\nreturn %c : i64}"),
+        (
+            "a.mlir",
+            "func.func @entrypoint() -> i64 {\n%c = arith.constant 7 : i64\nreturn %c : i64}",
+        ),
     ],
 )
 def test_a_file_saved_on_windows_gives_the_same_bytes(tmp_path, name, text):

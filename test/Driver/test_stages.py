@@ -52,7 +52,10 @@ def test_each_mlir_stage_builds_to_the_same_bytes(program, stage, debug):
     ],
 )
 def test_text_stages_are_printed(tool, root, stage, mark):
-    assert mark in tool("sbf", "build", root / "examples/rosetta/helloworld.py", "--emit", stage).stdout
+    assert (
+        mark
+        in tool("sbf", "build", root / "examples/rosetta/helloworld.py", "--emit", stage).stdout
+    )
 
 
 def test_a_failed_pipeline_leaves_the_module_whole():
