@@ -1,0 +1,216 @@
+"""Borsh, the encoding of arguments and results, for types spelled as in the Anchor IDL."""
+
+import math
+import re
+import struct
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from sbf.pubkey import Pubkey
+
+Type = str | Mapping[str, Any]
+"""Such as `"u64"`, `{"array": ["u8", 4]}`, `{"tuple": [...]}` or `{"defined": {"name": "P"}}`."""
+
+_INTEGER = re.compile(r"([ui])(8|16|32|64|128|256)")
+_FLOAT_FORMATS = {"f32": "<f", "f64": "<d"}
+_KEY_SIZE = 32
+
+
+class BorshError(ValueError):
+    """A value that its type cannot hold, or bytes that are no value of it."""
+
+
+class Struct(dict[str, object]):
+    """A decoded struct: its fields by name."""
+
+    def __init__(self, name: str, fields: Iterable[tuple[str, object]]) -> None:
+        super().__init__(fields)
+        self.name = name
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in self.items())
+        return f"{self.name}({fields})"
+
+
+class Member(str):
+    """A decoded enum member. It equals its own name, and prints after its enum's."""
+
+    enum: str
+
+    def __repr__(self) -> str:
+        return f"{self.enum}.{super().__str__()}"
+
+    __str__ = __repr__
+
+
+class Codec:
+    """Encodes and decodes values, given the `types` of an interface."""
+
+    def __init__(self, types: Iterable[Mapping[str, Any]] = ()) -> None:
+        self._definitions = {entry["name"]: entry["type"] for entry in types}
+
+    def encode(self, type: Type, value: object, name: str = "value") -> bytes:
+        """Errors start with `name`, extended to the part at fault, such as `pool.fees[2]`."""
+        match type:
+            case "bool":
+                if not isinstance(value, int) or value not in (0, 1):
+                    raise _expected(name, "True or False", value)
+                return bytes([value])
+            case "bytes":
+                if not isinstance(value, bytes | bytearray):
+                    raise _expected(name, 'bytes, such as b"abc"', value)
+                return self.encode("u32", len(value), name) + value
+            case "pubkey":
+                return _encode_key(value, name)
+            case str() if type in _FLOAT_FORMATS:
+                return _encode_float(type, value, name)
+            case str() if _INTEGER.fullmatch(type):
+                return _encode_integer(type, value, name)
+            case {"array": ["u8", length]} if isinstance(value, bytes | bytearray):
+                if len(value) != length:
+                    raise BorshError(f"{name}: expected {length} bytes, not {len(value)}")
+                return bytes(value)
+            case {"array": [element, length]}:
+                return self._encode_items([element] * length, value, name)
+            case {"tuple": items}:
+                return self._encode_items(items, value, name)
+            case {"defined": {"name": defined}}:
+                definition = self._definitions[defined]
+                if definition["kind"] == "enum":
+                    return _encode_member(defined, definition["variants"], value, name)
+                return self._encode_struct(defined, definition.get("fields", []), value, name)
+        raise BorshError(f"{name}: unknown type {type!r}")
+
+    def decode(self, type: Type, data: bytes, name: str = "value") -> object:
+        """Reads one value, which has to take up all of `data`."""
+        reader = _Reader(data)
+        value = self._read(type, reader, name)
+        if reader.offset != len(data):
+            raise BorshError(f"{name}: ends after {reader.offset} of the {len(data)} bytes")
+        return value
+
+    def _encode_items(self, types: Sequence[Type], value: object, name: str) -> bytes:
+        if not isinstance(value, list | tuple):
+            raise _expected(name, f"{len(types)} items in brackets", value)
+        if len(value) != len(types):
+            raise BorshError(f"{name}: expected {len(types)} items, not {len(value)}")
+        return b"".join(
+            self.encode(type, value[index], f"{name}[{index}]") for index, type in enumerate(types)
+        )
+
+    def _encode_struct(
+        self, defined: str, fields: Sequence[Mapping[str, Any]], value: object, name: str
+    ) -> bytes:
+        names = [field["name"] for field in fields]
+        if not isinstance(value, Mapping):
+            shape = ", ".join(f"{field!r}: ..." for field in names)
+            raise _expected(name, f"the fields of {defined}, as {{{shape}}}", value)
+        for key in value:
+            if key not in names:
+                raise BorshError(f"{name}: {defined} has no field {key!r}")
+        for key in names:
+            if key not in value:
+                raise BorshError(f"{name}: field {key!r} of {defined} is missing")
+        return b"".join(
+            self.encode(field["type"], value[field["name"]], f"{name}.{field['name']}")
+            for field in fields
+        )
+
+    def _read(self, type: Type, reader: "_Reader", name: str) -> object:
+        match type:
+            case "bool":
+                return bool(reader.take_tag(2, "bool", name))
+            case "bytes":
+                return reader.take(int.from_bytes(reader.take(4, name), "little"), name)
+            case "pubkey":
+                return Pubkey(reader.take(_KEY_SIZE, name))
+            case str() if type in _FLOAT_FORMATS:
+                layout = struct.Struct(_FLOAT_FORMATS[type])
+                return layout.unpack(reader.take(layout.size, name))[0]
+            case str() if _INTEGER.fullmatch(type):
+                data = reader.take(int(type[1:]) // 8, name)
+                return int.from_bytes(data, "little", signed=type[0] == "i")
+            case {"array": [element, length]}:
+                return [self._read(element, reader, f"{name}[{i}]") for i in range(length)]
+            case {"tuple": items}:
+                return tuple(self._read(t, reader, f"{name}[{i}]") for i, t in enumerate(items))
+            case {"defined": {"name": defined}}:
+                return self._read_defined(defined, reader, name)
+        raise BorshError(f"{name}: unknown type {type!r}")
+
+    def _read_defined(self, defined: str, reader: "_Reader", name: str) -> Member | Struct:
+        definition = self._definitions[defined]
+        if definition["kind"] == "enum":
+            variants = definition["variants"]
+            member = Member(variants[reader.take_tag(len(variants), defined, name)]["name"])
+            member.enum = defined
+            return member
+        fields = (
+            (field["name"], self._read(field["type"], reader, f"{name}.{field['name']}"))
+            for field in definition.get("fields", [])
+        )
+        return Struct(defined, fields)
+
+
+class _Reader:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.offset = 0
+
+    def take(self, size: int, name: str) -> bytes:
+        left = len(self.data) - self.offset
+        if size > left:
+            raise BorshError(f"{name}: needs {size} bytes, but {left} are left")
+        self.offset += size
+        return self.data[self.offset - size : self.offset]
+
+    def take_tag(self, count: int, type: str, name: str) -> int:
+        (tag,) = self.take(1, name)
+        if tag >= count:
+            raise BorshError(f"{name}: {tag} is not a valid {type}")
+        return tag
+
+
+def _expected(name: str, wanted: str, value: object) -> BorshError:
+    return BorshError(f"{name}: expected {wanted}, not {value!r}")
+
+
+def _encode_integer(type: str, value: object, name: str) -> bytes:
+    if not isinstance(value, int):
+        raise _expected(name, f"an integer ({type})", value)
+    bits, signed = int(type[1:]), type[0] == "i"
+    low = -(1 << bits - 1) if signed else 0
+    high = low + (1 << bits) - 1
+    if not low <= value <= high:
+        # Python refuses to write out thousands of digits.
+        shown = value if value.bit_length() <= 1024 else f"a number of {value.bit_length()} bits"
+        raise BorshError(f"{name}: {shown} does not fit {type}, which holds {low} to {high}")
+    return value.to_bytes(bits // 8, "little", signed=signed)
+
+
+def _encode_float(type: str, value: object, name: str) -> bytes:
+    try:
+        if not isinstance(value, int | float) or math.isnan(value):
+            raise _expected(name, f"a number ({type})", value)
+        return struct.pack(_FLOAT_FORMATS[type], value)
+    except OverflowError:
+        raise BorshError(f"{name}: the number is too large for {type}") from None
+
+
+def _encode_key(value: object, name: str) -> bytes:
+    if not isinstance(value, str | bytes):
+        raise _expected(name, "an address in base58", value)
+    try:
+        return bytes(Pubkey(value))
+    except ValueError as error:
+        raise BorshError(f"{name}: {error}") from None
+
+
+def _encode_member(
+    defined: str, variants: Sequence[Mapping[str, Any]], value: object, name: str
+) -> bytes:
+    names = [variant["name"] for variant in variants]
+    member = value.removeprefix(f"{defined}.") if isinstance(value, str) else None
+    if member not in names:
+        raise _expected(name, f"a member of {defined} ({', '.join(names)})", value)
+    return bytes([names.index(member)])

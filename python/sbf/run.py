@@ -1,0 +1,170 @@
+"""Calls a kernel in the VM, for `sbf run` and for tests."""
+
+import ast
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
+
+from solders.pubkey import Pubkey
+
+from sbf.borsh import BorshError, Codec, Type
+from sbf.diagnostics import CompileError
+from sbf.testing import VM, Outcome
+from sbf.testing.vm import Gates
+
+if TYPE_CHECKING:
+    from sbf.compiler import Output
+
+Interface = Mapping[str, Any]
+
+_MAX_INSTRUCTION_DATA = 65_535
+_BOOLS = {"true": True, "false": False}
+_FLOAT_NAMES = {"inf": float("inf")}
+# A quoted string, or a word long enough to be an address.
+_STRING_OR_KEY = re.compile(
+    r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\b([1-9A-HJ-NP-Za-km-z]{32,44})\b"""
+)
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a call ended."""
+
+    value: object
+    """What the kernel returned; None if it has no result or failed."""
+    error: str | None
+    """The name of the kernel's error, or else the runtime's; None on success."""
+    outcome: Outcome
+
+
+def call(vm: VM, address: Pubkey, interface: Interface, arguments: Sequence[object]) -> Result:
+    """Runs a program built with `entry`. Raises `BorshError` for unsuitable arguments."""
+    _check_count(interface, len(arguments))
+    codec = Codec(interface["types"])
+    data = b"".join(
+        codec.encode(parameter["type"], argument, f"argument {parameter['name']}")
+        for parameter, argument in zip(interface["args"], arguments, strict=True)
+    )
+    if len(data) > _MAX_INSTRUCTION_DATA:
+        raise BorshError(
+            f"the arguments take {len(data):,} bytes, "
+            f"but an instruction holds {_MAX_INSTRUCTION_DATA:,}"
+        )
+    outcome = vm.invoke(address, data)
+    if not outcome.ok:
+        return Result(None, _find_error(interface, outcome).get("name", outcome.error), outcome)
+    if interface["returns"] is None:
+        return Result(None, None, outcome)
+    return Result(codec.decode(interface["returns"], outcome.return_data, "result"), None, outcome)
+
+
+def run(program: "Output", arguments: Sequence[str], gates: str) -> int:
+    """Prints a kernel's logs, its result or error, and its cost. Returns the exit status."""
+    interface = program.interface
+    if interface is None:
+        raise CompileError("sbf: error: name the kernel to run, as in FILE.py:KERNEL")
+    vm = VM(cast(Gates, gates))
+    try:
+        _check_count(interface, len(arguments))
+        values = [
+            _parse_argument(text, parameter["name"], parameter["type"], interface)
+            for parameter, text in zip(interface["args"], arguments, strict=True)
+        ]
+        result = call(vm, vm.load(program.bytes), interface, values)
+    except BorshError as error:
+        raise CompileError(f"sbf: error: {error}") from None
+
+    for message in result.outcome.messages:
+        print(f"log: {message}")
+    if result.error is None:
+        print(f"result: {result.value}")
+    else:
+        print(f"error: {_describe_failure(interface, result.outcome)}")
+    print(f"compute units: {result.outcome.compute_units}")
+    return 0 if result.error is None else 1
+
+
+def _check_count(interface: Interface, count: int) -> None:
+    names = [parameter["name"] for parameter in interface["args"]]
+    if count != len(names):
+        wanted = "1 argument" if len(names) == 1 else f"{len(names)} arguments"
+        raise BorshError(f"{interface['name']}({', '.join(names)}) takes {wanted}, not {count}")
+
+
+def _find_error(interface: Interface, outcome: Outcome) -> Mapping[str, Any]:
+    return next((error for error in interface["errors"] if error["code"] == outcome.code), {})
+
+
+def _describe_failure(interface: Interface, outcome: Outcome) -> str:
+    if outcome.code is None:
+        return outcome.fault or str(outcome.error)
+    error = _find_error(interface, outcome)
+    text = f"{error.get('name', outcome.error)} (code {outcome.code})"
+    return f"{text}: {error['msg']}" if error.get("msg") else text
+
+
+def _parse_argument(text: str, name: str, type: Type, interface: Interface) -> object:
+    """Reads a Python literal, in which addresses and enum members need no quotes."""
+    quoted = _STRING_OR_KEY.sub(lambda word: repr(word[1]) if word[1] else word[0], text.strip())
+    try:
+        return _LiteralReader(interface).read(ast.parse(quoted, mode="eval").body, type)
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        raise BorshError(f"argument {name}: {text!r} is not a Python literal") from None
+
+
+class _LiteralReader:
+    """Follows the type through a literal, since a run of digits may be a number or an address."""
+
+    def __init__(self, interface: Interface) -> None:
+        self._fields = {
+            entry["name"]: {field["name"]: field["type"] for field in entry["type"]["fields"]}
+            for entry in interface["types"]
+            if "fields" in entry["type"]
+        }
+
+    def read(self, node: ast.expr, type: Type | None) -> object:
+        match node, type:
+            case ((ast.List(items) | ast.Tuple(items)), {"array": [element, _]}):
+                return [self.read(item, element) for item in items]
+            case ((ast.List(items) | ast.Tuple(items)), {"tuple": types}) if len(types) == len(
+                items
+            ):
+                return [self.read(*pair) for pair in zip(items, types, strict=True)]
+            case ((ast.List(items) | ast.Tuple(items)), _):
+                return [self.read(item, None) for item in items]
+            case ast.Dict(keys, values), _:
+                names = [key and self.read(key, None) for key in keys]
+                return self._read_fields(names, values, type)
+            # The forms in which results are printed.
+            case ast.Call(ast.Name("Pubkey"), [key], []), _:
+                return self.read(key, type)
+            case ast.Call(ast.Name(called), [], fields), {"defined": {"name": name}} if (
+                called == name
+            ):
+                return self._read_fields([f.arg for f in fields], [f.value for f in fields], type)
+            case ast.Name(word), "f32" | "f64" if word in _FLOAT_NAMES:
+                return _FLOAT_NAMES[word]
+            case ast.Name(word), "bool":
+                return _BOOLS.get(word, word)
+            case ast.Name() | ast.Attribute(ast.Name()), _:
+                return ast.unparse(node)
+            case ast.Constant(str(word)), _ if type != "pubkey" and word[:1].isdigit():
+                return ast.literal_eval(word) if _STRING_OR_KEY.fullmatch(word) else word
+            case ast.UnaryOp(ast.USub(), operand), _:
+                value = self.read(operand, type)
+                if isinstance(value, int | float):
+                    return -value
+        return ast.literal_eval(node)
+
+    def _read_fields(
+        self, names: Sequence[object], values: Sequence[ast.expr], type: Type | None
+    ) -> dict[object, object]:
+        types = {}
+        match type:
+            case {"defined": {"name": name}}:
+                types = self._fields.get(name, {})
+        return {
+            name: self.read(value, types.get(name))
+            for name, value in zip(names, values, strict=True)
+        }
