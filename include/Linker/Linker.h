@@ -1,4 +1,4 @@
-// Linker.h - Link SBF objects into a program that the chain's loader accepts.
+//===- Linker.h - Link objects into a deployable program --------*- C++ -*-===//
 
 #ifndef SBF_LINKER_LINKER_H
 #define SBF_LINKER_LINKER_H

@@ -13,3 +13,7 @@ WEAK llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 sbf::createTargetMachine(llvm::StringRef, llvm::CodeGenOptLevel) {
   return llvm::createStringError("no back end yet");
 }
+WEAK bool sbf::archHasFeature(llvm::StringRef, llvm::StringRef) {
+  return false;
+}
+WEAK std::vector<std::string> sbf::getArchNames() { return {}; }

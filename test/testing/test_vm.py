@@ -4,11 +4,8 @@ import struct
 
 import pytest
 
+from Linker.objects import slot
 from sbf.testing import VM, LoadError, signer, writable
-
-
-def slot(opcode, dst=0, src=0, offset=0, imm=0):
-    return struct.pack("<BBhi", opcode, dst | src << 4, offset, imm)
 
 
 def program(*slots):
