@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -57,6 +58,8 @@ def _create_parser() -> argparse.ArgumentParser:
 
     run = commands.add_parser("run", help="compile a kernel and call it in the VM")
     run.set_defaults(command=_run)
+    # argparse would take -0x10 and -1_000 for options.
+    run._negative_number_matcher = re.compile(r"-(\d|\.\d|inf)")
     add = run.add_argument
     add("kernel", metavar="FILE.py:KERNEL")
     add("arguments", nargs="*", metavar="ARG", help="its arguments, as Python literals")
