@@ -25,10 +25,11 @@ class Kernel(Generic[_Parameters, _Result]):
 
     __name__: str
 
-    def __init__(self, function: Callable[_Parameters, _Result]) -> None:
+    def __init__(self, function: Callable[_Parameters, _Result], role: str = "kernel") -> None:
         if not isinstance(function, FunctionType):
-            raise TypeError("@kernel goes directly above a 'def'")
+            raise TypeError(f"@{role} goes directly above a 'def'")
         functools.update_wrapper(self, function)
+        self.role = role
         self.py_func: Callable[_Parameters, _Result] = function
         """The function as plain Python, which checks no declared type."""
 

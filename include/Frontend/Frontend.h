@@ -1,0 +1,36 @@
+//===- Frontend.h - From Python to the kernel dialect -----------*- C++ -*-===//
+
+#ifndef SBF_FRONTEND_FRONTEND_H
+#define SBF_FRONTEND_FRONTEND_H
+
+#include "Frontend/Object.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+#include <vector>
+
+namespace sbf::frontend {
+
+/// An imported Python file.
+struct Program {
+  std::string File;
+  /// The kernel that `--entry` names, or null, and that name.
+  const Object *Entry = nullptr;
+  std::string EntryName;
+  std::vector<const Object *> Kernels;
+  /// The author's exception classes, in order of definition.
+  std::vector<const Object *> Errors;
+};
+
+/// Translates the entry kernel, or else the file's `@entrypoint`, or else all
+/// its kernels, with everything that they call. Gives null after emitting
+/// errors. Needs a stack of `StackSize` bytes.
+mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext &Context,
+                                            const Program &Input);
+
+/// Enough for a tree of `MaxDepth` levels, many times over.
+constexpr unsigned StackSize = 128 << 20;
+
+} // namespace sbf::frontend
+
+#endif // SBF_FRONTEND_FRONTEND_H

@@ -1,0 +1,46 @@
+//===- Aliasing.h - Where storage in place differs from Python --*- C++ -*-===//
+
+#ifndef SBF_LIB_FRONTEND_ALIASING_H
+#define SBF_LIB_FRONTEND_ALIASING_H
+
+#include "Dialect/Kernel/IR/KernelOps.h"
+#include "Reporter.h"
+
+namespace sbf::frontend {
+
+/// Something that a function does to storage.
+struct Effect {
+  enum Category {
+    /// Writes a part of a new value.
+    Initialise,
+    /// Completes a new value, in storage that each run of this code reuses.
+    Create,
+    /// Changes an existing value.
+    Mutate,
+    /// Puts another array or struct where one was. In Python the old one would
+    /// live on.
+    Replace,
+  };
+
+  Category Kind;
+  mlir::Operation *Op;
+  mlir::Value Target;
+};
+
+/// What the IR of a function does not say about its references.
+struct StorageUse {
+  std::vector<Effect> Effects;
+  /// Storage that stands for a list with no declared type.
+  llvm::DenseSet<mlir::Value> Undeclared;
+};
+
+/// Refuses the uses of references whose meaning would differ from Python's, and
+/// copies the bytes that would change under a view. Refuses recursion too.
+/// `Outermost`, if given, hands its result to the platform and not to a kernel.
+void checkAliasing(mlir::ModuleOp Module,
+                   const llvm::DenseMap<mlir::Operation *, StorageUse> &Uses,
+                   mlir::Operation *Outermost, Reporter &Errors);
+
+} // namespace sbf::frontend
+
+#endif // SBF_LIB_FRONTEND_ALIASING_H

@@ -1,0 +1,144 @@
+//===- Assignments.cpp - Assignment to names, fields and elements ---------===//
+
+#include "FunctionBuilder.h"
+
+using namespace sbf;
+using namespace sbf::frontend;
+
+void FunctionBuilder::emitAssign(const Node &Assign) {
+  bool IsAnnotated = Assign.is(Syntax::AnnAssign);
+  llvm::ArrayRef<const Node *> Targets =
+      Assign.children(IsAnnotated ? "target" : "targets");
+  const Node &First = *Targets.front();
+  if (IsAnnotated && !First.is(Syntax::Name)) {
+    refuse(Assign.child("annotation"),
+           "a field or an element has its type already; remove this one");
+    return;
+  }
+  const Node *Source = Assign.optional("value");
+  if (!Source)
+    return;
+  Value V = emit(*Source, First.is(Syntax::Name)
+                              ? Locals[Names.lookup(First.text("id"))].Declared
+                              : nullptr);
+  if (Targets.size() == 1)
+    return assign(First, V);
+
+  // Every target of `a = b = [...]` gets the same list.
+  if (V.is(Type::List) && First.is(Syntax::Name)) {
+    assign(*Targets.consume_front(), V);
+    V = emit(First);
+  }
+  V.Holder = std::max(V.Holder, Sharing::Shared);
+  for (const Node *Each : Targets)
+    assign(*Each, V);
+}
+
+void FunctionBuilder::emitAugmentedAssign(const Node &Assign) {
+  const Node &Where = Assign.child("target");
+  Destination To;
+  Value Old;
+  if (Where.is(Syntax::Name)) {
+    Old = emit(Where);
+  } else {
+    To = emitDestination(Where);
+    Old = Where.is(Syntax::Attribute)
+              ? getAttribute(To.Container, Where.text("attr"))
+              : getItem(To.Container, To.Index);
+    Old.Origin = &Where;
+  }
+  Value Operand = emit(Assign.child("value"));
+  if (Old.is(Type::List) || Old.is(Type::Array)) {
+    refuse("a list has a fixed length; assign its elements one by one");
+    return;
+  }
+  Value New = applyBinary(Assign.child("op").Kind, Old, Operand);
+  if (To.Where)
+    write(To, New);
+  else
+    assign(Where, New);
+}
+
+void FunctionBuilder::assign(const Node &Where, const Value &V) {
+  llvm::SaveAndRestore At(Here, &Where);
+  if (Where.is(Syntax::Name))
+    assignName(Where.text("id"), V);
+  else if (Where.is(Syntax::Tuple) || Where.is(Syntax::List))
+    unpack(Where, V);
+  else if (Where.is(Syntax::Starred))
+    refuse(Where.getRefusal());
+  else
+    write(emitDestination(Where), V);
+}
+
+void FunctionBuilder::unpack(const Node &Targets, const Value &V) {
+  llvm::ArrayRef<const Node *> Parts = Targets.children("elts");
+  for (const Node *Part : Parts)
+    if (Part->is(Syntax::Starred))
+      refuse(*Part, Part->getRefusal());
+  Value Length = getLength(V);
+  if (auto Known = Length.getNumber(); Known && *Known != Parts.size())
+    refuse("cannot unpack " + llvm::toString(*Known, 10) + " items into " +
+           llvm::Twine(Parts.size()));
+  require(compareInts(Predicate::eq, Length, makeInt(Parts.size())),
+          BuiltinError::ValueError);
+  Values Items;
+  for (size_t Position = 0; Position < Parts.size(); ++Position)
+    Items.push_back(getItem(V, makeInt(Position)));
+  for (auto [Part, Item] : llvm::zip(Parts, Items)) {
+    Item.Origin = Item.Origin ? Item.Origin : V.Origin;
+    assign(*Part, Item);
+  }
+}
+
+FunctionBuilder::Destination
+FunctionBuilder::emitDestination(const Node &Where) {
+  Destination To{&Where, emit(Where.child("value")), makeNone()};
+  if (Where.is(Syntax::Subscript))
+    To.Index = emitIndex(Where.child("slice"), To.Container);
+  return To;
+}
+
+void FunctionBuilder::write(const Destination &To, const Value &V) {
+  const Value &Container = To.Container;
+  if (Container.is(Type::Static) ||
+      (Container.Holder == Sharing::ModuleConstant && Container.IsConstant &&
+       Container.Ty->isMutable())) {
+    refuse("a module constant is read-only; change a copy(...) of it");
+  } else if (To.Where->is(Syntax::Attribute)) {
+    writeAttribute(To, V);
+  } else if (Container.is(Type::Array)) {
+    const Type &Element = *Container.Ty->getElement(0);
+    mlir::Value Array = toIR(Container);
+    store(create<kernel::ElementOp>(Array, toIntIR(To.Index)), Element, V,
+          Effect::Mutate, "this element");
+  } else if (Container.is(Type::List)) {
+    refuse("a list needs a declared type before it can change; annotate it, "
+           "as in 'items: Array[u64, Literal[" +
+           llvm::Twine(Container.countItems()) + "]] = ...'");
+  } else {
+    refuse("the items of " + describe(Container) +
+           " cannot be assigned; use an Array");
+  }
+}
+
+void FunctionBuilder::writeAttribute(const Destination &To, const Value &V) {
+  const Value &Owner = To.Container;
+  llvm::StringRef Name = To.Where->text("attr");
+  std::optional<unsigned> Position = Owner.Ty->findField(Name);
+  if (Position && Owner.is(Type::Struct))
+    return store(create<kernel::FieldOp>(toIR(Owner), *Position),
+                 *Owner.Ty->Elements[*Position], V, Effect::Mutate,
+                 "'" + Owner.Ty->Name + "." + Name + "'");
+
+  const Object *Class = Owner.Ty->Class;
+  const Object *Member = Class ? Class->getAttribute(Name) : nullptr;
+  if (Member && Member->is(Object::Property) &&
+      Member->getItems()[1]->is(Object::Function))
+    callFunction(*Member->getItems()[1], Class, {{Owner, V}, {}});
+  else if (Member)
+    refuse("'" + Owner.Ty->Name + "." + Name + "' cannot be assigned" +
+           (Position ? "; use a @struct" : ""));
+  else
+    refuse(describe(Owner) + " has no field '" + Name + "'");
+}

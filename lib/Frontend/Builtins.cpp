@@ -1,0 +1,342 @@
+//===- Builtins.cpp - The functions and methods that the compiler knows ---===//
+
+#include "FunctionBuilder.h"
+
+using namespace sbf;
+using namespace sbf::frontend;
+
+constexpr uint64_t MaxEncodedBytes = 1024;
+
+static const char *adviseOn(llvm::StringRef Builtin) {
+  return llvm::StringSwitch<const char *>(Builtin)
+      .Case("print", "use sbf.log")
+      .Cases({"copy.copy", "copy.deepcopy"}, "use sbf.copy")
+      .Case("math.sqrt", "use math.isqrt")
+      .Cases({"math.ceil", "math.floor", "round"}, "use ceil_div or '//'")
+      .Case("math.pow", "use '**'")
+      .Case("bytearray", "use Array[u8, Literal[N]], and bytes(...) of it")
+      .Case("sbf.Array", "an array is made from a list, as in [0] * N")
+      .Cases({"isinstance", "type"}, "each value's type is already known")
+      .Cases({"sorted", "map", "filter"}, "write it as a loop")
+      .Default("write it as a @kernel, or call it at module level and use the "
+               "result");
+}
+
+Value FunctionBuilder::callBuiltin(const Object &Builtin, const Node &Call) {
+  llvm::StringRef Name = Builtin.Name;
+  if (llvm::is_contained({"sum", "any", "all", "list", "tuple"}, Name))
+    return callReduction(Name, Call);
+  if (Name == "min" || Name == "max")
+    return callExtremum(Name, Call);
+  if (Name == "bytes")
+    return callBytes(Call);
+  if (Name == "print")
+    return refuse("'print' is not available in a kernel; use sbf.log");
+
+  Arguments Given = emitArguments(Call);
+  if (llvm::is_contained({"range", "enumerate", "zip", "reversed"}, Name))
+    return callIterator(Builtin, Given);
+  if (Name.consume_front("sbf."))
+    if (std::optional<Value> Result = callUnchecked(Name, Given))
+      return *Result;
+  auto Only = [&] { return bindExactly(Name, Given, 1)[0]; };
+  if (Name == "len") {
+    Value Sequence = Only();
+    if (Sequence.is(Type::Static) && Sequence.Host->is(Object::EnumType))
+      return makeInt(Sequence.Host->getItems().size());
+    return Sequence.is(Type::Iterator)
+               ? refuse(Sequence, "an iterator has no length")
+               : getLength(Sequence);
+  }
+  if (Name == "bool")
+    return toTruth(Only());
+  if (Name == "copy")
+    return copy(Only());
+  if (Name == "log") {
+    Value Text = Only();
+    if (!Text.is(Type::String))
+      return refuse(Text,
+                    "'log' takes a string, but this is " + describe(Text));
+    create<kernel::LogOp>(toIR(Text));
+    return makeNone();
+  }
+  if (Name == "Pubkey") {
+    Value Key = Only();
+    if (Key.is(Type::String))
+      return refuse("make this address a module constant, and use that here");
+    return check(toBytes(Key), *Types.getPubkey(), "an address");
+  }
+  return callNumeric(Builtin.Name, Given);
+}
+
+Value FunctionBuilder::callNumeric(llvm::StringRef Name,
+                                   const Arguments &Given) {
+  llvm::StringRef Short = Name;
+  Short.consume_front("sbf.");
+  if (Name == "int" || Name == "abs" || Name == "math.isqrt") {
+    Value Argument = bindExactly(Name, Given, 1)[0];
+    if (Name == "int" && Argument.is(Type::Address))
+      return addressToInt(Argument);
+    Value Number = toInt(Argument);
+    if (Name == "int")
+      return Number;
+    if (Name == "math.isqrt")
+      return wrap(Type::Int, create<kernel::IsqrtOp>(toIR(Number)));
+    if (Number.IR)
+      return wrap(Type::Int, create<kernel::AbsOp>(Number.IR));
+    return compute(Arithmetic::Max, Number,
+                   compute(Arithmetic::Sub, makeInt(0), Number));
+  }
+  if (Name == "sbf.ceil_div" || Name == "sbf.trunc_div" || Name == "divmod") {
+    Values Pair = bindExactly(Short, Given, 2);
+    if (Name == "divmod")
+      return makeTuple({compute(Arithmetic::FloorDiv, Pair[0], Pair[1]),
+                        compute(Arithmetic::Mod, Pair[0], Pair[1])});
+    return compute(Short == "ceil_div" ? Arithmetic::CeilDiv
+                                       : Arithmetic::TruncDiv,
+                   Pair[0], Pair[1]);
+  }
+  if (Name == "pow") {
+    BoundArguments Bound =
+        bind(Name, Given, {{"base"}, {"exp"}, {"mod", true}});
+    if (!Bound[2] || Bound[2]->is(Type::None))
+      return applyBinary(Syntax::Pow, *Bound[0], *Bound[1]);
+    mlir::Value Base = toIntIR(*Bound[0]), Exponent = toIntIR(*Bound[1]);
+    return wrap(Type::Int,
+                create<kernel::PowModOp>(Base, Exponent, toIntIR(*Bound[2])));
+  }
+  return refuse("'" + Short + "' is not available in a kernel; " +
+                adviseOn(Name));
+}
+
+Value FunctionBuilder::callIterator(const Object &Builtin,
+                                    const Arguments &Given) {
+  llvm::StringRef Name = Builtin.Name;
+  size_t Count = Given.Positional.size();
+  Values Items;
+  if (Name == "range") {
+    for (const Value &Bound :
+         bindExactly(Name, Given, std::clamp<size_t>(Count, 1, 3)))
+      Items.push_back(toInt(Bound));
+    if (Items.size() == 1)
+      Items.insert(Items.begin(), makeInt(0));
+    if (Items.size() == 2)
+      Items.push_back(makeInt(1));
+    require(compareInts(Predicate::ne, Items[2], makeInt(0)),
+            BuiltinError::ValueError);
+    return makeItems(Types.get(Type::Range), Items);
+  }
+
+  if (Name == "enumerate") {
+    BoundArguments Bound = bind(Name, Given, {{"iterable"}, {"start", true}});
+    Items = {*Bound[0], toInt(Bound[1].value_or(makeInt(0)))};
+  } else if (Name == "reversed") {
+    Items = bindExactly(Name, Given, 1);
+    if (Items[0].is(Type::Iterator))
+      return refuse(Items[0], "an iterator cannot be reversed; loop over "
+                              "reversed(range(...)) and index");
+  } else {
+    Items = Given.Positional;
+    std::optional<Value> Strict =
+        bind(Name, {{}, Given.Named}, {{"strict", true, false}})[0];
+    if (Items.empty())
+      return refuse("'zip' needs something to loop over");
+    // Python finds unequal lengths only after the loop's effects.
+    if (Strict && toTruth(*Strict).Constant != makeBool(false).Constant)
+      for (const Value &Other : Items)
+        if (Value Length = getLength(Other);
+            !Length.IsConstant ||
+            Length.Constant != getLength(Items[0]).Constant)
+          return refuse(Other, "a strict zip needs one fixed length; assert "
+                               "that the lengths are equal, and drop 'strict'");
+  }
+  Value Iterator = makeItems(Types.get(Type::Iterator), Items);
+  Iterator.Host = &Builtin;
+  Iterator.IsConstant = false;
+  return Iterator;
+}
+
+Value FunctionBuilder::callReduction(llvm::StringRef Name, const Node &Call) {
+  llvm::ArrayRef<const Node *> Operands = Call.children("args");
+  bool IsSum = Name == "sum";
+  const Node *Start = Operands.size() == 2 ? Operands[1] : nullptr;
+  size_t Count = Operands.size() + Call.children("keywords").size();
+  if (const Node *Keyword = Call.optional("keywords");
+      Keyword && Keyword->text("arg") == "start")
+    Start = &Keyword->child("value");
+  if (Operands.empty() || Count != (IsSum && Start ? 2 : 1))
+    return refuse("'" + Name + "' takes one iterable" +
+                  (IsSum ? ", and perhaps a start" : ""));
+  Stream Source = emitStream(*Operands[0], /*IsLazy=*/IsSum && !Start);
+
+  if (Name == "any")
+    return search(Source, [&](const Value &Item) { return toTruth(Item); });
+  if (Name == "all")
+    return negate(search(
+        Source, [&](const Value &Item) { return negate(toTruth(Item)); }));
+  if (Name == "list" && !Source.Generator && Source.Iterable.is(Type::Array))
+    return slice(Source.Iterable, std::nullopt, std::nullopt);
+  if (!IsSum)
+    return makeItems(Types.get(Name == "list" ? Type::List : Type::Tuple),
+                     collect(Source));
+  unsigned Total = addTemporary(Start ? toInt(emit(*Start)) : makeInt(0));
+  consume(Source, Total, [&](const Value &Item) {
+    setLocal(Total, compute(Arithmetic::Add, getLocal(Total), Item));
+  });
+  return dropLocal();
+}
+
+Value FunctionBuilder::callExtremum(llvm::StringRef Name, const Node &Call) {
+  Arithmetic Operator = Name == "min" ? Arithmetic::Min : Arithmetic::Max;
+  llvm::ArrayRef<const Node *> Operands = Call.children("args");
+  if (const Node *Keyword = Call.optional("keywords"))
+    return refuse(*Keyword,
+                  "'" + Name + "' takes no keywords here; write it as a loop");
+  if (Operands.empty())
+    return refuse("'" + Name + "' needs an iterable, or several values");
+  // Of equal items the first wins, and it keeps its type.
+  auto Better = [&](const Value &Best, const Value &Item) {
+    if (Best.is(Type::Int) || Item.is(Type::Int))
+      return compute(Operator, Best, Item);
+    return choose(
+        compare(Name == "min" ? Predicate::lt : Predicate::gt, Item, Best),
+        Item, Best);
+  };
+  if (Operands.size() > 1) {
+    Values All = emitArguments(Call).Positional;
+    Value Best = All.front();
+    for (const Value &Item : llvm::drop_begin(All))
+      Best = Better(Best, Item);
+    return Best;
+  }
+
+  Stream Source = emitStream(*Operands[0], /*IsLazy=*/true);
+  unsigned Best = addTemporary(makeInt(0));
+  unsigned HasBest = addTemporary(makeBool(false));
+  consume(Source, {Best, HasBest}, [&](const Value &Item) {
+    Value Number = toInt(Item);
+    Value Rival = choose(getLocal(HasBest), getLocal(Best), Number);
+    setLocal(Best, compute(Operator, Rival, Number));
+    setLocal(HasBest, makeBool(true));
+  });
+  require(dropLocal(), BuiltinError::ValueError);
+  return dropLocal();
+}
+
+Value FunctionBuilder::callBytes(const Node &Call) {
+  llvm::ArrayRef<const Node *> Operands = Call.children("args");
+  if (Operands.size() > 1 || Call.optional("keywords"))
+    return refuse("'bytes' takes one argument; for text write b\"...\"");
+  if (Operands.empty())
+    return makeText(Type::Bytes, "");
+  Stream Source = emitStream(*Operands[0], /*IsLazy=*/false);
+  if (const Value &Argument = Source.Iterable; !Source.Generator) {
+    if (Argument.is(Type::Bytes) || Argument.is(Type::String))
+      return toBytes(Argument);
+    if (Argument.Ty->isInteger()) {
+      toCount(Argument, "the length", kernel::MaxSize);
+      return repeat(makeText(Type::Bytes, llvm::StringRef("", 1)), Argument);
+    }
+    if (Argument.is(Type::Array) &&
+        Argument.Ty->getElement(0) == Types.getInteger(8, false))
+      return wrapBytes(create<kernel::BytesConcatOp>(mlir::ValueRange(
+                           create<kernel::BytesViewOp>(toIR(Argument)))),
+                       Argument.Ty->Length);
+  }
+  Values Parts;
+  auto AddByte = [&](const Value &Item) {
+    Value Number = toInt(Item);
+    if (auto Known = Number.getNumber(); Known && Known->ule(UINT8_MAX))
+      return Parts.push_back(
+          makeText(Type::Bytes, llvm::Twine(char(Known->getZExtValue()))));
+    require(compareInts(Predicate::ge, Number, makeInt(0)),
+            BuiltinError::ValueError);
+    require(compareInts(Predicate::le, Number, makeInt(UINT8_MAX)),
+            BuiltinError::ValueError);
+    Parts.push_back(
+        wrapBytes(create<kernel::ToBytesOp>(toIR(Number), 1, false, false), 1));
+  };
+  consume(Source, {}, AddByte, /*Unroll=*/true);
+  return joinBytes(Parts);
+}
+
+std::pair<bool, bool>
+FunctionBuilder::getEncoding(const BoundArguments &Bound) {
+  Value Order = Bound[1].value_or(makeText(Type::String, "big"));
+  if (!Order.is(Type::String) ||
+      (Order.getText() != "big" && Order.getText() != "little")) {
+    refuse(Order, "the byte order must be \"little\" or \"big\"");
+    return {};
+  }
+  Value Signed = Bound[2].value_or(makeBool(false));
+  std::optional<llvm::APSInt> IsSigned = toTruth(Signed).getNumber();
+  if (!IsSigned)
+    refuse(Signed, "'signed' must be True or False");
+  return {Order.getText() == "big", IsSigned && *IsSigned != 0};
+}
+
+Value FunctionBuilder::callFromBytes(const Arguments &Given) {
+  BoundArguments Bound =
+      bind("from_bytes", Given,
+           {{"bytes"}, {"byteorder", true}, {"signed", true, false}});
+  auto [IsBig, IsSigned] = getEncoding(Bound);
+  const Value &Source = *Bound[0];
+  bool IsByteArray = Source.is(Type::Array) &&
+                     Source.Ty->getElement(0) == Types.getInteger(8, false);
+  mlir::Value View = IsByteArray ? create<kernel::BytesViewOp>(toIR(Source))
+                                 : toIR(toBytes(Source));
+  return wrap(Type::Int, create<kernel::FromBytesOp>(View, IsBig, IsSigned));
+}
+
+Value FunctionBuilder::callIntMethod(const Value &Number, llvm::StringRef Name,
+                                     const Arguments &Given) {
+  if (Name == "to_bytes") {
+    BoundArguments Bound =
+        bind(Name, Given,
+             {{"length", true}, {"byteorder", true}, {"signed", true, false}});
+    uint64_t Length =
+        toCount(Bound[0].value_or(makeInt(1)), "the length", MaxEncodedBytes);
+    auto [IsBig, IsSigned] = getEncoding(Bound);
+    return wrapBytes(
+        create<kernel::ToBytesOp>(toIR(Number), Length, IsBig, IsSigned),
+        Length);
+  }
+  if (Name != "bit_length" && Name != "bit_count")
+    return refuse("an integer has no method '" + Name +
+                  "'; it has to_bytes, bit_length and bit_count");
+  bindExactly(Name, Given, 0);
+  if (auto Known = Number.getNumber())
+    return makeInt(Name == "bit_length" ? Known->abs().getActiveBits()
+                                        : Known->abs().popcount());
+  if (Name == "bit_length")
+    return wrap(Type::Int, create<kernel::BitLengthOp>(Number.IR));
+  return wrap(Type::Int, create<kernel::BitCountOp>(Number.IR));
+}
+
+Value FunctionBuilder::callBytesMethod(const Value &Bytes, llvm::StringRef Name,
+                                       const Arguments &Given) {
+  if (Bytes.is(Type::String)) {
+    if (Name != "encode")
+      return refuse("a string's only method here is encode()");
+    bindExactly(Name, Given, 0);
+    return makeText(Type::Bytes, Bytes.getText());
+  }
+  if (Name == "join") {
+    Values Parts;
+    for (const Value &Part : getItems(bindExactly(Name, Given, 1)[0])) {
+      if (!Parts.empty() && Bytes.Ty->Length != 0U)
+        Parts.push_back(Bytes);
+      Parts.push_back(Part);
+    }
+    return joinBytes(Parts);
+  }
+  if (Name != "startswith" && Name != "endswith")
+    return refuse("bytes have no method '" + Name +
+                  "' here; they have join, startswith and endswith");
+  Value Affix = toBytes(bindExactly(Name, Given, 1)[0]);
+  Value Length = getLength(Affix);
+  if (Name == "startswith")
+    return compare(Predicate::eq, slice(Bytes, std::nullopt, Length), Affix);
+  Value Start = compute(Arithmetic::Sub, getLength(Bytes), Length);
+  return compare(Predicate::eq, slice(Bytes, Start, std::nullopt), Affix);
+}

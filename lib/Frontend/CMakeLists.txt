@@ -1,0 +1,1 @@
+sbf_library(Frontend PCH mlir)

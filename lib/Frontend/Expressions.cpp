@@ -1,0 +1,212 @@
+//===- Expressions.cpp - Expressions other than calls and comparisons -----===//
+
+#include "FunctionBuilder.h"
+
+using namespace sbf;
+using namespace sbf::frontend;
+
+Value FunctionBuilder::emit(const Node &Expression, const Type *Expected) {
+  if (hasFailed())
+    return makeNone();
+  llvm::SaveAndRestore At(Here, &Expression);
+  Value Result = emitByKind(Expression, Expected);
+  Result.Origin = &Expression;
+  return hasFailed() ? makeNone() : Result;
+}
+
+Value FunctionBuilder::emitByKind(const Node &Expression,
+                                  const Type *Expected) {
+  switch (Expression.Kind) {
+  case Syntax::Constant:
+    return import(*Expression.Literal);
+  case Syntax::Name:
+    return emitName(Expression);
+  case Syntax::NamedExpr: {
+    const Node &Name = Expression.child("target");
+    assign(Name, emit(Expression.child("value")));
+    return emit(Name);
+  }
+  case Syntax::Tuple:
+  case Syntax::List:
+  case Syntax::Set: {
+    Values Items;
+    for (const Node *Item : Expression.children("elts"))
+      Items.push_back(emit(*Item));
+    return makeItems(Types.get(Expression.is(Syntax::Tuple)  ? Type::Tuple
+                               : Expression.is(Syntax::List) ? Type::List
+                                                             : Type::Set),
+                     Items);
+  }
+  case Syntax::ListComp:
+    return emitComprehension(Expression, Expected);
+  case Syntax::UnaryOp:
+    return emitUnary(Expression);
+  case Syntax::BinOp: {
+    Value Left = emit(Expression.child("left"));
+    Value Right = emit(Expression.child("right"));
+    return applyBinary(Expression.child("op").Kind, Left, Right);
+  }
+  case Syntax::BoolOp:
+    return emitBoolOp(Expression);
+  case Syntax::Compare:
+    return emitCompare(Expression);
+  case Syntax::IfExp:
+    return emitIfExp(Expression);
+  case Syntax::Subscript:
+    return emitSubscript(Expression);
+  case Syntax::Attribute:
+    return getAttribute(emit(Expression.child("value")),
+                        Expression.text("attr"));
+  case Syntax::Call:
+    return emitCall(Expression);
+  case Syntax::Slice:
+    return refuse("a slice cannot be assigned; assign the elements in a loop");
+  default:
+    return refuse(Expression.getRefusal());
+  }
+}
+
+Value FunctionBuilder::emitUnary(const Node &Unary) {
+  Value Operand = emit(Unary.child("operand"));
+  Syntax Operator = Unary.child("op").Kind;
+  if (Operator == Syntax::Not)
+    return negate(toTruth(Operand));
+  Value Number = toInt(Operand);
+  if (Operator == Syntax::UAdd)
+    return Number;
+  bool IsNegation = Operator == Syntax::USub;
+  if (Number.IsConstant)
+    return compute(Arithmetic::Sub, makeInt(IsNegation ? 0 : -1), Number);
+  if (IsNegation)
+    return wrap(Type::Int, create<kernel::NegOp>(Number.IR));
+  return wrap(Type::Int, create<kernel::InvertOp>(Number.IR));
+}
+
+static std::optional<Arithmetic> toArithmetic(Syntax Operator) {
+  static constexpr std::pair<Syntax, Arithmetic> Table[] = {
+      {Syntax::Add, Arithmetic::Add},
+      {Syntax::Sub, Arithmetic::Sub},
+      {Syntax::Mult, Arithmetic::Mul},
+      {Syntax::FloorDiv, Arithmetic::FloorDiv},
+      {Syntax::Mod, Arithmetic::Mod},
+      {Syntax::Pow, Arithmetic::Pow},
+      {Syntax::LShift, Arithmetic::Shl},
+      {Syntax::RShift, Arithmetic::Shr},
+      {Syntax::BitAnd, Arithmetic::And},
+      {Syntax::BitOr, Arithmetic::Or},
+      {Syntax::BitXor, Arithmetic::Xor}};
+  for (auto [Written, Meant] : Table)
+    if (Written == Operator)
+      return Meant;
+  return std::nullopt;
+}
+
+Value FunctionBuilder::applyBinary(Syntax Operator, const Value &Left,
+                                   const Value &Right) {
+  if (Left.is(Type::Address) || Right.is(Type::Address))
+    return applyToAddress(Operator, Left, Right);
+  if (Operator == Syntax::Add && (isSequence(Left) || Left.is(Type::String)))
+    return concatenate(Left, Right);
+  if (Operator == Syntax::Mult && (isSequence(Left) || isSequence(Right)))
+    return isSequence(Left) ? repeat(Left, Right) : repeat(Right, Left);
+  if (Left.is(Type::Bool) && Right.is(Type::Bool)) {
+    if (Operator == Syntax::BitAnd)
+      return both(Left, Right);
+    if (Operator == Syntax::BitOr)
+      return either(Left, Right);
+    if (Operator == Syntax::BitXor)
+      return compareInts(Predicate::ne, Left, Right);
+  }
+  if (std::optional<Arithmetic> Known = toArithmetic(Operator))
+    return compute(*Known, Left, Right);
+  if (Operator == Syntax::Div)
+    return refuse("'/' gives a float, which loses precision; for whole "
+                  "numbers write '//' or ceil_div");
+  return refuse("'@' is not supported; write the product with loops");
+}
+
+Value FunctionBuilder::emitBoolOp(const Node &BoolOp) {
+  bool IsAnd = BoolOp.child("op").is(Syntax::And);
+  llvm::ArrayRef<const Node *> Operands = BoolOp.children("values");
+  Junction End;
+  for (const Node *Operand : Operands.drop_back()) {
+    Value Result = emit(*Operand);
+    Junction Decided, Next;
+    branch(toTruth(Result), IsAnd ? Next : Decided, IsAnd ? Decided : Next);
+    enter(Decided);
+    leave(End, Result.is(Type::Bool) ? makeBool(!IsAnd) : Result);
+    enter(Next);
+    if (!isReachable())
+      return enter(End);
+  }
+  leave(End, emit(*Operands.back()));
+  return enter(End);
+}
+
+Value FunctionBuilder::emitIfExp(const Node &IfExp) {
+  Junction Then, Else, End;
+  emitCondition(IfExp.child("test"), Then, Else);
+  for (auto [Path, Field] : {std::pair(&Then, "body"), {&Else, "orelse"}}) {
+    enter(*Path);
+    if (isReachable())
+      leave(End, emit(IfExp.child(Field)));
+  }
+  return enter(End);
+}
+
+Value FunctionBuilder::emitIndex(const Node &Index, const Value &Sequence) {
+  Value Position = emit(Index);
+  bool IsLiteral = Index.is(Syntax::UnaryOp) &&
+                   Index.child("op").is(Syntax::USub) &&
+                   Index.child("operand").is(Syntax::Constant);
+  if (IsLiteral && Position.getNumber() && Position.getNumber()->isNegative())
+    return compute(Arithmetic::Add, getLength(Sequence), Position);
+  return Position;
+}
+
+Value FunctionBuilder::emitSubscript(const Node &Subscript) {
+  Value Sequence = emit(Subscript.child("value"));
+  const Node &Index = Subscript.child("slice");
+  if (Sequence.is(Type::Range) || Sequence.is(Type::Iterator))
+    return refuse(describe(Sequence) + " cannot be indexed; loop over it");
+  if (!Index.is(Syntax::Slice))
+    return getItem(Sequence, emitIndex(Index, Sequence));
+
+  auto EmitBound = [&](llvm::StringRef Field) -> std::optional<Value> {
+    const Node *Bound = Index.optional(Field);
+    Value Result = Bound ? emit(*Bound) : makeNone();
+    return Result.is(Type::None) ? std::nullopt : std::optional(Result);
+  };
+  std::optional<Value> Start = EmitBound("lower"), Stop = EmitBound("upper");
+  if (std::optional<Value> Step = EmitBound("step"))
+    if (auto Known = toInt(*Step).getNumber(); !Known || *Known != 1)
+      return refuse(*Step, "a slice cannot have a step; loop over reversed(...)"
+                           " or range(start, stop, step)");
+  return slice(Sequence, Start, Stop);
+}
+
+Value FunctionBuilder::getAttribute(const Value &Owner, llvm::StringRef Name) {
+  if (std::optional<unsigned> Position = Owner.Ty->findField(Name))
+    return getField(Owner, *Position);
+  if (Owner.is(Type::Enum) && Name == "value")
+    return getEnumValue(Owner);
+
+  const Object *Class = Owner.Ty->Class;
+  const Object *Holder = Owner.is(Type::Static) ? Owner.Host : Class;
+  const Object *Member = Holder ? Holder->getAttribute(Name) : nullptr;
+  if (!Member) {
+    std::string Fields;
+    if (Class && !Owner.is(Type::Enum))
+      for (const Object *Field : Class->getItems())
+        Fields += (Fields.empty() ? "; its fields are " : ", ") + Field->Name;
+    return refuse(describe(Owner) + " has no attribute '" + Name + "'" +
+                  Fields);
+  }
+  if (Class && Member->is(Object::Property) &&
+      Member->getItems()[0]->is(Object::Function))
+    return callFunction(*Member->getItems()[0], Class, {{Owner}, {}});
+  if (!Holder->is(Object::Module) && Member->is(Object::Function))
+    return refuse("'" + Name + "' is a method; call it, as in '" + Name +
+                  "()'");
+  return import(*Member);
+}

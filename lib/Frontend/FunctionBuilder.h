@@ -1,0 +1,227 @@
+//===- FunctionBuilder.h - Translates one function's syntax -----*- C++ -*-===//
+//
+// Walks the tree once, in Python's order of evaluation, and builds SSA form as
+// it goes: each local is a Value, and paths that meet get block arguments.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SBF_LIB_FRONTEND_FUNCTIONBUILDER_H
+#define SBF_LIB_FRONTEND_FUNCTIONBUILDER_H
+
+#include "ValueBuilder.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace sbf::frontend {
+
+/// Fills in the body of `Target.Op`.
+StorageUse buildFunctionBody(ModuleBuilder &Module, const Callee &Target);
+
+/// The evaluated arguments of a call.
+struct Arguments {
+  Values Positional;
+  llvm::SmallVector<std::pair<const Node *, Value>, 2> Named;
+};
+using BoundArguments = llvm::SmallVector<std::optional<Value>, 4>;
+
+class FunctionBuilder : ValueBuilder {
+public:
+  /// The shapes that locals turned out to need at the head of a loop.
+  using LoopShapes = llvm::DenseMap<std::pair<const Node *, unsigned>, Value>;
+
+  FunctionBuilder(ModuleBuilder &Module, const Callee &Target,
+                  LoopShapes &Widened)
+      : ValueBuilder(Module, *Target.Definition), Target(Target),
+        Widened(Widened) {}
+
+  /// Gives nothing if a loop widened a local, and the body must be built again.
+  std::optional<StorageUse> build();
+
+private:
+  struct Local {
+    llvm::StringRef Name;
+    /// Its first assignment.
+    const Node *Origin;
+    const Type *Declared = nullptr;
+  };
+  /// The value of each local, or null where it has none yet.
+  using Scope = std::vector<const Value *>;
+  /// A path whose block has no terminator yet.
+  struct Edge {
+    mlir::Block *From;
+    Scope Bindings;
+    /// What the path gives, if it ends a part of an expression.
+    Value Result;
+  };
+  /// The paths that will meet at one place.
+  using Junction = llvm::SmallVector<Edge, 2>;
+  struct Loop {
+    Junction Continue, Break;
+  };
+  /// Where an assignment stores.
+  struct Destination {
+    const Node *Where = nullptr;
+    Value Container = {};
+    Value Index = {};
+  };
+  /// An iterable, or a generator whose first iterable has been evaluated.
+  struct Stream {
+    const Node *Generator;
+    Value Iterable;
+  };
+  using ItemHandler = llvm::function_ref<void(const Value &)>;
+  using Captures = llvm::SmallVector<std::pair<const Node *, Value>, 2>;
+
+  // Locals.cpp
+  void declareLocals();
+  unsigned addLocal(llvm::StringRef Name, const Node &Origin);
+  /// A nameless local, which lasts until `dropLocal`.
+  unsigned addTemporary(const Value &Initial);
+  Value dropLocal();
+  void setLocal(unsigned Index, const Value &V);
+  Value getLocal(unsigned Index) const { return *Bindings[Index]; }
+  void assignName(llvm::StringRef Name, const Value &V);
+  Value emitName(const Node &Name);
+  llvm::SmallVector<unsigned> getAssignedLocals(const Node &Root);
+
+  // ControlFlow.cpp
+  bool isReachable() const { return Builder.getInsertionBlock(); }
+  mlir::Block *createBlock();
+  void leave(Junction &To, std::optional<Value> Result = std::nullopt);
+  /// Continues where these paths meet, and gives their result.
+  Value enter(Junction &From);
+  void branch(const Value &Truth, Junction &IfTrue, Junction &IfFalse);
+  /// Continues if `Truth` holds, and otherwise goes to `Otherwise`.
+  void leaveUnless(const Value &Truth, Junction &Otherwise);
+  /// The shape of a local on two paths, which may be that it is unusable.
+  Value joinLocal(const Value *A, const Value *B);
+  Value addArguments(mlir::Block &Block, const Value &Shape,
+                     std::optional<unsigned> Index);
+  /// Runs `Iteration` again whenever it ends. Gives the loop's first block.
+  mlir::Block *emitLoop(llvm::ArrayRef<unsigned> Changing,
+                        llvm::function_ref<void()> Iteration);
+  void emitCondition(const Node &Test, Junction &IfTrue, Junction &IfFalse);
+
+  // Iteration.cpp
+  /// Continues after the last item.
+  void iterate(const Value &Iterable, llvm::SmallVector<unsigned> Changing,
+               ItemHandler Body);
+  void carryPastLoop(mlir::Block &Header, const Scope &AtEnd, Edge &Exit);
+  Stream emitStream(const Node &Source, bool IsLazy);
+  void consume(const Stream &Source, llvm::ArrayRef<unsigned> Changing,
+               ItemHandler Body, bool Unroll = false);
+  void generate(const Node &Generator, unsigned Level, const Value &Iterable,
+                llvm::ArrayRef<unsigned> Changing, ItemHandler Body,
+                bool Unroll);
+  Values collect(const Stream &Source);
+  Value emitComprehension(const Node &Comprehension, const Type *Expected);
+  Value fillArray(const Stream &Source, const Type &Array);
+
+  // Statements.cpp
+  void emitBody(llvm::ArrayRef<const Node *> Statements);
+  void emitStatement(const Node &Statement);
+  void emitIf(const Node &If);
+  void emitWhile(const Node &While);
+  void emitFor(const Node &For);
+  void emitLoopBody(const Node &Statement, Loop &Jumps);
+  void emitReturn(Value Result);
+  void emitAssert(const Node &Assert);
+  void emitRaise(const Node &Raise);
+  void emitMessage(const Node &Message);
+  void emitFailure(kernel::ErrorAttr Error);
+
+  // Assignments.cpp
+  void emitAssign(const Node &Assign);
+  void emitAugmentedAssign(const Node &Assign);
+  void assign(const Node &Where, const Value &V);
+  void unpack(const Node &Targets, const Value &V);
+  Destination emitDestination(const Node &Where);
+  void write(const Destination &To, const Value &V);
+  void writeAttribute(const Destination &To, const Value &V);
+
+  // Patterns.cpp
+  void emitMatch(const Node &Match);
+  Value emitPattern(const Node &Pattern, const Value &Subject, Captures &Bound);
+  Value emitClassPattern(const Node &Pattern, const Value &Subject,
+                         Captures &Bound);
+
+  // Expressions.cpp
+  /// `Expected` is only a hint, for a list comprehension.
+  Value emit(const Node &Expression, const Type *Expected = nullptr);
+  Value emitByKind(const Node &Expression, const Type *Expected);
+  Value emitUnary(const Node &Unary);
+  Value applyBinary(Syntax Operator, const Value &Left, const Value &Right);
+  Value emitBoolOp(const Node &BoolOp);
+  Value emitIfExp(const Node &IfExp);
+  Value emitSubscript(const Node &Subscript);
+  /// Counts a literal negative index from the end.
+  Value emitIndex(const Node &Index, const Value &Sequence);
+  Value getAttribute(const Value &Owner, llvm::StringRef Name);
+
+  // Comparisons.cpp
+  Value emitCompare(const Node &Compare);
+  void emitCompareChain(const Node &Compare, Junction &IfTrue,
+                        Junction &IfFalse);
+  Value applyComparison(Syntax Operator, const Value &Left, const Value &Right);
+  Value compare(Predicate Relation, const Value &Left, const Value &Right);
+  Value compareSequences(Predicate Relation, const Value &Left,
+                         const Value &Right);
+  Value emitContains(const Value &Container, const Value &Item);
+  /// Whether `Test` is true of some item. It stops at the first.
+  Value search(const Stream &Source,
+               llvm::function_ref<Value(const Value &)> Test);
+
+  // Calls.cpp
+  Value emitCall(const Node &Call);
+  Arguments emitArguments(const Node &Call);
+  BoundArguments bind(llvm::StringRef Name, const Arguments &Given,
+                      llvm::ArrayRef<Parameter> Parameters);
+  Value callObject(const Value &Called, const Node &Call);
+  Value callFunction(const Object &Function, const Object *Class,
+                     Arguments Given);
+  Value callMethod(const Value &Owner, llvm::StringRef Name, const Node &Call);
+  Value constructRecord(const Type &Record, const Arguments &Given);
+
+  // Builtins.cpp
+  Value callBuiltin(const Object &Builtin, const Node &Call);
+  Value callReduction(llvm::StringRef Name, const Node &Call);
+  Value callExtremum(llvm::StringRef Name, const Node &Call);
+  Value callBytes(const Node &Call);
+  Value callIterator(const Object &Builtin, const Arguments &Given);
+  Value callNumeric(llvm::StringRef Name, const Arguments &Given);
+  Value callIntMethod(const Value &Number, llvm::StringRef Name,
+                      const Arguments &Given);
+  Value callBytesMethod(const Value &Bytes, llvm::StringRef Name,
+                        const Arguments &Given);
+  Value callFromBytes(const Arguments &Given);
+  /// Whether the order is big-endian, and whether the number is signed.
+  std::pair<bool, bool> getEncoding(const BoundArguments &Bound);
+  /// Exactly `Count` arguments, by position.
+  Values bindExactly(llvm::StringRef Name, const Arguments &Given,
+                     unsigned Count);
+
+  // Unchecked.cpp
+  std::optional<Value> callUnchecked(llvm::StringRef Name,
+                                     const Arguments &Given);
+  Value callSyscall(const Callee &Syscall, llvm::ArrayRef<Value> Checked);
+  Value applyToAddress(Syntax Operator, const Value &Left, const Value &Right);
+  Value addressToInt(const Value &Address);
+  const Type *toStorageType(const Value &Class);
+
+  const Callee &Target;
+  LoopShapes &Widened;
+  bool MustRebuild = false;
+  std::vector<Local> Locals;
+  llvm::StringMap<unsigned> Names;
+  Scope Bindings;
+  Loop *InnermostLoop = nullptr;
+  /// How many run-time loops are around the code being translated.
+  unsigned LoopDepth = 0;
+  /// How many items the comprehensions being unrolled have given.
+  uint64_t NumUnrolled = 0;
+  /// The last call of a function that never returns.
+  const Node *StoppingCall = nullptr;
+};
+
+} // namespace sbf::frontend
+
+#endif // SBF_LIB_FRONTEND_FUNCTIONBUILDER_H

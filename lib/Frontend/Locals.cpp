@@ -1,0 +1,159 @@
+//===- Locals.cpp - A function's parameters and variables -----------------===//
+
+#include "FunctionBuilder.h"
+
+using namespace sbf;
+using namespace sbf::frontend;
+
+StorageUse frontend::buildFunctionBody(ModuleBuilder &Module,
+                                       const Callee &Target) {
+  // Shapes only ever widen, so this ends; a second round is already rare.
+  FunctionBuilder::LoopShapes Widened;
+  while (true)
+    if (auto Use = FunctionBuilder(Module, Target, Widened).build())
+      return std::move(*Use);
+}
+
+std::optional<StorageUse> FunctionBuilder::build() {
+  kernel::FuncOp Function = Target.Op;
+  mlir::Region &Body = Function.getBody();
+  Body.dropAllReferences();
+  Body.getBlocks().erase(std::next(Body.begin()), Body.end());
+  Body.front().clear();
+  Builder.setInsertionPointToEnd(&Body.front());
+
+  forEachNode(*Target.Definition, [&](const Node &Each) {
+    if (Each.ClassName == "TooDeep")
+      refuse(Each, "this is nested more than " + llvm::Twine(MaxDepth) +
+                       " levels deep; split it into several statements");
+  });
+  if (!hasFailed())
+    declareLocals();
+  emitBody(Target.Definition->children("body"));
+  if (isReachable() && !Target.Result->is(Type::None))
+    refuse("'" + Target.Function->Name + "' is declared to return " +
+           Target.Result->Name +
+           ", but can reach its end; finish it with 'return' or 'raise'");
+  else if (isReachable())
+    emitReturn(makeNone());
+  if (MustRebuild && !hasFailed())
+    return std::nullopt;
+  return std::move(Storage);
+}
+
+void FunctionBuilder::declareLocals() {
+  mlir::ValueRange Inputs = Builder.getInsertionBlock()->getArguments();
+  bool TakesClass = Target.Class && Target.Function->Number == ClassMethod;
+  llvm::ArrayRef<const Type *> Declared = Target.Types;
+  for (const char *Kind : {"posonlyargs", "args", "kwonlyargs"})
+    for (const Node *Argument :
+         Target.Definition->child("args").children(Kind)) {
+      llvm::SaveAndRestore At(Here, Argument);
+      unsigned Index = addLocal(Argument->text("arg"), *Argument);
+      if (std::exchange(TakesClass, false)) {
+        setLocal(Index, import(*Target.Class));
+        continue;
+      }
+      Locals[Index].Declared = Declared.consume_front();
+      setLocal(Index, receive(*Locals[Index].Declared, Inputs));
+    }
+
+  for (const Node *Statement : Target.Definition->children("body"))
+    forEachBinding(*Statement, [&](llvm::StringRef Name, const Node &Where) {
+      if (!Names.contains(Name))
+        addLocal(Name, Where);
+    });
+
+  // As for a type checker, an annotation holds throughout the function.
+  forEachNode(*Target.Definition, [&](const Node &Each) {
+    if (!Each.is(Syntax::AnnAssign) || !Each.child("target").is(Syntax::Name))
+      return;
+    const Node &Annotation = Each.child("annotation");
+    const Object &Meaning = Target.Function->evaluate(Annotation);
+    if (Meaning.Name == "typing.Final")
+      return;
+    Local &Variable = Locals[Names.lookup(Each.child("target").text("id"))];
+    const Type *Ty = Types.resolve(Meaning, Annotation.Loc);
+    if (Ty->is(Type::Never))
+      refuse(Annotation, "a variable cannot be NoReturn");
+    else if (Variable.Declared && Variable.Declared != Ty)
+      refuse(Annotation, "'" + Variable.Name + "' is already declared " +
+                             Variable.Declared->Name + "; use another name");
+    else
+      Variable.Declared = Ty;
+  });
+}
+
+unsigned FunctionBuilder::addLocal(llvm::StringRef Name, const Node &Origin) {
+  if (!Name.empty())
+    Names[Name] = Locals.size();
+  Locals.push_back({Name, &Origin});
+  Bindings.push_back(nullptr);
+  return Locals.size() - 1;
+}
+
+unsigned FunctionBuilder::addTemporary(const Value &Initial) {
+  unsigned Index = addLocal("", *Here);
+  setLocal(Index, Initial);
+  return Index;
+}
+
+Value FunctionBuilder::dropLocal() {
+  Value Last = Bindings.back() ? *Bindings.back() : makeNone();
+  Locals.pop_back();
+  Bindings.pop_back();
+  return Last;
+}
+
+void FunctionBuilder::setLocal(unsigned Index, const Value &V) {
+  Value Held = V;
+  Held.Holder = std::max(V.Holder, Sharing::Shared);
+  Bindings[Index] = Module.Arena.keep(Held);
+}
+
+void FunctionBuilder::assignName(llvm::StringRef Name, const Value &V) {
+  unsigned Index = Names.lookup(Name);
+  if (const Type *Declared = Locals[Index].Declared)
+    return setLocal(Index, check(V, *Declared, "'" + Name + "'"));
+  if (!V.IsConstant &&
+      V.contains([](const Value &Part) { return Part.is(Type::Iterator); })) {
+    refuse(V, "an iterator cannot be kept; write it in the 'for' statement");
+    return;
+  }
+  // A list of structs, say, needs no annotation to have a layout.
+  auto IsShared = [](const Value &Part) {
+    return Part.Ty->isMutable() && Part.Holder != Sharing::Fresh;
+  };
+  if (V.is(Type::List) && !V.contains(IsShared))
+    if (const Type *Array = inferStorage(V, /*WithIntegers=*/false))
+      return setLocal(Index, check(V, *Array, "'" + Name + "'"));
+  setLocal(Index, V);
+}
+
+Value FunctionBuilder::emitName(const Node &Expression) {
+  llvm::StringRef Name = Expression.text("id");
+  auto Found = Names.find(Name);
+  if (Found == Names.end()) {
+    if (const Object *Global = Target.Function->lookUp(Name))
+      return import(*Global);
+    return refuse("'" + Name + "' is not defined");
+  }
+  const Value *Bound = Bindings[Found->second];
+  if (!Bound)
+    return refuse("'" + Name + "' is used before it is assigned" +
+                  (Target.Function->lookUp(Name)
+                       ? "; assigning it makes it a local, so use another name"
+                       : ""));
+  if (Bound->is(Type::Unusable))
+    return refuse("'" + Name + "' " + Bound->getText());
+  return *Bound;
+}
+
+llvm::SmallVector<unsigned>
+FunctionBuilder::getAssignedLocals(const Node &Root) {
+  llvm::SmallVector<unsigned> Assigned;
+  forEachBinding(Root, [&](llvm::StringRef Name, const Node &) {
+    Assigned.push_back(Names.lookup(Name));
+  });
+  return Assigned;
+}

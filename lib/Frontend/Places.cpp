@@ -1,0 +1,119 @@
+//===- Places.cpp - What each reference and view can point to -------------===//
+
+#include "Places.h"
+
+using namespace sbf;
+using namespace sbf::frontend;
+using mlir::Value;
+
+bool Place::mayOverlap(const Place &Other) const {
+  return Root == Other.Root &&
+         llvm::all_of(llvm::zip(Path, Other.Path), [](auto Steps) {
+           auto [Mine, Theirs] = Steps;
+           return Mine == Theirs || Mine == Any || Theirs == Any;
+         });
+}
+
+Place Place::descend(llvm::ArrayRef<int64_t> Steps) const {
+  Place Result = *this;
+  llvm::append_range(Result.Path, Steps);
+  return Result;
+}
+
+std::optional<unsigned> Place::getParameter() const {
+  if (auto Argument = llvm::dyn_cast<mlir::BlockArgument>(Root))
+    return Argument.getArgNumber();
+  return std::nullopt;
+}
+
+bool Place::isLocal() const {
+  return llvm::isa_and_nonnull<kernel::AllocOp, kernel::CallOp>(
+      Root.getDefiningOp());
+}
+
+Value frontend::getPassedBytes(Value Ref) {
+  auto At = Ref.getDefiningOp<kernel::RefAtOp>();
+  if (!At || !llvm::isa<kernel::FixedBytesType, kernel::PubkeyType>(
+                 At.getType().getPointee()))
+    return nullptr;
+  auto Address = At.getAddress().getDefiningOp<kernel::AddressOfOp>();
+  return Address && llvm::isa<kernel::BytesType>(Address.getInput().getType())
+             ? Address.getInput()
+             : Value();
+}
+
+PlaceAnalysis::PlaceAnalysis(kernel::FuncOp Function, ResultViews GetViews) {
+  for (Value Argument : Function.getArguments())
+    if (llvm::isa<kernel::RefType, kernel::BytesType>(Argument.getType()))
+      add(Argument, {{Argument, {}}});
+  for (mlir::Operation &Op : Function.getOps())
+    visit(&Op, GetViews);
+  while (!Pending.empty())
+    visit(Pending.pop_back_val(), GetViews);
+}
+
+llvm::ArrayRef<Place> PlaceAnalysis::get(Value Pointer) const {
+  if (Value View = getPassedBytes(Pointer))
+    Pointer = View;
+  auto Found = Places.find(Pointer);
+  return Found == Places.end() ? llvm::ArrayRef<Place>() : Found->second;
+}
+
+llvm::SmallVector<Place> PlaceAnalysis::translate(const Place &InCallee,
+                                                  kernel::CallOp Call) const {
+  llvm::SmallVector<Place> Result;
+  for (const Place &Passed : get(Call.getOperand(*InCallee.getParameter())))
+    Result.push_back(Passed.descend(InCallee.Path));
+  return Result;
+}
+
+void PlaceAnalysis::add(Value Pointer, llvm::SmallVector<Place> New) {
+  for (const Place &Each : New)
+    if (auto &Known = Places[Pointer]; !llvm::is_contained(Known, Each)) {
+      Known.push_back(Each);
+      Pending.insert(Pointer.user_begin(), Pointer.user_end());
+    }
+}
+
+void PlaceAnalysis::visit(mlir::Operation *Op, ResultViews GetViews) {
+  auto Derive = [&](Value Result, Value From,
+                    llvm::ArrayRef<int64_t> Steps = {}) {
+    llvm::SmallVector<Place> New;
+    for (const Place &Each : get(From))
+      New.push_back(Each.descend(Steps));
+    add(Result, std::move(New));
+  };
+  llvm::TypeSwitch<mlir::Operation *>(Op)
+      .Case<kernel::AllocOp, kernel::TableOp, kernel::RefAtOp>([&](auto Root) {
+        if (!getPassedBytes(Root))
+          add(Root, {{Root, {}}});
+      })
+      .Case([&](kernel::FieldOp Field) {
+        Derive(Field, Field.getBase(), Field.getPosition());
+      })
+      .Case([&](kernel::ElementOp Element) {
+        auto Index = Element.getIndex().getDefiningOp<kernel::ConstantOp>();
+        bool IsKnown = Index && Index.getValue().isIntN(32);
+        Derive(Element, Element.getBase(),
+               IsKnown ? int64_t(Index.getValue().getZExtValue()) : Place::Any);
+      })
+      .Case<kernel::BytesViewOp, kernel::BytesSliceOp>(
+          [&](auto View) { Derive(View, Op->getOperand(0)); })
+      .Case([&](mlir::arith::SelectOp Select) {
+        Derive(Select, Select.getTrueValue());
+        Derive(Select, Select.getFalseValue());
+      })
+      .Case([&](mlir::cf::BranchOp Branch) {
+        for (auto [Argument, Passed] :
+             llvm::zip(Branch.getDest()->getArguments(), Branch.getOperands()))
+          Derive(Argument, Passed);
+      })
+      .Case([&](kernel::CallOp Call) {
+        for (mlir::OpResult Result : Call.getResults()) {
+          if (llvm::isa<kernel::RefType>(Result.getType()))
+            add(Result, {{Result, {}}});
+          for (const Place &Viewed : GetViews(Result))
+            add(Result, translate(Viewed, Call));
+        }
+      });
+}

@@ -1,0 +1,66 @@
+//===- Places.h - What each reference and view can point to -----*- C++ -*-===//
+
+#ifndef SBF_LIB_FRONTEND_PLACES_H
+#define SBF_LIB_FRONTEND_PLACES_H
+
+#include "Dialect/Kernel/IR/KernelOps.h"
+
+namespace sbf::frontend {
+
+/// A part of some storage.
+struct Place {
+  /// Stands for an index that is not known.
+  static constexpr int64_t Any = -1;
+
+  bool operator==(const Place &Other) const {
+    return Root == Other.Root && Path == Other.Path;
+  }
+  /// Whether one of the two may be the other, or a part of it.
+  bool mayOverlap(const Place &Other) const;
+  bool mayContain(const Place &Other) const {
+    return Path.size() <= Other.Path.size() && mayOverlap(Other);
+  }
+  Place descend(llvm::ArrayRef<int64_t> Steps) const;
+  /// The position of the parameter that is its root.
+  std::optional<unsigned> getParameter() const;
+  /// Whether its root is storage of the function's own.
+  bool isLocal() const;
+  /// Whether it was reached through a raw address.
+  bool isRaw() const { return Root.getDefiningOp<kernel::RefAtOp>(); }
+
+  /// An allocation, a call's result, a parameter, a table or a raw address.
+  mlir::Value Root;
+  /// The fields and elements that lead from there.
+  llvm::SmallVector<int64_t, 2> Path;
+};
+
+/// The places of every reference and view in a function. Bytes that an op makes
+/// never change, so they have none.
+class PlaceAnalysis {
+public:
+  /// Gives the places in the callee that a call's result views.
+  using ResultViews = llvm::function_ref<llvm::ArrayRef<Place>(mlir::OpResult)>;
+
+  PlaceAnalysis(kernel::FuncOp Function, ResultViews GetViews);
+
+  llvm::ArrayRef<Place> get(mlir::Value Pointer) const;
+  /// Where a place that is rooted at a parameter of the callee lies here.
+  llvm::SmallVector<Place> translate(const Place &InCallee,
+                                     kernel::CallOp Call) const;
+  /// Every value that has a place, in a fixed order.
+  auto getPointers() const { return llvm::make_first_range(Places); }
+
+private:
+  void add(mlir::Value Pointer, llvm::SmallVector<Place> New);
+  void visit(mlir::Operation *Op, ResultViews GetViews);
+
+  llvm::MapVector<mlir::Value, llvm::SmallVector<Place, 1>> Places;
+  llvm::SetVector<mlir::Operation *> Pending;
+};
+
+/// The view of which `Ref` is the address, if that is how it was made.
+mlir::Value getPassedBytes(mlir::Value Ref);
+
+} // namespace sbf::frontend
+
+#endif // SBF_LIB_FRONTEND_PLACES_H

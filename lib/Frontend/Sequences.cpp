@@ -1,0 +1,251 @@
+//===- Sequences.cpp - Tuples, lists, arrays, bytes and ranges ------------===//
+
+#include "ValueBuilder.h"
+
+using namespace sbf;
+using namespace sbf::frontend;
+
+constexpr uint64_t MaxConstantBytes = 1 << 20;
+
+static bool holdsMutable(const Value &V) {
+  return V.contains([](const Value &Part) { return Part.Ty->isMutable(); });
+}
+
+bool ValueBuilder::isSequence(const Value &V) {
+  return V.is(Type::Tuple) || V.is(Type::List) || V.is(Type::Array) ||
+         V.is(Type::Bytes) || V.is(Type::Range) || V.is(Type::Iterator);
+}
+
+Value ValueBuilder::getLength(const Value &Sequence) {
+  if (Sequence.Ty->Length)
+    return makeInt(*Sequence.Ty->Length);
+  switch (Sequence.Ty->Kind) {
+  case Type::Tuple:
+  case Type::List:
+    return makeInt(Sequence.countItems());
+  case Type::Bytes:
+    return wrap(Type::Int, create<kernel::BytesLengthOp>(Sequence.IR));
+  case Type::Range: {
+    llvm::ArrayRef<Value> Bounds = Sequence.Items;
+    Value Span = compute(Arithmetic::Sub, Bounds[1], Bounds[0]);
+    return compute(Arithmetic::Max,
+                   compute(Arithmetic::CeilDiv, Span, Bounds[2]), makeInt(0));
+  }
+  case Type::Iterator: {
+    Value Length = getLength(Sequence.getItem(0));
+    if (Sequence.Host->Name == "zip")
+      for (const Value &Other : Sequence.Items.drop_front())
+        Length = compute(Arithmetic::Min, Length, getLength(Other));
+    return Length;
+  }
+  default:
+    refuse(Sequence, "expected a sequence, but this is " + describe(Sequence) +
+                         (Sequence.is(Type::Int)      ? "; write range(...)"
+                          : Sequence.is(Type::String) ? "; write b\"...\""
+                          : Sequence.is(Type::Set)    ? "; use a tuple"
+                                                      : ""));
+    return makeInt(0);
+  }
+}
+
+Value ValueBuilder::getItem(const Value &Sequence, const Value &Index) {
+  Value Position = toInt(Index);
+  std::optional<llvm::APSInt> Known = Position.getNumber();
+  switch (Sequence.Ty->Kind) {
+  case Type::Bytes:
+    if (Known && Sequence.IsConstant && Known->ult(Sequence.getText().size()))
+      return makeInt(uint8_t(Sequence.getText()[Known->getZExtValue()]));
+    return wrap(Type::Int,
+                create<kernel::BytesIndexOp>(toIR(Sequence), toIR(Position)));
+  case Type::Range:
+    return compute(Arithmetic::Add, Sequence.Items[0],
+                   compute(Arithmetic::Mul, Position, Sequence.Items[2]));
+  case Type::Iterator:
+    return getIteratorItem(Sequence, Position);
+  case Type::Array:
+  case Type::List:
+  case Type::Tuple:
+    break;
+  default:
+    return refuse(Sequence, describe(Sequence) + " cannot be indexed");
+  }
+
+  if (Known && Sequence.hasItems() && Known->ult(Sequence.countItems()))
+    return Sequence.getItem(Known->getZExtValue());
+  const Type *Array = Sequence.IsConstant        ? inferTable(Sequence)
+                      : Sequence.is(Type::Array) ? Sequence.Ty
+                                                 : nullptr;
+  if (!Array || Sequence.Repeat > Sequence.Items.size() + 1)
+    return selectItem(Sequence, Position);
+  mlir::Value Ref = Sequence.IR ? Sequence.IR : createTable(Sequence, *Array);
+  // A table's rows cannot be changed, so none of them is fresh.
+  Sharing Holder =
+      std::max(Sequence.Holder, Sequence.IR ? Sharing::Fresh : Sharing::Shared);
+  return load(create<kernel::ElementOp>(Ref, toIR(Position)),
+              *Array->getElement(0), Holder);
+}
+
+Value ValueBuilder::getIteratorItem(const Value &Iterator,
+                                    const Value &Position) {
+  Value First = Iterator.getItem(0);
+  if (Iterator.Host->Name == "reversed") {
+    Value Last = compute(Arithmetic::Sub, getLength(First), makeInt(1));
+    return getItem(First, compute(Arithmetic::Sub, Last, Position));
+  }
+  if (Iterator.Host->Name == "enumerate")
+    return makeTuple({compute(Arithmetic::Add, Position, Iterator.Items[1]),
+                      getItem(First, Position)});
+  Values Items;
+  for (size_t Each = 0; Each < Iterator.Items.size(); ++Each)
+    Items.push_back(getItem(Iterator.getItem(Each), Position));
+  return makeTuple(Items);
+}
+
+Value ValueBuilder::selectItem(const Value &Sequence, const Value &Position) {
+  uint64_t Count = Sequence.countItems();
+  if (Count == 0 || (Position.IsConstant && Sequence.is(Type::Tuple)))
+    return refuse("this index is out of range for " + describe(Sequence));
+  require(compareInts(Predicate::ge, Position, makeInt(0)),
+          BuiltinError::IndexError);
+  require(compareInts(Predicate::lt, Position, makeInt(Count)),
+          BuiltinError::IndexError);
+  uint64_t Distinct = Sequence.Items.size();
+  Value Wanted = Sequence.Repeat == 1 || Distinct == 1
+                     ? Position
+                     : compute(Arithmetic::Mod, Position, makeInt(Distinct));
+  Value Result = Sequence.getItem(0);
+  for (uint64_t Each = 1; Each < Distinct; ++Each)
+    Result = choose(compareInts(Predicate::eq, Wanted, makeInt(Each)),
+                    Sequence.getItem(Each), Result);
+  return Result;
+}
+
+Value ValueBuilder::getField(const Value &Record, unsigned Position) {
+  if (Record.hasItems())
+    return Record.getItem(Position);
+  return load(create<kernel::FieldOp>(Record.IR, Position),
+              *Record.Ty->Elements[Position], Record.Holder);
+}
+
+Values ValueBuilder::getItems(const Value &Sequence) {
+  Value Length = getLength(Sequence);
+  Length.Origin = Sequence.Origin;
+  Values Items;
+  uint64_t Count = toCount(Length, "the number of items here", MaxUnrolled);
+  for (uint64_t Position = 0; Position < Count; ++Position) {
+    Value &Item = Items.emplace_back(getItem(Sequence, makeInt(Position)));
+    Item.Origin = Item.Origin ? Item.Origin : Sequence.Origin;
+  }
+  return Items;
+}
+
+Value ValueBuilder::slice(const Value &Sequence, std::optional<Value> Start,
+                          std::optional<Value> Stop) {
+  if (!isSequence(Sequence) || Sequence.is(Type::Range) ||
+      Sequence.is(Type::Iterator))
+    return refuse(Sequence, describe(Sequence) + " cannot be sliced");
+  Value Length = getLength(Sequence);
+  Value From = Start ? toInt(*Start) : makeInt(0);
+  Value To = Stop ? toInt(*Stop) : Length;
+  auto CreateSlice = [&](std::optional<uint64_t> Count) {
+    mlir::Value Input = toIR(Sequence), First = toIR(From), Last = toIR(To);
+    return wrapBytes(create<kernel::BytesSliceOp>(Input, First, Last), Count);
+  };
+  if (!Length.IsConstant || !From.IsConstant || !To.IsConstant)
+    return Sequence.is(Type::Bytes)
+               ? CreateSlice(std::nullopt)
+               : refuse("a slice of a list has a fixed length, so its bounds "
+                        "must be constants; loop over range(start, stop)");
+
+  int64_t Size = Length.getNumber()->getExtValue();
+  auto Clamp = [&](const Value &Bound) {
+    llvm::APSInt Number = *Bound.getNumber();
+    if (!Number.isNegative())
+      return int64_t(Number.getLimitedValue(Size));
+    return Number < -Size ? 0 : Size + Number.getExtValue();
+  };
+  int64_t First = Clamp(From), Count = std::max<int64_t>(Clamp(To) - First, 0);
+  if (Sequence.is(Type::Bytes))
+    return Sequence.IsConstant
+               ? makeText(Type::Bytes, Sequence.getText().substr(First, Count))
+               : CreateSlice(Count);
+
+  const Type *Element = Sequence.IR ? Sequence.Ty->getElement(0) : nullptr;
+  if (Element && Count == Size && !Element->isMutable() &&
+      !Element->is(Type::Tuple))
+    return copy(Sequence);
+  if (Count > int64_t(MaxUnrolled))
+    return refuse("this slice is too long; copy its items in a loop");
+  Values Items;
+  for (int64_t Each = 0; Each < Count; ++Each)
+    Items.push_back(getItem(Sequence, makeInt(First + Each)));
+  return makeItems(
+      Types.get(Sequence.is(Type::Tuple) ? Type::Tuple : Type::List), Items);
+}
+
+Value ValueBuilder::joinBytes(llvm::ArrayRef<Value> Parts) {
+  Values Checked;
+  std::optional<uint64_t> Length = 0;
+  for (const Value &Part : Parts) {
+    std::optional<uint64_t> Each =
+        Checked.emplace_back(toBytes(Part)).Ty->Length;
+    Length = Length && Each ? std::optional(*Length + *Each) : std::nullopt;
+  }
+  if (llvm::all_of(Checked, [](const Value &V) { return V.IsConstant; })) {
+    if (*Length > MaxConstantBytes)
+      return refuse("these bytes are too long; make them a module constant");
+    std::string Text;
+    for (const Value &Part : Checked)
+      Text += Part.getText();
+    return makeText(Type::Bytes, Text);
+  }
+  llvm::SmallVector<mlir::Value> Views;
+  for (const Value &Part : Checked)
+    Views.push_back(toIR(Part));
+  return wrapBytes(create<kernel::BytesConcatOp>(Views), Length);
+}
+
+Value ValueBuilder::concatenate(const Value &Left, const Value &Right) {
+  if (Left.is(Type::Bytes) || Right.is(Type::Bytes))
+    return joinBytes({Left, Right});
+  if (Left.is(Type::String) && Right.is(Type::String))
+    return makeText(Type::String, Left.getText() + Right.getText());
+  auto IsList = [](const Value &V) {
+    return V.is(Type::List) || V.is(Type::Array);
+  };
+  bool AreTuples = Left.is(Type::Tuple) && Right.is(Type::Tuple);
+  if (!AreTuples && !(IsList(Left) && IsList(Right)))
+    return refuse("cannot add " + describe(Left) + " and " + describe(Right));
+  Values Items = getItems(Left);
+  Items.append(getItems(Right));
+  return makeItems(Types.get(AreTuples ? Type::Tuple : Type::List), Items);
+}
+
+Value ValueBuilder::repeat(const Value &Sequence, const Value &Times) {
+  Value Clamped = compute(Arithmetic::Max, Times, makeInt(0));
+  Clamped.Origin = Times.Origin;
+  constexpr llvm::StringLiteral What = "the number of repeats";
+  if (Sequence.is(Type::Bytes)) {
+    uint64_t Limit = Sequence.IsConstant ? MaxConstantBytes : MaxUnrolled;
+    return joinBytes(
+        std::vector<Value>(toCount(Clamped, What, Limit), Sequence));
+  }
+  if (Sequence.is(Type::Range) || Sequence.is(Type::Iterator))
+    return refuse(Sequence, describe(Sequence) + " cannot be repeated");
+
+  Values Items = getItems(Sequence);
+  bool IsTuple = Sequence.is(Type::Tuple);
+  uint64_t Limit = (IsTuple ? MaxUnrolled : kernel::MaxSize) /
+                   std::max<uint64_t>(Items.size(), 1);
+  uint64_t Count = toCount(Clamped, What, Limit);
+  if (Count > 1 && llvm::any_of(Items, holdsMutable))
+    return refuse("in Python every copy would be the same list or struct; "
+                  "write [... for _ in range(" +
+                  llvm::Twine(Count) + ")]");
+  if (!IsTuple)
+    return makeItems(Types.get(Type::List), Items, Count);
+  Values All;
+  for (uint64_t Round = 0; Round < Count; ++Round)
+    All.append(Items);
+  return makeTuple(All);
+}

@@ -1,0 +1,278 @@
+//===- Storage.cpp - Declared types, references and signatures ------------===//
+
+#include "Dialect/SBF/IR/SBFOps.h"
+#include "ValueBuilder.h"
+
+using namespace sbf;
+using namespace sbf::frontend;
+
+/// Constant lists longer than this are copied from a table.
+constexpr uint64_t MaxStoredItems = 4;
+
+Value ValueBuilder::refuseMismatch(const Value &V, const Type &Declared,
+                                   const llvm::Twine &Subject) {
+  std::string Found = describe(V);
+  if (V.is(Type::Bytes) && Declared.is(Type::Bytes))
+    Found = std::to_string(*V.Ty->Length) + " bytes";
+  const char *Advice = "";
+  if (Declared.is(Type::Bool) && V.Ty->isInteger())
+    Advice = "; write 'x != 0' or 'bool(x)'";
+  else if (Declared.is(Type::Enum) && V.Ty->isInteger())
+    Advice = "; call the enum with the value";
+  else if (Declared.is(Type::Bytes) && V.is(Type::String))
+    Advice = "; write b\"...\"";
+  else if (Declared.is(Type::Int) && V.is(Type::Enum))
+    Advice = "; use '.value', or an IntEnum";
+  else if (Declared.is(Type::Array) && V.is(Type::Array) &&
+           V.Holder == Sharing::ModuleConstant)
+    Advice = "; annotate the constant where it is defined";
+  return refuse(V, Subject + " is declared " + Declared.Name +
+                       ", but this is " + Found + Advice);
+}
+
+Value ValueBuilder::check(const Value &V, const Type &Declared,
+                          const llvm::Twine &Subject) {
+  Value Result = V;
+  if (Declared.is(Type::Int) && V.Ty->isInteger()) {
+    Result = toInt(V);
+    if (Declared.Bits && (Result.IR || !Declared.holds(*Result.getNumber())))
+      Result =
+          wrap(Type::Int, create<kernel::ExactOp>(toScalar(Result, Declared)));
+  } else if (Declared.is(Type::Bytes) && V.is(Type::Bytes)) {
+    if (!Declared.Length)
+      return V;
+    if (V.Ty->Length && V.Ty->Length != Declared.Length)
+      return refuseMismatch(V, Declared, Subject);
+    require(compareInts(Predicate::eq, getLength(V), makeInt(*Declared.Length)),
+            BuiltinError::ValueError);
+    Result.Ty = &Declared;
+  } else if (Declared.is(Type::Tuple) && V.is(Type::Tuple) &&
+             V.countItems() == Declared.Elements.size() &&
+             (!Declared.Class || V.Ty == &Declared)) {
+    Values Items;
+    for (auto [Position, Element] : llvm::enumerate(Declared.Elements))
+      Items.push_back(
+          check(V.getItem(Position), *Element, "an item of " + Subject));
+    Result = makeItems(V.Ty, Items);
+  } else if (Declared.is(Type::Array) && V.is(Type::List) &&
+             V.countItems() == Declared.Length) {
+    Result = checkList(V, Declared, Subject);
+  } else if (V.Ty != &Declared) {
+    return refuseMismatch(V, Declared, Subject);
+  }
+  Result.Origin = V.Origin;
+  return Result;
+}
+
+Value ValueBuilder::checkList(const Value &List, const Type &Declared,
+                              const llvm::Twine &Subject) {
+  if (List.Holder != Sharing::Fresh && List.IsConstant) {
+    Value Table{&Declared, createTable(List, Declared)};
+    Table.Holder = List.Holder;
+    return Table;
+  }
+  // A list that has a name already gets a stand-in, which nothing may change.
+  // That will not do if its items can change by themselves.
+  bool HoldsStorage = List.contains([](const Value &Part) {
+    return Part.is(Type::Array) || Part.is(Type::Struct);
+  });
+  Value Contents =
+      List.Holder == Sharing::Fresh || HoldsStorage ? List : copy(List);
+  Value Result = construct(Declared, [&](mlir::Value Ref) {
+    store(Ref, Declared, Contents, Effect::Initialise, Subject);
+  });
+  Result.Holder = List.Holder;
+  if (List.Holder != Sharing::Fresh)
+    Storage.Undeclared.insert(Result.IR);
+  return Result;
+}
+
+mlir::Value ValueBuilder::toScalar(const Value &Checked, const Type &Declared) {
+  mlir::Value IR = toIR(Checked);
+  if (Declared.is(Type::Bool))
+    return IR;
+  if (auto Exact = IR.getDefiningOp<kernel::ExactOp>();
+      Exact && Exact.getInput().getType() == Declared.Storage)
+    return Exact.getInput();
+  return create<kernel::NarrowOp>(Declared.Storage, IR);
+}
+
+mlir::Value ValueBuilder::toFixedBytes(const Value &Checked,
+                                       const Type &Declared) {
+  return create<kernel::RefAtOp>(kernel::RefType::get(Declared.Storage),
+                                 create<kernel::AddressOfOp>(toIR(Checked)));
+}
+
+mlir::Value ValueBuilder::allocate(const Type &Ty) {
+  return create<kernel::AllocOp>(kernel::RefType::get(Ty.Storage));
+}
+
+Value ValueBuilder::construct(
+    const Type &Ty, llvm::function_ref<void(mlir::Value)> Initialise) {
+  mlir::Value Ref = allocate(Ty);
+  size_t Before = Storage.Effects.size();
+  Initialise(Ref);
+  if (Storage.Effects.size() > Before)
+    Storage.Effects.push_back({Effect::Create, Storage.Effects.back().Op, Ref});
+  return {&Ty, Ref};
+}
+
+Value ValueBuilder::load(mlir::Value Ref, const Type &Ty, Sharing Holder) {
+  switch (Ty.Kind) {
+  case Type::Bool:
+    return {&Ty, create<kernel::LoadOp>(Ref)};
+  case Type::Int:
+  case Type::Enum:
+    return {Ty.is(Type::Enum) ? &Ty : Types.get(Type::Int),
+            create<kernel::ExactOp>(create<kernel::LoadOp>(Ref))};
+  case Type::Address:
+    return {&Ty, create<sbf::LoadOp>(Ty.Signature,
+                                     create<kernel::AddressOfOp>(Ref), 0)};
+  case Type::Bytes:
+    return {&Ty, create<kernel::BytesViewOp>(Ref)};
+  case Type::Tuple: {
+    Values Items;
+    for (auto [Position, Element] : llvm::enumerate(Ty.Elements))
+      Items.push_back(
+          load(create<kernel::FieldOp>(Ref, Position), *Element, Holder));
+    return makeItems(Ty.Class ? &Ty : Types.get(Type::Tuple), Items);
+  }
+  default: {
+    Value Result{&Ty, Ref};
+    Result.Holder = Holder;
+    return Result;
+  }
+  }
+}
+
+void ValueBuilder::store(mlir::Value Ref, const Type &Ty, const Value &V,
+                         Effect::Category Kind, const llvm::Twine &Subject) {
+  if (Ty.isMutable() && V.Ty->isMutable() && V.Holder != Sharing::Fresh) {
+    refuse(V, "Python would share this " +
+                  (V.is(Type::Struct) ? V.Ty->Name : "list") +
+                  " between two places, but a field or an element holds its "
+                  "own; write copy(...) around it");
+    return;
+  }
+  size_t Before = Storage.Effects.size();
+  if (V.is(Type::List) && Ty.is(Type::Array) && V.countItems() == Ty.Length) {
+    storeItems(Ref, Ty, V, Kind, Subject);
+  } else {
+    Value Checked =
+        Ty.is(Type::Tuple) && V.Ty == &Ty ? V : check(V, Ty, Subject);
+    if (hasFailed())
+      return;
+    if (Ty.is(Type::Tuple))
+      return storeItems(Ref, Ty, Checked, Kind, Subject);
+    mlir::Operation *Write;
+    if (Ty.isMutable())
+      Write = create<kernel::CopyOp>(Ref, toIR(Checked));
+    else if (Ty.is(Type::Bytes))
+      Write = create<kernel::BytesStoreOp>(Ref, toIR(Checked));
+    else if (Ty.is(Type::Address))
+      Write =
+          create<sbf::StoreOp>(Checked.IR, create<kernel::AddressOfOp>(Ref), 0);
+    else
+      Write = create<kernel::StoreOp>(Ref, toScalar(Checked, Ty));
+    Storage.Effects.push_back({Kind, Write, Ref});
+  }
+  if (Kind == Effect::Mutate && Ty.isMutable() &&
+      Storage.Effects.size() > Before)
+    Storage.Effects.push_back(
+        {Effect::Replace, Storage.Effects.back().Op, Ref});
+}
+
+void ValueBuilder::storeItems(mlir::Value Ref, const Type &Ty, const Value &V,
+                              Effect::Category Kind,
+                              const llvm::Twine &Subject) {
+  auto IsShared = [](const Value &Part) {
+    return Part.Ty->isMutable() && Part.Holder != Sharing::Fresh;
+  };
+  std::string Item = ("an item of " + Subject).str();
+  if (V.Items.size() == 1 && V.Repeat > 1) {
+    const Type &Element = *Ty.getElement(0);
+    mlir::Value Each;
+    if (kernel::isScalar(Element.Storage) && !Element.is(Type::Address)) {
+      Value Checked = check(V.getItem(0), Element, Item);
+      Each = toScalar(Checked, Element);
+    } else {
+      Each = allocate(Element);
+      store(Each, Element, V.getItem(0), Effect::Initialise, Item);
+    }
+    Storage.Effects.push_back({Kind, create<kernel::FillOp>(Ref, Each), Ref});
+    return;
+  }
+  if (V.IsConstant && V.countItems() > MaxStoredItems &&
+      V.countItems() <= MaxUnrolled * MaxUnrolled && Ty.is(Type::Array) &&
+      !V.contains(IsShared) && encode(V, Ty)) {
+    Storage.Effects.push_back(
+        {Kind, create<kernel::CopyOp>(Ref, createTable(V, Ty)), Ref});
+    return;
+  }
+  if (V.Repeat > 1 && V.countItems() > MaxUnrolled) {
+    refuse(V, "this list repeats too many items; fill the array in a loop");
+    return;
+  }
+  for (uint64_t Position = 0; Position < V.countItems(); ++Position) {
+    mlir::Value Part;
+    if (Ty.is(Type::Array))
+      Part = create<kernel::ElementOp>(Ref, toIR(makeInt(Position)));
+    else
+      Part = create<kernel::FieldOp>(Ref, Position);
+    store(Part, *Ty.getElement(Position), V.getItem(Position), Kind, Item);
+  }
+}
+
+Value ValueBuilder::copy(const Value &V) {
+  if (V.is(Type::Array) || V.is(Type::Struct)) {
+    Value Source = V;
+    Source.Holder = Sharing::Fresh;
+    Source.IR = toIR(V);
+    return construct(*V.Ty, [&](mlir::Value Ref) {
+      store(Ref, *V.Ty, Source, Effect::Initialise, "");
+    });
+  }
+  if (!V.is(Type::List) && !V.is(Type::Tuple))
+    return V;
+  std::vector<Value> Items;
+  for (const Value &Item : V.Items)
+    Items.push_back(copy(Item));
+  Value Result = makeItems(V.Ty, Items, V.Repeat);
+  Result.Origin = V.Origin;
+  return Result;
+}
+
+void ValueBuilder::pass(const Value &Checked, const Type &Declared,
+                        llvm::SmallVectorImpl<mlir::Value> &Parts) {
+  if (hasFailed())
+    return;
+  if (Declared.is(Type::Tuple))
+    for (auto [Position, Element] : llvm::enumerate(Declared.Elements))
+      pass(Checked.getItem(Position), *Element, Parts);
+  else if (Declared.is(Type::Bytes) && Declared.Length)
+    Parts.push_back(toFixedBytes(Checked, Declared));
+  else if (Declared.Signature)
+    Parts.push_back(kernel::isScalar(Declared.Signature)
+                        ? toScalar(Checked, Declared)
+                        : toIR(Checked));
+}
+
+Value ValueBuilder::receive(const Type &Declared, mlir::ValueRange &Parts) {
+  if (!Declared.Signature)
+    return makeNone();
+  if (Declared.is(Type::Tuple)) {
+    Values Items;
+    for (const Type *Element : Declared.Elements)
+      Items.push_back(receive(*Element, Parts));
+    return makeItems(Declared.Class ? &Declared : Types.get(Type::Tuple),
+                     Items);
+  }
+  Value Result{Declared.is(Type::Int) ? Types.get(Type::Int) : &Declared,
+               Parts.front()};
+  Parts = Parts.drop_front();
+  if (Declared.is(Type::Int) || Declared.is(Type::Enum))
+    Result.IR = create<kernel::ExactOp>(Result.IR);
+  else if (Declared.is(Type::Bytes) && Declared.Length)
+    Result.IR = create<kernel::BytesViewOp>(Result.IR);
+  return Result;
+}

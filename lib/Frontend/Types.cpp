@@ -1,0 +1,325 @@
+//===- Types.cpp - From annotations to types ------------------------------===//
+
+#include "Types.h"
+
+#include "Dialect/Kernel/IR/KernelTypes.h"
+#include "Dialect/Kernel/IR/Layout.h"
+#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace sbf;
+using namespace sbf::frontend;
+using llvm::APSInt;
+
+constexpr unsigned MaxTypeDepth = 64;
+constexpr unsigned MaxEnumMembers = 256;
+
+APSInt Type::getMin() const { return APSInt::getMinValue(Bits, !IsSigned); }
+APSInt Type::getMax() const { return APSInt::getMaxValue(Bits, !IsSigned); }
+
+bool Type::holds(const APSInt &Number) const {
+  return !Bits || (APSInt::compareValues(Number, getMin()) >= 0 &&
+                   APSInt::compareValues(Number, getMax()) <= 0);
+}
+
+std::optional<unsigned> Type::findField(llvm::StringRef Field) const {
+  if (Class && !is(Enum))
+    for (auto [Position, Candidate] : llvm::enumerate(Class->getItems()))
+      if (Candidate->Name == Field)
+        return Position;
+  return std::nullopt;
+}
+
+TypeTable::TypeTable(mlir::MLIRContext &Context, Reporter &Errors)
+    : Context(Context), Errors(Errors) {
+  auto Add = [&](Type::Category Kind, const char *Name,
+                 mlir::Type Storage = nullptr, mlir::Type Signature = nullptr) {
+    Type New{Kind, Name};
+    New.Storage = Storage;
+    New.Signature = Signature;
+    Plain[Kind] = intern(New);
+  };
+  auto Truth = mlir::IntegerType::get(&Context, 1);
+  Add(Type::None, "None");
+  Add(Type::Never, "NoReturn");
+  Add(Type::Bool, "bool", Truth, Truth);
+  Add(Type::Int, "int");
+  Add(Type::Address, "Address", getInteger(64, false)->Storage,
+      mlir::LLVM::LLVMPointerType::get(&Context));
+  Add(Type::Bytes, "bytes", nullptr, kernel::BytesType::get(&Context));
+  Add(Type::Tuple, "tuple");
+  Add(Type::List, "list");
+  Add(Type::Set, "set");
+  Add(Type::Range, "range");
+  Add(Type::Iterator, "iterator");
+  Add(Type::String, "str");
+  Add(Type::Static, "object");
+  Add(Type::Unusable, "unusable");
+
+  Type Key{Type::Bytes, "Pubkey"};
+  Key.Length = 32;
+  Key.Storage = Key.Signature = kernel::PubkeyType::get(&Context);
+  Pubkey = intern(Key);
+}
+
+const Type *TypeTable::intern(Type New) {
+  return &Unique.try_emplace({New.Name, New.Class, New.Elements}, New)
+              .first->second;
+}
+
+const Type *TypeTable::getInteger(unsigned Bits, bool IsSigned) {
+  Type New{Type::Int, (IsSigned ? "i" : "u") + std::to_string(Bits), Bits,
+           IsSigned};
+  New.Storage = New.Signature = mlir::IntegerType::get(
+      &Context, Bits,
+      IsSigned ? mlir::IntegerType::Signed : mlir::IntegerType::Unsigned);
+  return intern(New);
+}
+
+const Type *TypeTable::getBytes(std::optional<uint64_t> Length) {
+  if (!Length || *Length > kernel::MaxSize)
+    return get(Type::Bytes);
+  Type New{Type::Bytes, "Bytes[Literal[" + std::to_string(*Length) + "]]"};
+  New.Length = Length;
+  New.Storage = New.Signature = kernel::FixedBytesType::get(&Context, *Length);
+  return intern(New);
+}
+
+const Type *TypeTable::getArray(const Type *Element, uint64_t Length) {
+  Type New{Type::Array, "Array[" + Element->Name + ", Literal[" +
+                            std::to_string(Length) + "]]"};
+  New.Length = Length;
+  New.Elements = {Element};
+  New.Storage = New.Signature =
+      kernel::ArrayType::get(&Context, Length, Element->Storage);
+  return intern(New);
+}
+
+void TypeTable::layOutTuple(Type &Tuple) {
+  auto Combine = [&](mlir::Type Type::*Part) -> mlir::Type {
+    llvm::SmallVector<mlir::Type> Parts;
+    for (const Type *Element : Tuple.Elements)
+      Parts.push_back(Element->*Part);
+    if (llvm::is_contained(Parts, mlir::Type()))
+      return nullptr;
+    return mlir::TupleType::get(&Context, Parts);
+  };
+  Tuple.Storage = Combine(&Type::Storage);
+  Tuple.Signature = Combine(&Type::Signature);
+}
+
+const Type *TypeTable::getTuple(llvm::ArrayRef<const Type *> Elements) {
+  Type New{Type::Tuple, "tuple["};
+  for (auto [Position, Element] : llvm::enumerate(Elements))
+    New.Name += (Position ? ", " : "") + Element->Name;
+  New.Name += Elements.empty() ? "()]" : "]";
+  New.Elements = Elements;
+  layOutTuple(New);
+  return intern(New);
+}
+
+const Type *TypeTable::refuse(mlir::Location Loc, const llvm::Twine &Message) {
+  Errors.error(Loc, Message);
+  return get(Type::None);
+}
+
+const Type *TypeTable::resolve(const Object &Annotation, mlir::Location Loc) {
+  llvm::SaveAndRestore Nested(Depth, Depth + 1);
+  if (Depth > MaxTypeDepth)
+    return refuse(Loc, "this type is nested too deeply");
+  llvm::ArrayRef<const Object *> Items = Annotation.getItems();
+  switch (Annotation.Kind) {
+  case Object::None:
+    return get(Type::None);
+  case Object::IntegerType:
+    return getInteger(Annotation.Number.getExtValue(),
+                      Annotation.Name[0] == 'i');
+  case Object::Builtin:
+    return resolveBuiltin(Annotation, Loc);
+  case Object::ArrayType:
+  case Object::BytesType:
+    return resolveSized(Annotation, nullptr, Loc);
+  case Object::AnnotatedType:
+    if (Items.size() > 1 && Items[1]->is(Object::Integer))
+      return resolveSized(*Items[0], Items[1], Loc);
+    return resolve(*Items[0], Loc);
+  case Object::TupleType: {
+    llvm::SmallVector<const Type *> Elements;
+    for (const Object *Item : Items) {
+      if (Item->Name == "ellipsis")
+        return refuse(Loc, "a tuple's length is fixed; list the type of each "
+                           "item, or use Array[T, Literal[N]]");
+      Elements.push_back(resolve(*Item, Loc));
+    }
+    return getTuple(Elements);
+  }
+  case Object::StructType:
+  case Object::NamedTupleType:
+  case Object::EnumType: {
+    if (auto Known = Classes.find(&Annotation); Known != Classes.end())
+      return Known->second
+                 ? Known->second
+                 : refuse(Loc, "'" + Annotation.Name +
+                                   "' would contain itself; store an index "
+                                   "into an Array instead");
+    if (!Annotation.Data.empty())
+      return refuse(Loc, "'" + Annotation.Name + "' has " + Annotation.Data +
+                             ", which kernels would ignore; remove it, and "
+                             "call an ordinary method");
+    Classes[&Annotation] = nullptr;
+    const Type *Result = Annotation.is(Object::EnumType)
+                             ? resolveEnum(Annotation, Loc)
+                             : resolveRecord(Annotation, Loc);
+    Classes.erase(&Annotation);
+    if (!Result->is(Type::None))
+      Classes[&Annotation] = Result;
+    return Result;
+  }
+  case Object::Failure:
+    return refuse(Loc, "cannot evaluate this annotation: " + Annotation.Name);
+  case Object::Class:
+    return refuse(Loc, "'" + Annotation.Name +
+                           "' is not a kernel type; write @struct above the "
+                           "class, or derive it from enum.Enum");
+  case Object::OtherType:
+    if (llvm::StringRef(Annotation.Name).starts_with_insensitive("list["))
+      return refuse(Loc, "a list needs a fixed length; write "
+                         "Array[T, Literal[N]]");
+    return refuse(Loc, "'" + Annotation.Name +
+                           "' is not a kernel type; use integers such as u64, "
+                           "bool, bytes, tuples, arrays, structs or enums");
+  default:
+    return refuse(Loc, "this annotation is not a type");
+  }
+}
+
+const Type *TypeTable::resolveBuiltin(const Object &Builtin,
+                                      mlir::Location Loc) {
+  const Type *Known = llvm::StringSwitch<const Type *>(Builtin.Name)
+                          .Case("bool", get(Type::Bool))
+                          .Case("int", get(Type::Int))
+                          .Case("bytes", get(Type::Bytes))
+                          .Case("NoneType", get(Type::None))
+                          .Case("sbf.Pubkey", Pubkey)
+                          .Case("sbf.Address", get(Type::Address))
+                          .Case("typing.NoReturn", get(Type::Never))
+                          .Case("typing.Never", get(Type::Never))
+                          .Default(nullptr);
+  if (Known)
+    return Known;
+  llvm::StringRef Name = Builtin.Name;
+  Name.consume_front("sbf.");
+  return refuse(
+      Loc, "'" + Name + "' is not a kernel type; " +
+               llvm::StringSwitch<const char *>(Name)
+                   .Cases({"list", "Array"}, "write Array[T, Literal[N]]")
+                   .Case("Bytes", "write Bytes[Literal[N]], or bytes")
+                   .Case("bytearray", "write Array[u8, Literal[N]]")
+                   .Case("tuple", "give the items' types, as in tuple[u64, u8]")
+                   .Case("str", "use bytes")
+                   .Default("use integers such as u64, bool, bytes, tuples, "
+                            "arrays, structs or enums"));
+}
+
+const Type *TypeTable::resolveSized(const Object &Base, const Object *Length,
+                                    mlir::Location Loc) {
+  bool IsArray = Base.is(Object::ArrayType);
+  if (!IsArray && !Base.is(Object::BytesType) && Base.Name != "bytes" &&
+      Base.Name != "sbf.Bytes")
+    return resolve(Base, Loc);
+
+  llvm::ArrayRef<const Object *> Items = Base.getItems();
+  unsigned Position = IsArray ? 1 : 0;
+  if (!Length && Items.size() == Position + 1) {
+    Length = Items[Position];
+    if (Length->is(Object::LiteralType) && Length->getItems().size() == 1)
+      Length = Length->getItems().front();
+  } else if (Items.size() != Position) {
+    Length = nullptr;
+  }
+  if (!Length || !Length->is(Object::Integer))
+    return refuse(Loc, IsArray ? "an array needs one length; write Array[T, "
+                                 "Literal[N]] or Annotated[Array[T], N]"
+                               : "Bytes needs one length; write "
+                                 "Bytes[Literal[N]] or Annotated[bytes, N]");
+  if (Length->Number.isNegative())
+    return refuse(Loc, "a length cannot be negative");
+
+  const Type *Element = IsArray ? resolveStorage(*Items[0], Loc) : nullptr;
+  if (Element && !Element->Storage)
+    return Element;
+  uint64_t Count = Length->Number.getLimitedValue();
+  uint64_t Each = Element ? kernel::getSize(Element->Storage) : 1;
+  if (Count > kernel::MaxSize / std::max<uint64_t>(Each, 1))
+    return refuse(Loc, "this type would take 4 GiB or more");
+  return Element ? getArray(Element, Count) : getBytes(Count);
+}
+
+const Type *TypeTable::resolveStorage(const Object &Annotation,
+                                      mlir::Location Loc) {
+  const Type *Result = resolve(Annotation, Loc);
+  if (Result->Storage)
+    return Result;
+  return refuse(Loc, "a field or an element needs a fixed size, and '" +
+                         Result->Name +
+                         "' has none; use a type such as u64 or "
+                         "Bytes[Literal[N]]");
+}
+
+/// Where a class's field is annotated, if its source can be found.
+static mlir::Location locateField(const Object &Class, llvm::StringRef Name,
+                                  mlir::Location Fallback) {
+  if (const Node *Definition = Class.getDefinition())
+    for (const Node *Statement : Definition->children("body"))
+      if (Statement->is(Syntax::AnnAssign) &&
+          Statement->child("target").text("id") == Name)
+        return Statement->child("annotation").Loc;
+  return Fallback;
+}
+
+const Type *TypeTable::resolveRecord(const Object &Class, mlir::Location Loc) {
+  bool IsStruct = Class.is(Object::StructType);
+  Type New{IsStruct ? Type::Struct : Type::Tuple, Class.Name};
+  New.Class = &Class;
+  llvm::SmallVector<mlir::StringAttr> Names;
+  llvm::SmallVector<mlir::Type> Fields;
+  uint64_t Size = 0;
+  for (const Object *Field : Class.getItems()) {
+    mlir::Location Where = locateField(Class, Field->Name, Loc);
+    const Object *Declared = Field->getType();
+    if (!Declared)
+      return refuse(Where, "the field '" + Field->Name + "' of '" + Class.Name +
+                               "' needs a type; derive the class from "
+                               "typing.NamedTuple");
+    const Type *Element =
+        IsStruct ? resolveStorage(*Declared, Where) : resolve(*Declared, Where);
+    if (Element->is(Type::None))
+      return refuse(Where, "a field cannot be None");
+    if (IsStruct &&
+        (Size += kernel::getSize(Element->Storage)) > kernel::MaxSize)
+      return refuse(Where, "this struct would take 4 GiB or more");
+    New.Elements.push_back(Element);
+    Names.push_back(mlir::StringAttr::get(&Context, Field->Name));
+    Fields.push_back(Element->Storage);
+  }
+  if (IsStruct)
+    New.Storage = New.Signature = kernel::StructType::get(
+        &Context, mlir::StringAttr::get(&Context, Class.Name), Names, Fields);
+  else
+    layOutTuple(New);
+  return intern(New);
+}
+
+const Type *TypeTable::resolveEnum(const Object &Class, mlir::Location Loc) {
+  llvm::SmallVector<mlir::StringAttr> Variants;
+  for (const Object *Member : Class.getItems())
+    Variants.push_back(mlir::StringAttr::get(&Context, Member->Name));
+  if (Variants.empty() || Variants.size() > MaxEnumMembers)
+    return refuse(Loc, "an enum needs 1 to 256 members, and '" + Class.Name +
+                           "' has " + llvm::Twine(Variants.size()));
+  Type New{Type::Enum, Class.Name};
+  New.Class = &Class;
+  New.Storage = New.Signature = kernel::EnumType::get(
+      &Context, mlir::StringAttr::get(&Context, Class.Name), Variants);
+  return intern(New);
+}

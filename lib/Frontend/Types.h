@@ -1,0 +1,110 @@
+//===- Types.h - The types of the kernel language ---------------*- C++ -*-===//
+
+#ifndef SBF_LIB_FRONTEND_TYPES_H
+#define SBF_LIB_FRONTEND_TYPES_H
+
+#include "Frontend/Object.h"
+#include "Reporter.h"
+#include "mlir/IR/Types.h"
+
+#include <map>
+
+namespace sbf::frontend {
+
+/// Types are unique, so they compare by address.
+struct Type {
+  enum Category {
+    // What an annotation can say.
+    None,
+    Never,
+    Bool,
+    Int,
+    Enum,
+    Address,
+    Bytes,
+    Tuple,
+    Array,
+    Struct,
+    // What only a value can be.
+    List,     // A list that no declared type has given a layout yet.
+    Set,      // The right side of `in`.
+    Range,    // Its items are start, stop and step.
+    Iterator, // A call of zip, enumerate or reversed.
+    String,   // Constant text.
+    Static,   // A module, function or class.
+    Unusable, // A local that cannot be read, with the reason.
+  };
+
+  bool is(Category Wanted) const { return Kind == Wanted; }
+  /// Whether its values are references to something mutable.
+  bool isMutable() const { return is(Array) || is(Struct) || is(List); }
+  bool isIntEnum() const { return is(Enum) && Class->Number != 0; }
+  bool isInteger() const { return is(Int) || is(Bool) || isIntEnum(); }
+  bool holds(const llvm::APSInt &Number) const;
+  llvm::APSInt getMin() const;
+  llvm::APSInt getMax() const;
+  /// The position of a struct's or NamedTuple's field.
+  std::optional<unsigned> findField(llvm::StringRef Field) const;
+  const Type *getElement(uint64_t Position) const {
+    return Elements[is(Array) ? 0 : Position];
+  }
+
+  Category Kind;
+  /// As the author would write it.
+  std::string Name;
+  /// Of a declared integer; 0 for an exact one.
+  unsigned Bits = 0;
+  bool IsSigned = false;
+  /// Of an array, and of bytes when it is fixed.
+  std::optional<uint64_t> Length = std::nullopt;
+  /// The fields, or an array's one element type.
+  std::vector<const Type *> Elements = {};
+  /// Of a struct, an enum or a NamedTuple.
+  const Object *Class = nullptr;
+  /// What a `!kernel.ref` to it points to. Null if it has no fixed layout.
+  mlir::Type Storage = nullptr;
+  /// What stands for it in a signature. Null if it cannot be in one.
+  mlir::Type Signature = nullptr;
+};
+
+class TypeTable {
+public:
+  TypeTable(mlir::MLIRContext &Context, Reporter &Errors);
+
+  const Type *get(Type::Category Kind) const { return Plain.at(Kind); }
+  const Type *getInteger(unsigned Bits, bool IsSigned);
+  const Type *getBytes(std::optional<uint64_t> Length);
+  const Type *getPubkey() const { return Pubkey; }
+  const Type *getArray(const Type *Element, uint64_t Length);
+  const Type *getTuple(llvm::ArrayRef<const Type *> Elements);
+
+  /// The type that an annotation names; after an error, None.
+  const Type *resolve(const Object &Annotation, mlir::Location Loc);
+  /// Likewise, for a type that must have a fixed layout.
+  const Type *resolveStorage(const Object &Annotation, mlir::Location Loc);
+
+private:
+  const Type *intern(Type New);
+  const Type *refuse(mlir::Location Loc, const llvm::Twine &Message);
+  const Type *resolveBuiltin(const Object &Builtin, mlir::Location Loc);
+  const Type *resolveSized(const Object &Base, const Object *Length,
+                           mlir::Location Loc);
+  const Type *resolveRecord(const Object &Class, mlir::Location Loc);
+  const Type *resolveEnum(const Object &Class, mlir::Location Loc);
+  void layOutTuple(Type &Tuple);
+
+  mlir::MLIRContext &Context;
+  Reporter &Errors;
+  std::map<std::tuple<std::string, const Object *, std::vector<const Type *>>,
+           Type>
+      Unique;
+  std::map<Type::Category, const Type *> Plain;
+  const Type *Pubkey;
+  /// Null while a class's fields are being resolved.
+  llvm::DenseMap<const Object *, const Type *> Classes;
+  unsigned Depth = 0;
+};
+
+} // namespace sbf::frontend
+
+#endif // SBF_LIB_FRONTEND_TYPES_H

@@ -1,0 +1,159 @@
+//===- ValueBuilder.h - Python's operations on values -----------*- C++ -*-===//
+//
+// The typing rules, and the straight-line IR of each operation. Operations on
+// constants give constants. Names and control flow are FunctionBuilder's.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SBF_LIB_FRONTEND_VALUEBUILDER_H
+#define SBF_LIB_FRONTEND_VALUEBUILDER_H
+
+#include "ModuleBuilder.h"
+
+namespace sbf::frontend {
+
+using kernel::BuiltinError;
+using kernel::Predicate;
+using Values = llvm::SmallVector<Value, 4>;
+
+/// No more items than this are handled one by one.
+constexpr uint64_t MaxUnrolled = 1024;
+
+// clang-format off
+enum class Arithmetic {
+  Add, Sub, Mul, FloorDiv, Mod, CeilDiv, TruncDiv, Pow, Shl, Shr, And, Or, Xor,
+  Min, Max,
+};
+// clang-format on
+
+class ValueBuilder {
+protected:
+  ValueBuilder(ModuleBuilder &Module, const Node &Start)
+      : Module(Module), Types(Module.Types), Builder(&Module.Context),
+        Here(&Start) {}
+
+  template <typename Op, typename... Arguments>
+  Op create(Arguments &&...List) {
+    return Op::create(Builder, Here->Start, std::forward<Arguments>(List)...);
+  }
+
+  // Values.cpp: making values, and reporting errors.
+  /// Each reports an error and gives None as a stand-in.
+  Value refuse(const llvm::Twine &Message) { return refuse(*Here, Message); }
+  Value refuse(const Node &Where, const llvm::Twine &Message);
+  Value refuse(const Value &Culprit, const llvm::Twine &Message);
+  bool hasFailed() const { return Module.Errors.hasFunctionFailed(); }
+  /// Names a value's type for a message.
+  std::string describe(const Value &V) const;
+  Value makeNone() const;
+  Value makeConstant(const Type *Ty, mlir::Attribute Constant) const;
+  Value makeNumber(const Type *Ty, const llvm::APSInt &Number) const;
+  Value makeInt(const llvm::APSInt &Number) const;
+  Value makeInt(int64_t Number) const;
+  Value makeBool(bool Truth) const;
+  Value makeText(Type::Category Kind, const llvm::Twine &Text);
+  Value makeItems(const Type *Ty, llvm::ArrayRef<Value> Items,
+                  uint64_t Repeat = 1);
+  Value makeTuple(llvm::ArrayRef<Value> Items);
+  Value wrap(Type::Category Kind, mlir::Value IR) const;
+  Value wrapBytes(mlir::Value IR, std::optional<uint64_t> Length);
+  /// The IR of anything but a tuple or a list.
+  mlir::Value toIR(const Value &V);
+  mlir::Type getIRType(const Type &Ty);
+  /// An integer, from a bool or an IntEnum too.
+  Value toInt(const Value &V);
+  mlir::Value toIntIR(const Value &V) { return toIR(toInt(V)); }
+  Value toBytes(const Value &V);
+  Value toTruth(const Value &V);
+  /// An integer that must be known at build time, at least 0.
+  uint64_t toCount(const Value &V, const llvm::Twine &What, uint64_t Limit);
+  void require(const Value &Condition, BuiltinError Error);
+
+  // Constants.cpp: module-level values and tables.
+  Value import(const Object &Source, const Type *Declared = nullptr,
+               unsigned Depth = 0);
+  Value importItems(const Object &Source, const Type *Declared, unsigned Depth);
+  /// A layout for all of `Samples`, or null. Integers have one only if they are
+  /// constants and `WithIntegers`.
+  const Type *inferStorage(llvm::ArrayRef<Value> Samples, bool WithIntegers);
+  /// The array type for a constant list or tuple, or null.
+  const Type *inferTable(const Value &Constant);
+  /// Null if the constant does not fit.
+  mlir::Attribute encode(const Value &Constant, const Type &Ty);
+  mlir::Value createTable(const Value &Constant, const Type &Ty);
+  Value getEnumValue(const Value &Member);
+  Value findEnumMember(const Type &Enum, const Value &Wanted);
+
+  // Shapes.cpp: values where control flow meets.
+  std::optional<Value> join(const Value &A, const Value &B);
+  std::optional<Value> joinItems(const Value &A, const Value &B);
+  /// The shape of a variable that a loop assigns.
+  Value generalise(const Value &V);
+  Value getShape(const Type &Declared);
+  static bool haveSameHoles(const Value &A, const Value &B);
+  /// Appends the IR with which `V` fills the holes of `Shape`.
+  void flatten(const Value &V, const Value &Shape,
+               llvm::SmallVectorImpl<mlir::Value> &Parts);
+  Value fill(const Value &Shape,
+             llvm::function_ref<mlir::Value(mlir::Type)> NextPart);
+  Value choose(const Value &Condition, const Value &IfTrue,
+               const Value &IfFalse);
+
+  // Storage.cpp: declared types, references and signatures.
+  /// Checks `V` against a declared type. `Subject` is what was declared.
+  Value check(const Value &V, const Type &Declared, const llvm::Twine &Subject);
+  Value checkList(const Value &List, const Type &Declared,
+                  const llvm::Twine &Subject);
+  Value refuseMismatch(const Value &V, const Type &Declared,
+                       const llvm::Twine &Subject);
+  mlir::Value toScalar(const Value &Checked, const Type &Declared);
+  mlir::Value toFixedBytes(const Value &Checked, const Type &Declared);
+  mlir::Value allocate(const Type &Ty);
+  Value load(mlir::Value Ref, const Type &Ty, Sharing Holder);
+  /// `Kind` is Initialise or Mutate.
+  void store(mlir::Value Ref, const Type &Ty, const Value &V,
+             Effect::Category Kind, const llvm::Twine &Subject);
+  void storeItems(mlir::Value Ref, const Type &Ty, const Value &V,
+                  Effect::Category Kind, const llvm::Twine &Subject);
+  /// New storage, which `Initialise` fills.
+  Value construct(const Type &Ty,
+                  llvm::function_ref<void(mlir::Value)> Initialise);
+  Value copy(const Value &V);
+  void pass(const Value &Checked, const Type &Declared,
+            llvm::SmallVectorImpl<mlir::Value> &Parts);
+  Value receive(const Type &Declared, mlir::ValueRange &Parts);
+
+  // Arithmetic.cpp: integers and truth values.
+  Value compute(Arithmetic Operator, const Value &Left, const Value &Right);
+  Value compareInts(Predicate Relation, const Value &Left, const Value &Right);
+  Value negate(const Value &Truth);
+  Value both(const Value &A, const Value &B);
+  Value either(const Value &A, const Value &B);
+
+  // Sequences.cpp: tuples, lists, arrays, bytes and ranges.
+  static bool isSequence(const Value &V);
+  Value getLength(const Value &Sequence);
+  /// `Position` counts from the start.
+  Value getItem(const Value &Sequence, const Value &Position);
+  Value getIteratorItem(const Value &Iterator, const Value &Position);
+  Value selectItem(const Value &Sequence, const Value &Position);
+  Value getField(const Value &Record, unsigned Position);
+  /// The items of a sequence whose length is known and small.
+  Values getItems(const Value &Sequence);
+  Value slice(const Value &Sequence, std::optional<Value> Start,
+              std::optional<Value> Stop);
+  Value concatenate(const Value &Left, const Value &Right);
+  Value joinBytes(llvm::ArrayRef<Value> Parts);
+  Value repeat(const Value &Sequence, const Value &Count);
+
+  ModuleBuilder &Module;
+  TypeTable &Types;
+  mlir::OpBuilder Builder;
+  /// The syntax being translated.
+  const Node *Here;
+  StorageUse Storage;
+};
+
+} // namespace sbf::frontend
+
+#endif // SBF_LIB_FRONTEND_VALUEBUILDER_H

@@ -1,0 +1,226 @@
+//===- Frontend.cpp - Hands an imported file to the front end -------------===//
+//
+// Implements frontend::Object over sbf/reflect.py and copies syntax trees. The
+// front end is built without exceptions, so none may pass through it: the
+// first is kept here and thrown again at the end.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Frontend.h"
+
+#include "Frontend/Frontend.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/thread.h"
+
+#include <pybind11/pybind11.h>
+
+#include <deque>
+#include <exception>
+
+namespace py = pybind11;
+using namespace sbf::frontend;
+
+namespace {
+
+class Importer;
+
+class PythonObject final : public Object {
+public:
+  PythonObject(Importer &Owner, py::handle Description);
+
+  llvm::ArrayRef<const Object *> getItems() const override;
+  const Object *getType() const override { return ask("type"); }
+  const Object *getAttribute(llvm::StringRef Key) const override {
+    return ask("attribute", Key.str());
+  }
+  const Node *getDefinition() const override;
+  const Object *lookUp(llvm::StringRef Key) const override {
+    return ask("look_up", Key.str());
+  }
+  const Object &evaluate(const Node &Annotation) const override;
+
+private:
+  template <typename... Arguments>
+  const Object *ask(const char *Method, Arguments &&...Values) const;
+
+  Importer &Owner;
+  py::object Description;
+  mutable std::optional<std::vector<const Object *>> Items;
+  mutable const Node *Definition = nullptr;
+};
+
+class Importer {
+public:
+  Importer(mlir::MLIRContext &Context, py::handle Source)
+      : Context(Context),
+        Reflection(py::module_::import("sbf.reflect").attr("Program")(Source)),
+        NodeClass(py::module_::import("ast").attr("AST")) {}
+
+  Program importProgram() {
+    Program Result;
+    Result.File = Reflection.attr("file").cast<std::string>();
+    Result.Entry = importObject(Reflection.attr("entry"));
+    Result.EntryName = Reflection.attr("entry_name").cast<std::string>();
+    Result.Kernels = importObjects(Reflection.attr("kernels"));
+    Result.Errors = importObjects(Reflection.attr("errors"));
+    return Result;
+  }
+
+  const Object *importObject(const py::object &Description) {
+    if (Description.is_none())
+      return nullptr;
+    const Object *&Known = Objects[Description.ptr()];
+    if (!Known)
+      Known = &ObjectArena.emplace_back(*this, Description);
+    return Known;
+  }
+
+  std::vector<const Object *> importObjects(const py::object &Descriptions) {
+    std::vector<const Object *> Result;
+    for (py::handle Item : Descriptions)
+      Result.push_back(importObject(py::reinterpret_borrow<py::object>(Item)));
+    return Result;
+  }
+
+  const Node *importDefinition(const py::object &Found) {
+    if (Found.is_none())
+      return nullptr;
+    auto [Name, Tree] = Found.cast<std::pair<std::string, py::object>>();
+    return importNode(Tree, locate(Tree, mlir::StringAttr::get(&Context, Name)),
+                      0);
+  }
+
+  py::handle getOriginal(const Node &Copy) { return Originals.lookup(&Copy); }
+
+  /// Runs `Action`, and gives an empty result if it throws.
+  template <typename Callable>
+  auto guard(Callable Action) {
+    try {
+      return Action();
+    } catch (...) {
+      if (!Thrown)
+        Thrown = std::current_exception();
+      return decltype(Action()){};
+    }
+  }
+
+  std::exception_ptr Thrown;
+
+private:
+  static mlir::FileLineColRange locate(py::handle Tree, mlir::StringAttr File) {
+    auto Get = [&](const char *Name) {
+      return Tree.attr(Name).cast<unsigned>();
+    };
+    return mlir::FileLineColRange::get(File, Get("lineno"),
+                                       Get("col_offset") + 1, Get("end_lineno"),
+                                       Get("end_col_offset") + 1);
+  }
+
+  const Node *importNode(py::handle Tree, mlir::FileLineColRange Loc,
+                         unsigned Depth) {
+    if (py::hasattr(Tree, "lineno"))
+      Loc = locate(Tree, Loc.getFilename());
+    if (Depth > MaxDepth)
+      return &NodeArena.emplace_back("TooDeep", Loc);
+    auto Class = py::type::handle_of(Tree).attr("__name__").cast<std::string>();
+    Node &Copy = NodeArena.emplace_back(Class, Loc);
+    Originals[&Copy] = Tree;
+    if (Copy.is(Syntax::Constant) || Copy.is(Syntax::MatchSingleton)) {
+      py::object Literal = Tree.attr("value");
+      Copy.Literal = importObject(Reflection.attr("describe")(Literal));
+      return &Copy;
+    }
+    for (py::handle Name : Tree.attr("_fields")) {
+      Node::Field Field{Name.cast<std::string>(), {}, {}};
+      auto Add = [&](py::handle Item) {
+        if (py::isinstance<py::str>(Item))
+          Field.Texts.push_back(Item.cast<std::string>());
+        else if (py::isinstance(Item, NodeClass))
+          Field.Nodes.push_back(importNode(Item, Loc, Depth + 1));
+      };
+      py::object Content = py::getattr(Tree, Name, py::none());
+      if (py::isinstance<py::list>(Content))
+        llvm::for_each(Content, Add);
+      else
+        Add(Content);
+      Copy.Fields.push_back(std::move(Field));
+    }
+    return &Copy;
+  }
+
+  mlir::MLIRContext &Context;
+  py::object Reflection;
+  py::object NodeClass;
+  std::deque<PythonObject> ObjectArena;
+  std::deque<Node> NodeArena;
+  llvm::DenseMap<PyObject *, const Object *> Objects;
+  llvm::DenseMap<const Node *, py::handle> Originals;
+};
+
+llvm::APSInt importInteger(py::handle Number) {
+  int Overflows = 0;
+  int64_t Small = PyLong_AsLongLongAndOverflow(Number.ptr(), &Overflows);
+  if (!Overflows)
+    return llvm::APSInt::get(Small);
+  auto Digits = Number.attr("__format__")("x").cast<std::string>();
+  return llvm::APSInt(llvm::APInt(Digits.size() * 4 + 1, Digits, 16), false);
+}
+
+PythonObject::PythonObject(Importer &Owner, py::handle Source)
+    : Owner(Owner), Description(py::reinterpret_borrow<py::object>(Source)) {
+  Kind = llvm::StringSwitch<Category>(Source.attr("kind").cast<std::string>())
+#define KIND(Name) .Case(#Name, Name)
+             SBF_OBJECT_KINDS(KIND)
+#undef KIND
+                 .Default(Other);
+  Name = Source.attr("name").cast<std::string>();
+  Data = Source.attr("data").cast<std::string>();
+  Number = importInteger(Source.attr("number"));
+}
+
+template <typename... Arguments>
+const Object *PythonObject::ask(const char *Method,
+                                Arguments &&...Values) const {
+  return Owner.guard(
+      [&] { return Owner.importObject(Description.attr(Method)(Values...)); });
+}
+
+llvm::ArrayRef<const Object *> PythonObject::getItems() const {
+  if (!Items)
+    Items = Owner.guard(
+        [&] { return Owner.importObjects(Description.attr("items")()); });
+  return *Items;
+}
+
+const Node *PythonObject::getDefinition() const {
+  if (!Definition)
+    Definition = Owner.guard([&] {
+      return Owner.importDefinition(Description.attr("definition")());
+    });
+  return Definition;
+}
+
+const Object &PythonObject::evaluate(const Node &Annotation) const {
+  const Object *Result = ask("evaluate", Owner.getOriginal(Annotation));
+  return Result ? *Result : *this;
+}
+
+} // namespace
+
+mlir::OwningOpRef<mlir::ModuleOp>
+sbf::python::buildKernelModule(mlir::MLIRContext &Context, py::handle Source) {
+  Importer Import(Context, Source);
+  Program Input = Import.importProgram();
+  mlir::OwningOpRef<mlir::ModuleOp> Module;
+  {
+    // A thread of our own, because the caller's stack may be of any size.
+    py::gil_scoped_release Release;
+    llvm::thread(std::optional(StackSize), [&] {
+      py::gil_scoped_acquire Acquire;
+      Module = translate(Context, Input);
+    }).join();
+  }
+  if (Import.Thrown)
+    std::rethrow_exception(Import.Thrown);
+  return Module;
+}

@@ -1,0 +1,379 @@
+"""Describe Python objects to the C++ front end.
+
+`Object` is the Python half of `sbf::frontend::Object` (Frontend/Object.h), which
+says what each kind carries. It reports what things are and judges nothing.
+"""
+
+import ast
+import builtins
+import enum
+import os
+import sys
+import typing
+from collections.abc import Iterable
+from types import FunctionType, ModuleType
+from typing import Any
+
+from sbf.containers import Array, Bytes
+from sbf.decorators import Kernel, is_struct
+from sbf.pubkey import Pubkey
+from sbf.scalars import IntegerType
+from sbf.source import Source
+
+_MISSING = object()
+_KNOWN_MODULES = ("builtins", "math", "copy", "typing", "sbf")
+
+
+class Object:
+    def __init__(
+        self,
+        program: "Program",
+        kind: str,
+        value: object = None,
+        *,
+        name: str = "",
+        number: int = 0,
+        data: bytes = b"",
+        declared: object = _MISSING,
+        items: Iterable[object] = (),
+    ) -> None:
+        self._program = program
+        self._value = value
+        self._type = declared
+        self._items = items
+        self.kind = kind
+        self.name = name.encode(errors="replace")
+        self.number = int(number)
+        self.data = data
+
+    def type(self) -> "Object | None":
+        return self._program.describe_if_any(self._type)
+
+    def items(self) -> list["Object"]:
+        return [self._program.describe(item) for item in self._items]
+
+    def attribute(self, name: str) -> "Object | None":
+        for base in getattr(self._value, "__mro__", ()):
+            if _function_of(member := vars(base).get(name)):
+                return self._program.describe(member)  # Not yet bound to the class.
+        scope = vars(self._value) if isinstance(self._value, ModuleType) else {}
+        try:
+            return self._program.describe_in(scope, name, getattr(self._value, name))
+        except AttributeError:
+            return None
+        except Exception as error:
+            return self._program.failure(error)
+
+    def definition(self) -> tuple[bytes, ast.stmt] | None:
+        """The file and the statement that defines a function or class."""
+        return self._program.find_definition(self._value)
+
+    def look_up(self, name: str) -> "Object | None":
+        """What `name` means in a function that does not bind it."""
+        assert isinstance(self._value, FunctionType)
+        for scope in _closure(self._value), self._value.__globals__, vars(builtins):
+            if name in scope:
+                return self._program.describe_in(scope, name, scope[name])
+        return None
+
+    def evaluate(self, annotation: ast.expr) -> "Object":
+        """The value of a local's annotation, which Python never computes."""
+        assert isinstance(self._value, FunctionType)
+        return self._program.evaluate(annotation, self._value.__globals__, _closure(self._value))
+
+
+def _closure(function: FunctionType) -> dict[str, object]:
+    names, cells = function.__code__.co_freevars, function.__closure__ or ()
+    variables = {}
+    for name, cell in zip(names, cells, strict=True):
+        try:
+            variables[name] = cell.cell_contents
+        except ValueError:  # Never assigned.
+            continue
+    return variables
+
+
+def _function_of(member: object) -> FunctionType | None:
+    """The Python function behind a member of a class."""
+    if isinstance(member, staticmethod | classmethod):
+        member = member.__func__
+    if isinstance(member, Kernel):
+        member = member.py_func
+    return member if isinstance(member, FunctionType) else None
+
+
+def _is_named_tuple(cls: object) -> bool:
+    return isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields")
+
+
+class Program:
+    """What the front end starts from, and the source of every `Object`."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        # Holding each value keeps its id from being used again.
+        self._described: dict[int, tuple[object, Object]] = {}
+        self._definitions: dict[str, dict[tuple[str, int], ast.stmt]] = {}
+        self._declared: dict[tuple[int, str], Object] = {}
+        self.file = os.fsencode(source.path)
+        self.entry = source.entry and self.describe(source.entry)
+        self.entry_name = source.entry_name or ""
+        self.kernels = [self.describe(item) for item in source.kernels()]
+        self.errors = [
+            self.describe(item)
+            for module in source.modules.values()
+            for item in vars(module).values()
+            if isinstance(item, type)
+            and issubclass(item, Exception)
+            and item.__module__ == module.__name__
+        ]
+
+    def describe(self, value: object) -> Object:
+        if isinstance(value, Object):
+            return value
+        if id(value) not in self._described:
+            self._described[id(value)] = value, self._describe(value)
+        return self._described[id(value)][1]
+
+    def describe_in(self, scope: dict[str, Any], name: str, value: object) -> Object:
+        """Describe a module's variable. An annotation gives a list its layout."""
+        annotation = scope.get("__annotations__", {}).get(name)
+        if annotation is None or not isinstance(value, list):
+            return self.describe(value)
+        key = id(scope), name
+        if key not in self._declared:
+            declared = self.evaluate(annotation, scope, {})
+            self._declared[key] = Object(self, "List", declared=declared, items=value)
+        return self._declared[key]
+
+    def describe_if_any(self, value: object) -> Object | None:
+        return None if value is _MISSING else self.describe(value)
+
+    def failure(self, error: Exception) -> Object:
+        return Object(self, "Failure", name=f"{type(error).__name__}: {error}")
+
+    def evaluate(
+        self, annotation: object, scope: dict[str, object], inner: dict[str, object]
+    ) -> Object:
+        """Describe an annotation, which may still be text or syntax."""
+        try:
+            if isinstance(annotation, ast.expr):
+                code = compile(ast.Expression(annotation), "<annotation>", "eval")
+                annotation = eval(code, scope, inner)
+            if isinstance(annotation, typing.ForwardRef):
+                annotation = annotation.__forward_arg__
+            for _ in range(2):  # Quoted, and postponed as well.
+                if isinstance(annotation, str):
+                    annotation = eval(annotation, scope, inner)
+        except Exception as error:
+            return self.failure(error)
+        return self.describe(annotation)
+
+    def find_definition(self, value: object) -> tuple[bytes, ast.stmt] | None:
+        if isinstance(value, FunctionType):
+            code = value.__code__
+            file, key = code.co_filename, (code.co_name, code.co_firstlineno)
+        elif isinstance(value, type):
+            file, key = str(self._scope_of(value).get("__file__")), (value.__name__, 0)
+        else:
+            return None
+        try:
+            tree = self._source.tree(file)
+        except OSError:
+            return None
+        if file not in self._definitions:
+            self._definitions[file] = _index_definitions(tree)
+        node = self._definitions[file].get(key)
+        return (os.fsencode(file), node) if node else None
+
+    def _scope_of(self, cls: type) -> dict[str, object]:
+        name = cls.__module__
+        module = self._source.modules.get(name) or sys.modules.get(name)
+        return vars(module) if module else {}
+
+    def _describe(self, value: object) -> Object:
+        match value:
+            case None:
+                return Object(self, "None", name="None")
+            case enum.Enum() if not isinstance(value, enum.Flag):
+                kind, items = type(value), [value.value]
+                return Object(self, "Member", name=value.name, declared=kind, items=items)
+            case bool():
+                return Object(self, "Bool", number=int(value))
+            case int():
+                return Object(self, "Integer", number=int(value))
+            case float():
+                return Object(self, "Float", data=value.hex().encode())
+            case str():
+                return Object(self, "String", data=value.encode(errors="replace"))
+            case Pubkey():
+                return Object(self, "Pubkey", data=bytes(value))
+            case bytes():
+                return Object(self, "Bytes", data=bytes(value))
+            case tuple():
+                cls = type(value) if _is_named_tuple(type(value)) else _MISSING
+                return Object(self, "Tuple", declared=cls, items=value)
+            case list():
+                return Object(self, "List", items=value)
+            case set() | frozenset():
+                return Object(self, "Set", items=sorted(value, key=repr))
+            case range():
+                return Object(self, "Range", items=(value.start, value.stop, value.step))
+            case ModuleType():
+                return Object(self, "Module", value, name=value.__name__)
+            case IntegerType():
+                name, bits = value.__name__, value.bits
+                return Object(self, "IntegerType", value, name=name, number=bits)
+            case Kernel():
+                return self._describe_function(value.py_func, value.role)
+            case property():
+                return Object(self, "Property", items=(value.fget, value.fset))
+            case staticmethod() | classmethod() if _function_of(value):
+                number = 1 if isinstance(value, staticmethod) else 2
+                return self._describe_function(_function_of(value), "plain", number)
+            case _ if is_struct(type(value)):
+                items = [getattr(value, name) for name in _field_names(type(value))]
+                return Object(self, "Instance", declared=type(value), items=items)
+            case _ if typing.get_origin(value) is not None:
+                return self._describe_generic(value)
+            case type():
+                return self._describe_class(value)
+        return self._describe_other(value)
+
+    def _describe_other(self, value: object) -> Object:
+        if hasattr(value, "__supertype__"):  # A NewType.
+            return self.describe(value.__supertype__)
+        package = str(getattr(value, "__module__", "")).partition(".")[0]
+        name = getattr(value, "__qualname__", "")
+        is_method = isinstance(value, FunctionType) and "." in name
+        if package in _KNOWN_MODULES and name and not is_method:
+            name = name if package == "builtins" else f"{package}.{name}"
+            return Object(self, "Builtin", value, name=name)
+        if isinstance(value, FunctionType):
+            return self._describe_function(value, "plain")
+        if isinstance(value, type):
+            return Object(self, "Class", value, name=value.__name__)
+        return Object(self, "Other", value, name=type(value).__name__)
+
+    def _describe_function(self, function: object, role: str, number: int = 0) -> Object:
+        assert isinstance(function, FunctionType)
+        code = function.__code__
+        names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        positional = reversed(names[: code.co_argcount])
+        defaults = dict(zip(positional, reversed(function.__defaults__ or ()), strict=False)) | (
+            function.__kwdefaults__ or {}
+        )
+        types = {
+            name: self.evaluate(annotation, function.__globals__, _closure(function))
+            for name, annotation in function.__annotations__.items()
+        }
+        return Object(
+            self,
+            "Function",
+            function,
+            name=function.__qualname__.rpartition("<locals>.")[2],
+            number=number,
+            data=role.encode(),
+            declared=types.get("return", _MISSING),
+            items=[self._field(name, types, defaults) for name in names],
+        )
+
+    def _field(self, name: str, types: dict[str, Object], defaults: dict[str, object]) -> Object:
+        items = [defaults[name]] if name in defaults else []
+        declared = types.get(name, _MISSING)
+        return Object(self, "Field", name=name, declared=declared, items=items)
+
+    def _fields(self, cls: type) -> Iterable[Object]:
+        """Lazy, because a class may mention itself."""
+        types = {
+            name: self.evaluate(annotation, self._scope_of(base), {})
+            for base in reversed(cls.__mro__)
+            for name, annotation in vars(base).get("__annotations__", {}).items()
+        }
+        for name in _field_names(cls):
+            yield self._field(name, types, _field_defaults(cls))
+
+    def _describe_class(self, cls: type) -> Object:
+        name = cls.__name__
+        if is_struct(cls) or _is_named_tuple(cls):
+            kind = "StructType" if is_struct(cls) else "NamedTupleType"
+            special, fields = self._find_special(cls), self._fields(cls)
+            return Object(self, kind, cls, name=name, data=special, items=fields)
+        if issubclass(cls, enum.Enum) and not issubclass(cls, enum.Flag):
+            is_int, special = issubclass(cls, int), self._find_special(cls)
+            return Object(self, "EnumType", cls, name=name, number=is_int, data=special, items=cls)
+        if issubclass(cls, Exception):
+            is_builtin = cls.__module__ == "builtins"
+            message = b"" if is_builtin else (cls.__doc__ or "").strip().encode()
+            return Object(self, "ErrorType", cls, name=name, number=is_builtin, data=message)
+        return self._describe_other(cls)
+
+    def _find_special(self, cls: type) -> bytes:
+        """Name a member that Python would call without being asked."""
+        for base in cls.__mro__:
+            for name, member in vars(base).items():
+                function = _function_of(member)
+                if (
+                    function
+                    and name[0] == name[-1] == "_"
+                    and name not in ("__repr__", "__str__", "__format__", "_generate_next_value_")
+                    and self._source.is_authors(function.__code__.co_filename)
+                ):
+                    return f"the method '{name}'".encode()
+        for name, field in getattr(cls, "__dataclass_fields__", {}).items():
+            if not (field.init and field.compare) or field.kw_only is True:
+                return f"options on the field '{name}'".encode()
+        return b""
+
+    def _describe_generic(self, alias: object) -> Object:
+        origin, arguments = typing.get_origin(alias), typing.get_args(alias)
+        text = repr(alias)
+        for prefix in "typing.", "sbf.containers.", "sbf.pubkey.":
+            text = text.replace(prefix, "")
+        kinds: dict[object, str] = {
+            Array: "ArrayType",
+            Bytes: "BytesType",
+            tuple: "TupleType",
+            typing.Annotated: "AnnotatedType",
+            typing.Literal: "LiteralType",
+            typing.Final: "AnnotatedType",
+        }
+        return Object(self, kinds.get(origin, "OtherType"), name=text, items=arguments)
+
+
+def _field_names(cls: type) -> list[str]:
+    if not is_struct(cls):
+        return list(getattr(cls, "_fields", ()))
+    import dataclasses
+
+    return [field.name for field in dataclasses.fields(cls)]
+
+
+def _field_defaults(cls: type) -> dict[str, object]:
+    if not is_struct(cls):
+        return dict(getattr(cls, "_field_defaults", {}))
+    import dataclasses
+
+    return {
+        field.name: field.default
+        if field.default_factory is dataclasses.MISSING
+        else field.default_factory()
+        for field in dataclasses.fields(cls)
+        if (field.default, field.default_factory) != (dataclasses.MISSING,) * 2
+    }
+
+
+def _index_definitions(tree: ast.Module) -> dict[tuple[str, int], ast.stmt]:
+    """Functions by name and first line, as their code has them; classes by name."""
+    index: dict[tuple[str, int], ast.stmt] = {}
+    pending: list[ast.AST] = [tree]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            first = node.decorator_list[0] if node.decorator_list else node
+            index[node.name, first.lineno] = node
+        elif isinstance(node, ast.ClassDef):
+            index.setdefault((node.name, 0), node)
+        children = ast.iter_child_nodes(node)
+        pending.extend(child for child in children if not isinstance(child, ast.expr))
+    return index

@@ -1,0 +1,21 @@
+"""Raw memory, accounts and syscalls.
+
+Nothing here is checked. A wrong address is a VM fault or, worse, a wrong value.
+"""
+
+from sbf.unchecked.accounts import Account, Input, entrypoint
+from sbf.unchecked.memory import Address, address_of, cast, load, size_of, store, view, wrap
+
+__all__ = [
+    "Account",
+    "Address",
+    "Input",
+    "address_of",
+    "cast",
+    "entrypoint",
+    "load",
+    "size_of",
+    "store",
+    "view",
+    "wrap",
+]

@@ -1,0 +1,62 @@
+"""The records that syscalls read, in the layout of their C interface."""
+
+from typing import Literal
+
+from sbf.containers import Bytes
+from sbf.decorators import struct
+from sbf.scalars import u64
+from sbf.unchecked.accounts import DATA_LENGTH, IS_SIGNER, LAMPORTS, OWNER, Account
+from sbf.unchecked.memory import Address, address_of, load
+
+
+@struct
+class Slice:
+    """A seed, a part of a hash's input, or a list of seeds."""
+
+    address: Address
+    length: u64
+
+    @staticmethod
+    def of(data: bytes) -> "Slice":
+        return Slice(address_of(data), len(data))
+
+
+@struct
+class AccountMeta:
+    key: Address
+    is_writable: bool
+    is_signer: bool
+    padding: Bytes[Literal[6]] = bytes(6)
+
+
+@struct
+class AccountInfo:
+    key: Address
+    lamports: Address
+    data_length: u64
+    data: Address
+    owner: Address
+    rent_epoch: u64
+    flags: u64
+    """Signer, writable and executable, a byte each, then padding."""
+
+    @staticmethod
+    def of(account: Account) -> "AccountInfo":
+        return AccountInfo(
+            key=account.key_address,
+            lamports=account.address + LAMPORTS,
+            data_length=load(u64, account.address + DATA_LENGTH),
+            data=account.data_address,
+            owner=account.address + OWNER,
+            rent_epoch=0,
+            flags=load(u64, account.address + IS_SIGNER),
+        )
+
+
+@struct
+class Instruction:
+    program_id: Address
+    accounts: Address
+    account_count: u64
+    data: Address
+    data_length: u64
