@@ -9,6 +9,7 @@
 
 #include "Clang.h"
 #include "Diagnostics.h"
+#include "Dialect/Kernel/Transforms/Passes.h"
 #include "Driver/Pipelines.h"
 #include "LLVMBridge/LLVMBridge.h"
 #include "Linker/Linker.h"
@@ -248,6 +249,10 @@ std::optional<BuildOutput> Job::run(std::vector<BuildInput> Inputs) {
       return std::nullopt;
 
   BuildOutput Output;
+  for (OwningOpRef<ModuleOp> &Module : Modules)
+    if (llvm::json::Value Interface = kernel::describeInterface(*Module);
+        Interface.getAsObject())
+      llvm::raw_string_ostream(Output.Interface) << Interface;
   std::optional<std::string> Contents = compile();
   if (!Contents)
     return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "Driver/Pipelines.h"
 
+#include "Conversion/KernelToStandard/KernelToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVMPass.h"
@@ -14,6 +15,7 @@ using namespace sbf;
 
 void sbf::buildKernelToSBF(OpPassManager &Passes,
                            const PipelineOptions &Options) {
+  buildKernelLoweringPipeline(Passes);
   Passes.addPass(createNormalizeUseOrderPass());
 }
 

@@ -4,7 +4,9 @@
 
 #include "Conversion/LLVMToSBF/LLVMToSBF.h"
 #include "Conversion/SBFToLLVM/SBFToLLVM.h"
+#include "Conversion/KernelToStandard/KernelToStandard.h"
 #include "Dialect/Kernel/IR/KernelTypes.h"
+#include "Dialect/Kernel/Transforms/Passes.h"
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "Driver/Pipelines.h"
 #include "LLVMBridge/LLVMBridge.h"
@@ -35,6 +37,8 @@ void sbf::registerPasses() {
     registerCanonicalizerPass();
     registerCSEPass();
     registerMem2RegPass();
+    kernel::registerKernelPasses();
+    registerKernelToStandardPasses();
     registerStripDebugInfoPass();
     registerSymbolDCEPass();
     registerSBFToLLVMPasses();

@@ -17,7 +17,10 @@ def Kernel_Dialect : Dialect {
     once and passes a named error to its caller. Ops fail in program order,
     whether or not their result is used.
 
-    Control flow is `cf.br` and `cf.cond_br`. Truth values are `i1`, made with
+    Control flow is `cf.br` and `cf.cond_br`. A variable is a block argument,
+    and diagnostics take its name from its `NameLoc`.
+
+    Truth values are `i1`, made with
     `arith.constant` and combined with `arith.andi`, `ori` and `xori`.
     `arith.select` chooses between values of any type. The unchecked layer
     uses `sbf` and `llvm` ops on `i64` and `!llvm.ptr` in the same function.
@@ -114,15 +117,6 @@ def Kernel_Ref : Kernel_Type<"Ref", "ref"> {
   let genVerifyDecl = 1;
 }
 
-def Kernel_Variable : Kernel_Type<"Variable", "variable"> {
-  let summary = "local variable";
-  let parameters = (ins "::mlir::Type":$valueType);
-  let builders = [
-    TypeBuilderWithInferredContext<(ins "::mlir::Type":$valueType),
-      [{ return $_get(valueType.getContext(), valueType); }]>];
-  let assemblyFormat = "`<` $valueType `>`";
-}
-
 def Kernel_Scalar : Type<CPred<"::sbf::kernel::isScalar($_self)">,
     "declared integer (ui8 to si256), i1 or enumeration">;
 
@@ -152,7 +146,8 @@ def Kernel_BuiltinError : I32Enum<"BuiltinError", "built-in error", [
     I32EnumCase<"NotImplementedError", 5912>,
     I32EnumCase<"PermissionError", 5913>,
     I32EnumCase<"Exception", 5914>,
-    I32EnumCase<"InvalidInstructionData", 5950>]> {
+    I32EnumCase<"InvalidInstructionData", 5950>,
+    I32EnumCase<"ReturnDataTooLarge", 5951>]> {
   let cppNamespace = "::sbf::kernel";
 }
 

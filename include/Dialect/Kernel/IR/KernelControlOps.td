@@ -1,4 +1,4 @@
-// KernelControlOps.td - Functions, errors and local variables.
+// KernelControlOps.td - Functions and errors.
 
 #ifndef SBF_DIALECT_KERNEL_IR_KERNELCONTROLOPS_TD
 #define SBF_DIALECT_KERNEL_IR_KERNELCONTROLOPS_TD
@@ -9,7 +9,6 @@ include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/FunctionInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
-include "mlir/Interfaces/MemorySlotInterfaces.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Kernel_FuncOp : Kernel_Op<"func", [FunctionOpInterface, IsolatedFromAbove,
@@ -28,12 +27,15 @@ def Kernel_FuncOp : Kernel_Op<"func", [FunctionOpInterface, IsolatedFromAbove,
 
     An `entry` function is called by the platform. It returns one `i64`: its
     error's code, else its own `ui64` result if it has one, else 0.
+
+    In an `expanded` function, a `kernel.check` before each op spells out what
+    that op requires of its operands.
   }];
   let arguments = (ins SymbolNameAttr:$sym_name,
                        TypeAttrOf<FunctionType>:$function_type,
                        OptionalAttr<TypeAttrOf<FunctionType>>:$signature,
                        OptionalAttr<StrArrayAttr>:$parameter_names,
-                       UnitAttr:$entry,
+                       UnitAttr:$entry, UnitAttr:$expanded,
                        OptionalAttr<StrAttr>:$sym_visibility,
                        OptionalAttr<DictArrayAttr>:$arg_attrs,
                        OptionalAttr<DictArrayAttr>:$res_attrs);
@@ -88,50 +90,6 @@ def Kernel_FailOp : Kernel_Op<"fail", [Terminator, HasParent<"FuncOp">]> {
   let summary = "Fail with an error";
   let arguments = (ins Kernel_Error:$error);
   let assemblyFormat = "$error attr-dict";
-}
-
-def Kernel_VariableOp : Kernel_Op<"variable",
-    [DeclareOpInterfaceMethods<PromotableAllocationOpInterface>]> {
-  let summary = "A local variable, which `mem2reg` turns into SSA values";
-  let description = [{
-    Holds a value of any type, and is used only by `kernel.get` and
-    `kernel.set`. It must be set on every path to a `kernel.get`. An annotated
-    variable holds its declared type. One that holds `!kernel.int` must be
-    bounded by range analysis, or the build fails here and names it.
-
-    A `for` loop is a variable, a `kernel.cmp` and a `kernel.add`: the analysis
-    finds the trip count.
-  }];
-  let arguments = (ins StrAttr:$name);
-  let results = (outs Res<Kernel_Variable, "", [MemAlloc]>:$result);
-  let assemblyFormat = "$name attr-dict `:` qualified(type($result))";
-}
-
-class Kernel_Holds<string value> : TypesMatchWith<
-    "the variable holds the value's type", "variable", value,
-    "::llvm::cast<::sbf::kernel::VariableType>($_self).getValueType()">;
-
-def Kernel_GetOp : Kernel_Op<"get", [Kernel_Holds<"result">,
-    DeclareOpInterfaceMethods<PromotableMemOpInterface>]> {
-  let summary = "Read a local variable";
-  let arguments = (ins Arg<Kernel_Variable, "", [MemRead]>:$variable);
-  let results = (outs AnyType:$result);
-  let assemblyFormat = "$variable attr-dict `:` qualified(type($variable))";
-}
-
-def Kernel_SetOp : Kernel_Op<"set", [Kernel_Holds<"value">,
-    DeclareOpInterfaceMethods<PromotableMemOpInterface>]> {
-  let summary = "Assign a local variable";
-  let arguments = (ins Arg<Kernel_Variable, "", [MemWrite]>:$variable,
-                       AnyType:$value);
-  let assemblyFormat =
-      "$variable `,` $value attr-dict `:` qualified(type($variable))";
-}
-
-def Kernel_UnsetOp : Kernel_Op<"unset", [Pure]> {
-  let summary = "The content of a variable before its first assignment";
-  let results = (outs AnyType:$result);
-  let assemblyFormat = "attr-dict `:` type($result)";
 }
 
 #endif // SBF_DIALECT_KERNEL_IR_KERNELCONTROLOPS_TD

@@ -50,6 +50,13 @@ def Kernel_NarrowOp : Kernel_Op<"narrow"> {
   let assemblyFormat = "$input attr-dict `:` type($result)";
 }
 
+def Kernel_FitsOp : Kernel_Op<"fits", [Pure]> {
+  let summary = "Whether a scalar type can hold an exact integer";
+  let arguments = (ins Kernel_Int:$input, TypeAttrOf<Kernel_Scalar>:$scalar);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$input `in` $scalar attr-dict";
+}
+
 def Kernel_ToMachineOp : Kernel_Op<"to_machine", [Pure]> {
   let summary = "The low bits of an exact integer, unchecked";
   let arguments = (ins Kernel_Int:$input);

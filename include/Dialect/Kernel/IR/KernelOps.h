@@ -12,7 +12,6 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
-#include "mlir/Interfaces/MemorySlotInterfaces.h"
 #include "llvm/ADT/APSInt.h"
 
 #define GET_OP_CLASSES

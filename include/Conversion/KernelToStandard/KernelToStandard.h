@@ -1,0 +1,22 @@
+// KernelToStandard.h - The conversion out of the kernel dialect.
+
+#ifndef SBF_CONVERSION_KERNELTOSTANDARD_KERNELTOSTANDARD_H
+#define SBF_CONVERSION_KERNELTOSTANDARD_KERNELTOSTANDARD_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace sbf {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "Conversion/KernelToStandard/Passes.h.inc"
+
+/// Every pass that a kernel needs, at any level of optimisation.
+void buildKernelLoweringPipeline(
+    mlir::OpPassManager &Passes,
+    const KernelToStandardPassOptions &Target = {});
+
+} // namespace sbf
+
+#endif // SBF_CONVERSION_KERNELTOSTANDARD_KERNELTOSTANDARD_H

@@ -1,0 +1,19 @@
+// Passes.td - The conversion out of the kernel dialect.
+
+include "mlir/Pass/PassBase.td"
+
+def KernelToStandardPass
+    : Pass<"convert-kernel-to-standard", "::mlir::ModuleOp"> {
+  let summary = "Lower kernels to arith, cf, func, sbf and llvm ops";
+  let description = [{
+    Gives each number the fewest 64-bit words that its range and its uses allow,
+    and drops the checks that cannot fail. A function's first result is its
+    error code, or 0. Refuses recursion, and a variable that has no bound.
+  }];
+  let options = [
+    Option<"PointerBits", "pointer-bits", "unsigned", "64",
+           "The width of addresses and sizes on the target">,
+    Option<"ResultsInMemory", "results-in-memory", "bool", "false",
+           "Return the error code alone, and results through addresses">];
+  let dependentDialects = ["::mlir::func::FuncDialect", "::sbf::SBFDialect"];
+}

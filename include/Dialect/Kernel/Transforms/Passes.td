@@ -1,0 +1,37 @@
+// Passes.td - The passes of the kernel dialect.
+
+include "mlir/Pass/PassBase.td"
+
+def BuildEntryPass : Pass<"kernel-build-entry", "::mlir::ModuleOp"> {
+  let summary = "Make a program around one kernel";
+  let description = [{
+    Adds an `entrypoint` that reads the kernel's arguments in place from Borsh
+    instruction data, calls it, and sets its Borsh result as return data. Data
+    of the wrong length, or with a bad bool or enum, is InvalidInstructionData.
+  }];
+  let options = [Option<"Kernel", "kernel", "std::string", "\"\"",
+                        "The name of the kernel">];
+  let dependentDialects = ["::sbf::SBFDialect", "KernelDialect"];
+}
+
+def SimplifyPass : Pass<"kernel-simplify", "::sbf::kernel::FuncOp"> {
+  let summary = "Give each number one name, and the cheapest op";
+  let description = [{
+    Drops unreachable blocks and block arguments with one value, folds
+    constants, shares equal ops, and turns division by a power of two, and
+    powers with a constant operand, into shifts, masks and products.
+  }];
+}
+
+def ExpandPass : Pass<"kernel-expand", "::sbf::kernel::FuncOp"> {
+  let summary = "Spell out every check, and break up compound ops";
+  let description = [{
+    Puts a `kernel.check` before each op for what it requires of its operands,
+    so that range analysis can both learn from it and remove it. Rewrites
+    `pow_mod`, `bytes.index` and `bytes.slice` as simpler ops.
+  }];
+}
+
+def PrintRangesPass : Pass<"kernel-print-ranges", "::sbf::kernel::FuncOp"> {
+  let summary = "Report the range and width of each named number as a remark";
+}

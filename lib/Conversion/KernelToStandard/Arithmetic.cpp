@@ -1,0 +1,307 @@
+// Arithmetic.cpp - Python's integer operations on machine integers.
+// Signed division works on magnitudes, since the machine divides unsigned.
+
+#include "Arithmetic.h"
+
+using namespace mlir;
+using namespace sbf;
+using namespace sbf::kernel;
+
+using Comparison = Emitter::Comparison;
+using Values = Emitter::Values;
+
+static Interval below(unsigned Limit) { return Interval(0, Limit - 1); }
+
+static Value negateIf(Emitter &E, Value Condition, Value V) {
+  return E.select(Condition, E.sub(E.constant(0, getWidth(V)), V), V);
+}
+
+/// All ones if `N` is negative, otherwise 0, in `N`'s own width.
+static Value getSignMask(Emitter &E, const Number &N) {
+  unsigned Width = getWidth(N.Bits);
+  if (!N.Values.isSigned())
+    return E.constant(0, Width);
+  return E.shr(N.Bits, E.constant(Width - 1), /*Signed=*/true);
+}
+
+/// `min(N, Limit)` for a non-negative `N`, in one word.
+static Value limitTo(Emitter &E, const Number &N, unsigned Limit) {
+  return E.select(E.compare(N, Less | Equal, E.number(Limit)),
+                  E.resize(N, WordBits), E.constant(Limit));
+}
+
+Number kernel::requireRepresentable(Emitter &E, const Number &N) {
+  E.require(E.isWithin(N, Interval::representable()),
+            BuiltinError::OverflowError);
+  return E.assume(N, Interval::representable());
+}
+
+Number kernel::emitMagnitude(Emitter &E, const Number &N) {
+  Interval Size = absolute(N.Values);
+  return {E.resize(negateIf(E, E.isNegative(N), N.Bits), Size.getWidth()),
+          Size};
+}
+
+//===--- Bits -------------------------------------------------------------===//
+
+Number kernel::emitBitLength(Emitter &E, const Number &N) {
+  Value Size = emitMagnitude(E, N).Bits;
+  Value Zeros = LLVM::CountLeadingZerosOp::create(E, Size.getType(), Size,
+                                                  /*is_zero_poison=*/false);
+  return {E.sub(E.constant(getWidth(Size)), E.resize(Zeros, WordBits)),
+          evaluate(Opcode::BitLength, N.Values, N.Values)};
+}
+
+Number kernel::emitBitCount(Emitter &E, const Number &N) {
+  Value Count = LLVM::CtPopOp::create(E, emitMagnitude(E, N).Bits);
+  return {E.resize(Count, WordBits),
+          evaluate(Opcode::BitCount, N.Values, N.Values)};
+}
+
+/// `Shift` by a count that is in range, and `Otherwise` by any other.
+static Value shiftInRange(Emitter &E, const Number &Count, Value Otherwise,
+                          function_ref<Value(Value)> Shift, unsigned Width) {
+  Value InRange = E.isWithin(Count, below(Width));
+  Value Word = E.resize(Count, WordBits);
+  if (Width == WordBits)
+    return E.select(InRange, Shift(Word), Otherwise);
+  return E.choose(
+      InRange, [&] { return Shift(Word); }, [&] { return Otherwise; });
+}
+
+Value kernel::emitShl(Emitter &E, Value Bits, const Number &Count) {
+  unsigned Width = getWidth(Bits);
+  return shiftInRange(
+      E, Count, E.constant(0, Width), [&](Value N) { return E.shl(Bits, N); },
+      Width);
+}
+
+Value kernel::emitShr(Emitter &E, Value Bits, const Number &Count,
+                      bool Signed) {
+  unsigned Width = getWidth(Bits);
+  if (Signed)
+    return E.shr(Bits, limitTo(E, Count, Width - 1), Signed);
+  return shiftInRange(
+      E, Count, E.constant(0, Width), [&](Value N) { return E.shr(Bits, N); },
+      Width);
+}
+
+//===--- Division ---------------------------------------------------------===//
+
+/// Applies an unsigned division or remainder to two magnitudes.
+template <typename OpTy>
+static Value divideBits(Emitter &E, Value A, Value B, unsigned Width) {
+  unsigned Common = std::max(getWidth(A), getWidth(B));
+  Value Dividend = E.resize(A, Common);
+  return E.resize(E.make<OpTy>(Dividend, E.resize(B, Common)), Width);
+}
+
+Value kernel::emitDivide(Emitter &E, Opcode Code, const Number &A,
+                         const Number &B, unsigned Width) {
+  auto Divide = [&](Value X, Value Y) {
+    return divideBits<arith::DivUIOp>(E, X, Y, Width);
+  };
+  if (Code == Opcode::FloorDiv && !B.Values.isSigned()) {
+    // For a negative a, a // b == ~(~a // b).
+    Value Sign = getSignMask(E, A);
+    Value Quotient = Divide(E.bitXor(A.Bits, Sign), B.Bits);
+    return E.bitXor(Quotient, E.resize(Sign, Width, /*Signed=*/true));
+  }
+  Number Dividend = emitMagnitude(E, A);
+  Number Divisor = emitMagnitude(E, B);
+  unsigned DividendWidth = getWidth(Dividend.Bits);
+  if (Code == Opcode::CeilDiv && !A.Values.isSigned() && !B.Values.isSigned() &&
+      (A.Values + B.Values).getWidth() == DividendWidth) {
+    Value Slack =
+        E.sub(E.resize(B, DividendWidth), E.constant(1, DividendWidth));
+    return Divide(E.add(A.Bits, Slack), B.Bits);
+  }
+
+  // Rounding away from zero gives (|a| - 1) // |b| + 1, unless a is 0.
+  Value DividendIsNegative = E.isNegative(A);
+  Value Negative = E.bitXor(DividendIsNegative, E.isNegative(B));
+  Value Away = E.constant(0, 1);
+  if (Code != Opcode::TruncDiv) {
+    Value Rounds = Code == Opcode::FloorDiv ? Negative : E.invert(Negative);
+    Away = E.bitAnd(Rounds, E.compare(A, Less | Greater, E.number(0)));
+  }
+  Value Quotient =
+      Divide(E.sub(Dividend.Bits, E.resize(Away, DividendWidth)), Divisor.Bits);
+  return negateIf(E, Negative, E.add(Quotient, E.resize(Away, Width)));
+}
+
+Value kernel::emitModulo(Emitter &E, const Number &A, const Number &B,
+                         unsigned Width) {
+  auto Remainder = [&](Value X, Value Y) {
+    return divideBits<arith::RemUIOp>(E, X, Y, Width);
+  };
+  if (!B.Values.isSigned()) {
+    // For a negative a, a % b == ~(~a % b) + b.
+    Value Sign = getSignMask(E, A);
+    Value Rest = Remainder(E.bitXor(A.Bits, Sign), B.Bits);
+    Sign = E.resize(Sign, Width, /*Signed=*/true);
+    Rest = E.bitXor(Rest, Sign);
+    return E.add(Rest, E.bitAnd(E.resize(B, Width), Sign));
+  }
+  // A remainder with the sign of a moves to the sign of b, unless it is 0.
+  Value Dividend = emitMagnitude(E, A).Bits;
+  Value Divisor = emitMagnitude(E, B).Bits;
+  Value Size =
+      divideBits<arith::RemUIOp>(E, Dividend, Divisor, getWidth(Divisor));
+  Value DividendIsNegative = E.isNegative(A);
+  Value Differ = E.bitXor(DividendIsNegative, E.isNegative(B));
+  Value Moves = E.bitAnd(Differ, E.cmp(Comparison::ne, Size, 0));
+  Value Rest = negateIf(E, DividendIsNegative, E.resize(Size, Width));
+  return E.select(Moves, E.add(Rest, E.resize(B, Width)), Rest);
+}
+
+//===--- Roots and powers -------------------------------------------------===//
+
+/// Newton's method, falling from a power of two that is above the root.
+static Value emitNewtonRoot(Emitter &E, const Number &N) {
+  unsigned Width = getWidth(N.Bits);
+  Value One = E.constant(1);
+  Value Half = E.shr(E.add(emitBitLength(E, N).Bits, One), One);
+  Value Guess = E.shl(E.constant(1, Width), Half);
+  Value Better = E.shr(E.add(Guess, E.shr(N.Bits, Half)), One);
+  return E.loop(
+      {Guess, Better},
+      [&](const Values &X) { return E.cmp(Comparison::ult, X[1], X[0]); },
+      [&](const Values &X) -> Values {
+        return {X[1], E.shr(E.add(X[1], E.udiv(N.Bits, X[1])), One)};
+      })[0];
+}
+
+Number kernel::emitIsqrt(Emitter &E, const Number &N) {
+  Interval Roots = evaluate(Opcode::Isqrt, N.Values, N.Values);
+  unsigned Width = Roots.getWidth();
+  Interval Word = Interval::ofBits(WordBits, /*Signed=*/false);
+  auto RootOf = [&](const Number &M) {
+    return E.resize(emitNewtonRoot(E, M), Width);
+  };
+  auto OfPositive = [&] {
+    return E.choose(
+        E.isWithin(N, Word), [&] { return RootOf(E.assume(N, Word)); },
+        [&] { return RootOf(N); });
+  };
+  return {E.choose(E.compare(N, Greater, E.number(0)), OfPositive,
+                   [&] { return E.constant(0, Width); }),
+          Roots};
+}
+
+Value kernel::emitWrappingPower(Emitter &E, Value Base,
+                                const Number &Exponent) {
+  return E.loop(
+      {E.constant(1, getWidth(Base)), Base, Exponent.Bits},
+      [&](const Values &X) { return E.cmp(Comparison::ne, X[2], 0); },
+      [&](const Values &X) -> Values {
+        Value Result = E.choose(
+            E.resize(X[2], 1), [&] { return E.mul(X[0], X[1]); },
+            [&] { return X[0]; });
+        return {Result, E.mul(X[1], X[1]), E.shr(X[2], E.constant(1))};
+      })[0];
+}
+
+/// The powers of a constant from 0 up, while they lie in `Allowed`.
+static SmallVector<Bound> listPowers(const Bound &Base,
+                                     const Interval &Allowed) {
+  SmallVector<Bound> Powers;
+  for (Bound Power = makeBound(1); Allowed.contains({Power, Power});
+       Power *= Base)
+    Powers.push_back(Power);
+  return Powers;
+}
+
+/// The powers that fit a word come from a table.
+static Value emitPowerOfConstant(Emitter &E, const Number &Base,
+                                 const Number &Exponent, unsigned Width) {
+  bool Signed = Base.Values.isSigned();
+  SmallVector<Bound> Small =
+      listPowers(Base.Values.Lo, Interval::ofBits(WordBits, Signed));
+  std::string Table;
+  for (auto [Index, Power] : llvm::enumerate(Small))
+    for (unsigned Bit = 0; Bit < WordBits && Exponent.Values.Hi >= Index;
+         Bit += 8)
+      Table += static_cast<char>(Power.extractBitsAsZExtValue(8, Bit));
+  return E.choose(
+      E.isWithin(Exponent, below(Small.size())),
+      [&] {
+        Value Offset = E.mul(E.resize(Exponent, WordBits), E.constant(8));
+        Value Entry = E.offset(E.addressOfData(Table), Offset);
+        return E.resize(E.load(Entry, WordBits), Width, Signed);
+      },
+      [&] {
+        Interval Allowed =
+            below(listPowers(Base.Values.Lo, Interval::representable()).size());
+        E.require(E.isWithin(Exponent, Allowed), BuiltinError::OverflowError);
+        return emitWrappingPower(E, E.resize(Base, Width),
+                                 E.assume(Exponent, Allowed));
+      });
+}
+
+Number kernel::emitPower(Emitter &E, const Number &Base,
+                         const Number &Exponent) {
+  Interval Powers = evaluate(Opcode::Pow, Base.Values, Exponent.Values);
+  Interval Results = Powers.clamp();
+  unsigned Width = Results.getWidth();
+  if (Base.Values.isConstant() && absolute(Base.Values).Lo > 1)
+    return {emitPowerOfConstant(E, Base, Exponent, Width), Results};
+  if (Width == WordBits && Powers.isBounded())
+    return {emitWrappingPower(E, E.resize(Base, Width), Exponent), Results};
+
+  // With a base of n bits, 2^((n - 1) * e) <= |base ** e| < 2^(n * e).
+  Value Count = limitTo(E, Exponent, ExactBits + 1);
+  Value MostBits = E.mul(emitBitLength(E, Base).Bits, Count);
+  auto Narrow = [&] {
+    Value Power = emitWrappingPower(E, E.resize(Base, WordBits), Exponent);
+    return E.resize(Power, Width, /*Signed=*/true);
+  };
+  auto Wide = [&] {
+    if (Powers.isBounded())
+      return emitWrappingPower(E, E.resize(Base, Width), Exponent);
+    E.require(E.cmp(Comparison::sle, E.sub(MostBits, Count), ExactBits),
+              BuiltinError::OverflowError);
+    // The largest power to get this far is 3 ** 512, of 812 bits.
+    Interval Reach = Interval::ofBits(13 * WordBits, /*Signed=*/true);
+    Value Power =
+        emitWrappingPower(E, E.resize(Base, Reach.getWidth()), Exponent);
+    return E.resize(requireRepresentable(E, {Power, Reach}), Width);
+  };
+  return {E.choose(E.cmp(Comparison::ult, MostBits, WordBits), Narrow, Wide),
+          Results};
+}
+
+//===--- Overflow ---------------------------------------------------------===//
+
+template <typename OpTy>
+static Wrapped callIntrinsic(Emitter &E, Value A, Value B) {
+  Type Pair = LLVM::LLVMStructType::getLiteral(E.getContext(),
+                                               {A.getType(), E.getI1Type()});
+  Value Both = OpTy::create(E, Pair, A, B);
+  Value Bits = LLVM::ExtractValueOp::create(E, Both, 0);
+  return {Bits, E.invert(LLVM::ExtractValueOp::create(E, Both, 1))};
+}
+
+Wrapped kernel::emitWithOverflow(Emitter &E, Opcode Code, const Number &A,
+                                 const Number &B, const Interval &Machine) {
+  bool Signed = Machine.isSigned();
+  Value X = E.resize(A, Machine.getWidth());
+  if (Code == Opcode::Shl) {
+    Value Bits = emitShl(E, X, B);
+    return {Bits, E.cmp(Comparison::eq, emitShr(E, Bits, B, Signed), X)};
+  }
+  Value Y = E.resize(B, Machine.getWidth());
+  if (Code == Opcode::Add) {
+    if (Signed)
+      return callIntrinsic<LLVM::SAddWithOverflowOp>(E, X, Y);
+    Value Sum = E.add(X, Y);
+    return {Sum, E.cmp(Comparison::uge, Sum, X)};
+  }
+  if (Code == Opcode::Sub) {
+    if (Signed)
+      return callIntrinsic<LLVM::SSubWithOverflowOp>(E, X, Y);
+    return {E.sub(X, Y), E.cmp(Comparison::uge, X, Y)};
+  }
+  return Signed ? callIntrinsic<LLVM::SMulWithOverflowOp>(E, X, Y)
+                : callIntrinsic<LLVM::UMulWithOverflowOp>(E, X, Y);
+}

@@ -1,0 +1,79 @@
+// FunctionLowering.h - Writes one kernel anew as a `func.func`.
+// How a number is read depends on its range at each use, which a type converter
+// cannot express, so this is a walk over the kernel and not a set of patterns.
+
+#ifndef SBF_CONVERSION_KERNELTOSTANDARD_FUNCTIONLOWERING_H
+#define SBF_CONVERSION_KERNELTOSTANDARD_FUNCTIONLOWERING_H
+
+#include "Emitter.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace sbf::kernel {
+
+/// The type of a kernel once it is lowered. A number takes whole words, and
+/// bytes are an address and a length. A result that is returned in memory
+/// becomes an address after the parameters.
+mlir::FunctionType lowerFunctionType(FuncOp Kernel, const ModuleState &Shared);
+
+class FunctionLowering {
+public:
+  FunctionLowering(ModuleState &Shared, FuncOp Kernel, mlir::func::FuncOp Into);
+  mlir::LogicalResult run();
+
+private:
+  using Value = mlir::Value;
+  using Values = Emitter::Values;
+
+  // Functions and control flow, in FunctionLowering.cpp.
+  mlir::LogicalResult checkVariables();
+  void addArguments(mlir::Block *From);
+  void bind(Value V, mlir::ValueRange &Parts);
+  void appendParts(mlir::OpOperand &Use, unsigned Width, Values &Parts);
+  Values getBranchOperands(mlir::BranchOpInterface Branch, unsigned Successor);
+  void lowerCondBranch(mlir::cf::CondBranchOp Branch);
+  void lowerSelect(mlir::arith::SelectOp Select);
+  void lowerCall(CallOp Call);
+  void lowerReturn(ReturnOp Return);
+  mlir::LogicalResult lower(mlir::Operation *Op);
+
+  // Integers, in LowerIntegers.cpp.
+  Value getLowBits(mlir::OpOperand &Use, unsigned Width);
+  Number getNumber(mlir::OpOperand &Use);
+  Value emitArithmetic(mlir::Operation *Op, Opcode Code, unsigned Width);
+  Value emitModular(mlir::Operation *Op, Opcode Code, unsigned Width);
+  Value emitCheckedArithmetic(mlir::Operation *Op, Opcode Code);
+  Value emitNumber(mlir::Operation *Op, unsigned Width);
+  Value emitFits(FitsOp Fits);
+  Value emitCmp(CmpOp Cmp);
+
+  // Storage and bytes, in LowerMemory.cpp.
+  Value get(Value V) const { return Lowered.lookup(V); }
+  Number getLength(mlir::OpOperand &Use);
+  Value getStored(mlir::OpOperand &Use);
+  Value emitLoad(LoadOp Load);
+  Value emitFromBytes(FromBytesOp From, unsigned Width);
+  Value emitBytesCmp(BytesCmpOp Cmp);
+  Value allocateBytes(Value Bytes, const Number &Length);
+  void findEscapingBytes();
+  void lowerFill(FillOp Fill);
+  void lowerConcat(BytesConcatOp Concat);
+  void lowerToBytes(ToBytesOp To);
+  /// Returns false for an op that is not about storage or bytes.
+  bool lowerMemory(mlir::Operation *Op);
+
+  FuncOp Kernel;
+  RangeAnalysis Ranges;
+  DemandedBits Demands;
+  Emitter E;
+  /// Blocks and values. Bytes map to their address.
+  mlir::IRMapping Lowered;
+  llvm::DenseMap<Value, Value> Lengths;
+  /// The addresses of the results that are returned in memory.
+  mlir::ValueRange ResultAddresses;
+  /// Bytes that may be read after their op runs again or the function ends.
+  llvm::DenseSet<Value> Escaping;
+};
+
+} // namespace sbf::kernel
+
+#endif // SBF_CONVERSION_KERNELTOSTANDARD_FUNCTIONLOWERING_H

@@ -1,0 +1,1 @@
+sbf_library(KernelTransforms PCH mlir)
