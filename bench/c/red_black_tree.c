@@ -1,0 +1,2 @@
+#define TREE(operation) RB_##operation
+#include "tree.h"

@@ -1,0 +1,2 @@
+#define TREE(operation) SPLAY_##operation
+#include "tree.h"
