@@ -13,7 +13,17 @@ from sbf.testing import VM
 
 SOURCES = Path(__file__).parent / "c"
 HEADERS = Path(sbf.__file__).parent / "share" / "include"
-LIBRARIES = ["bsd", "jsmn.h", "msgpuck.h", "stb", "utf8", "uthash.h", "utlist.h", "wyhash", "xxhash.h"]
+LIBRARIES = [
+    "bsd",
+    "jsmn.h",
+    "msgpuck.h",
+    "stb",
+    "utf8",
+    "uthash.h",
+    "utlist.h",
+    "wyhash",
+    "xxhash.h",
+]
 
 # The compiler is never tuned on these.
 HELD_OUT = {"fixed_point", "msgpack", "rectangles", "splay_tree", "utf8", "wyhash"}

@@ -2,9 +2,9 @@
 
 #include "Driver/Registration.h"
 
+#include "Conversion/KernelToStandard/KernelToStandard.h"
 #include "Conversion/LLVMToSBF/LLVMToSBF.h"
 #include "Conversion/SBFToLLVM/SBFToLLVM.h"
-#include "Conversion/KernelToStandard/KernelToStandard.h"
 #include "Dialect/Kernel/IR/KernelTypes.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
 #include "Dialect/SBF/IR/SBFOps.h"
