@@ -3,6 +3,7 @@
 #include "Driver/Pipelines.h"
 
 #include "Conversion/KernelToStandard/KernelToStandard.h"
+#include "Dialect/Legalize/Transforms/Passes.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVMPass.h"
@@ -28,12 +29,25 @@ void sbf::buildStandardToLLVM(OpPassManager &Passes, const PipelineOptions &) {
 }
 
 void sbf::buildLegalize(OpPassManager &Passes, const PipelineOptions &Options) {
+  auto Files = llvm::to_vector(Options.Rules);
+  OptimizePassOptions Again{Options.Arch, Options.Level,
+                            /*WholeProgram=*/false};
+  Passes.addPass(legalize::createEarlyPass(
+      {Options.Arch, Files}, [Again](OpPassManager &Nested) {
+        Nested.addPass(createOptimizePass(Again));
+      }));
+  Passes.addPass(legalize::createApplyPass({Options.Arch, Files}));
+  if (Options.Level != "0")
+    Passes.addPass(legalize::createCleanUpPass({Options.Arch, Files}));
   buildVerifyLegal(Passes, Options);
   Passes.addPass(createMarkLegalizedPass({Options.Arch}));
 }
 
 void sbf::buildVerifyLegal(OpPassManager &Passes,
-                           const PipelineOptions &Options) {}
+                           const PipelineOptions &Options) {
+  Passes.addPass(legalize::createVerifyPass(
+      {Options.Arch, llvm::to_vector(Options.Rules)}));
+}
 
 static void buildKernelToLegalized(OpPassManager &Passes,
                                    const PipelineOptions &Options) {

@@ -7,6 +7,8 @@
 #include "Conversion/SBFToLLVM/SBFToLLVM.h"
 #include "Dialect/Kernel/IR/KernelTypes.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
+#include "Dialect/Legalize/IR/LegalizeOps.h"
+#include "Dialect/Legalize/Transforms/Passes.h"
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "Driver/Pipelines.h"
 #include "LLVMBridge/LLVMBridge.h"
@@ -27,6 +29,7 @@ void sbf::registerDialects(DialectRegistry &Registry) {
                   func::FuncDialect, LLVM::LLVMDialect, ub::UBDialect>();
   Registry.insert<SBFDialect>();
   Registry.insert<kernel::KernelDialect>();
+  Registry.insert<legalize::LegalizeDialect>();
   registerMemoryAccessModels(Registry);
   registerLLVMBridge(Registry);
 }
@@ -43,6 +46,7 @@ void sbf::registerPasses() {
     registerSymbolDCEPass();
     registerSBFToLLVMPasses();
     registerLLVMToSBFPasses();
+    legalize::registerLegalizePasses();
     registerDriverPasses();
     registerPipelines();
   });

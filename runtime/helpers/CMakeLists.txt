@@ -1,0 +1,1 @@
+sbf_bitcode(helpers/divide.bc divide.c)
