@@ -50,6 +50,12 @@ Value FunctionBuilder::callBuiltin(const Object &Builtin, const Node &Call) {
   }
   if (Name == "bool")
     return toTruth(Only());
+  if (Name == "ord") {
+    Value Text = Only();
+    if (Text.is(Type::String) && Text.getText().size() == 1)
+      return makeInt(Text.getText().front());
+    return refuse(Text, "'ord' takes one ASCII character; index bytes instead");
+  }
   if (Name == "copy")
     return copy(Only());
   if (Name == "log") {

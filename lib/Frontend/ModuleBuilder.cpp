@@ -2,6 +2,7 @@
 
 #include "ModuleBuilder.h"
 
+#include "Dialect/Kernel/Transforms/Passes.h"
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "FunctionBuilder.h"
 
@@ -66,7 +67,10 @@ mlir::OwningOpRef<mlir::ModuleOp> ModuleBuilder::build() {
     checkAliasing(*Module, Uses,
                   Input.Entry ? Callees.front().Op.getOperation() : nullptr,
                   Errors);
-  return Errors.hasFailed() ? nullptr : std::move(Module);
+  if (Errors.hasFailed() ||
+      (Input.Entry && failed(kernel::buildEntry(*Module, Input.EntryName))))
+    return nullptr;
+  return std::move(Module);
 }
 
 const Callee *ModuleBuilder::getCallee(const Object &Function,

@@ -166,9 +166,17 @@ Value ValueBuilder::toTruth(const Value &V) {
     return makeBool(!V.getText().empty());
   if (isSequence(V) && !V.is(Type::Iterator))
     return toTruth(getLength(V));
-  refuse(V, describe(V) + " is always true; " +
-                (V.is(Type::Static) ? "call it, or " : "") +
-                "write the comparison that you mean");
+  // An enum that mixes in another type is as true as its value.
+  bool IsAlwaysTrue =
+      V.is(Type::Struct) ||
+      (V.is(Type::Enum) &&
+       llvm::all_of(V.Ty->Class->getItems(), [](const Object *Member) {
+         return Member->getItems().front()->is(Object::Integer);
+       }));
+  if (!IsAlwaysTrue)
+    refuse(V, describe(V) + " cannot be a condition; " +
+                  (V.is(Type::Static) ? "call it, or " : "") +
+                  "write the comparison that you mean");
   return makeBool(true);
 }
 

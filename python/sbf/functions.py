@@ -21,7 +21,7 @@ def copy(value: _Value, /) -> _Value:
     if isinstance(value, list):
         return [copy(item) for item in value]  # type: ignore[return-value]
     if isinstance(value, tuple):
-        return tuple.__new__(type(value), map(copy, value))  # type: ignore[return-value]
+        return tuple.__new__(type(value), map(copy, value))
     if hasattr(value, "__sbf_struct__"):
         return type(value)(**{name: copy(item) for name, item in vars(value).items()})
     return value

@@ -70,7 +70,7 @@ TYPES = [
     ("x = $side == 1", "cannot compare Side with int"),
     ("x = $line < line", "Line has no order"),
     ("x = $a is b", "compare with '=='"),
-    ("if $line:\n    pass", "Line is always true"),
+    ("if $log:\n    pass", "call it, or write the comparison"),
     ("for i in $a:\n    pass", "write range(...)"),
     ("$x, y = 1, 2, 3", "cannot unpack 3 items into 2"),
     ("$data[0] = 1", "the items of bytes cannot be assigned"),
