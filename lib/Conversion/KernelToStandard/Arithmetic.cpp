@@ -86,6 +86,33 @@ Value kernel::emitShr(Emitter &E, Value Bits, const Number &Count,
       Width);
 }
 
+Value kernel::emitToFloat(Emitter &E, const Number &N) {
+  constexpr unsigned FractionBits = 52;
+  Type Float = E.getF64Type();
+  bool Signed = N.Values.isSigned();
+  auto FromWord = [&] {
+    Value Word = E.resize(N, WordBits);
+    return Signed ? E.make<arith::SIToFPOp>(Float, Word)
+                  : E.make<arith::UIToFPOp>(Float, Word);
+  };
+  // The top word rounds as the whole does, if its last bit stands for the rest.
+  auto FromTopWord = [&] {
+    Number Size = emitMagnitude(E, N);
+    Value Dropped = E.sub(emitBitLength(E, Size).Bits, E.constant(WordBits));
+    Value Top = E.shr(Size.Bits, Dropped);
+    Value Inexact = E.cmp(Comparison::ne, E.shl(Top, Dropped), Size.Bits);
+    Top = E.bitOr(E.resize(Top, WordBits), E.resize(Inexact, WordBits));
+    Value Bits = E.make<arith::BitcastOp>(E.getI64Type(),
+                                          E.make<arith::UIToFPOp>(Float, Top));
+    Bits = E.add(Bits, E.shl(Dropped, E.constant(FractionBits)));
+    Value Sign =
+        E.select(E.isNegative(N), E.constant(INT64_MIN), E.constant(0));
+    return E.make<arith::BitcastOp>(Float, E.bitOr(Bits, Sign));
+  };
+  return E.choose(E.isWithin(N, Interval::ofBits(WordBits, Signed)), FromWord,
+                  FromTopWord);
+}
+
 //===--- Division ---------------------------------------------------------===//
 
 /// Applies an unsigned division or remainder to two magnitudes.
@@ -220,9 +247,8 @@ static Value emitPowerOfConstant(Emitter &E, const Number &Base,
       listPowers(Base.Values.Lo, Interval::ofBits(WordBits, Signed));
   std::string Table;
   for (auto [Index, Power] : llvm::enumerate(Small))
-    for (unsigned Bit = 0; Bit < WordBits && Exponent.Values.Hi >= Index;
-         Bit += 8)
-      Table += static_cast<char>(Power.extractBitsAsZExtValue(8, Bit));
+    if (Exponent.Values.Hi >= Index)
+      appendBytes(Power.trunc(WordBits), Table);
   return E.choose(
       E.isWithin(Exponent, below(Small.size())),
       [&] {
@@ -288,7 +314,8 @@ Wrapped kernel::emitWithOverflow(Emitter &E, Opcode Code, const Number &A,
   Value X = E.resize(A, Machine.getWidth());
   if (Code == Opcode::Shl) {
     Value Bits = emitShl(E, X, B);
-    return {Bits, E.cmp(Comparison::eq, emitShr(E, Bits, B, Signed), X)};
+    Value KeepsBits = E.cmp(Comparison::eq, emitShr(E, Bits, B, Signed), X);
+    return {Bits, E.bitAnd(E.isWithin(A, Machine), KeepsBits)};
   }
   Value Y = E.resize(B, Machine.getWidth());
   if (Code == Opcode::Add) {

@@ -20,6 +20,8 @@ Number emitBitLength(Emitter &E, const Number &N);
 Number emitBitCount(Emitter &E, const Number &N);
 Number emitIsqrt(Emitter &E, const Number &N);
 
+mlir::Value emitToFloat(Emitter &E, const Number &N);
+
 mlir::Value emitShl(Emitter &E, mlir::Value Bits, const Number &Count);
 mlir::Value emitShr(Emitter &E, mlir::Value Bits, const Number &Count,
                     bool Signed);
@@ -36,7 +38,7 @@ mlir::Value emitWrappingPower(Emitter &E, mlir::Value Base,
 Number emitPower(Emitter &E, const Number &Base, const Number &Exponent);
 
 /// A sum, difference, product or left shift in the type with range `Machine`,
-/// which holds each operand other than a shift count.
+/// which for all but a shift holds both operands.
 Wrapped emitWithOverflow(Emitter &E, Opcode Code, const Number &A,
                          const Number &B, const Interval &Machine);
 

@@ -2,7 +2,7 @@
 
 #include "FunctionLowering.h"
 
-#include "mlir/IR/Matchers.h"
+#include "Arithmetic.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -251,6 +251,9 @@ LogicalResult FunctionLowering::lower(Operation *Op) {
       })
       .Case([&](FailOp Fail) {
         cf::BranchOp::create(E, E.getFailure(Fail.getError().getCode()));
+      })
+      .Case([&](ToFloatOp To) {
+        Define(emitToFloat(E, getNumber(To.getInputMutable())));
       })
       .Case([&](CmpOp Cmp) { Define(emitCmp(Cmp)); })
       .Case([&](FitsOp Fits) { Define(emitFits(Fits)); })

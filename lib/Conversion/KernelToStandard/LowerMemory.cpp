@@ -47,6 +47,19 @@ static Value reverseBytes(Emitter &E, Value V) {
 /// A scalar as it lies in memory.
 Value FunctionLowering::getStored(OpOperand &Use) {
   Type T = Use.get().getType();
+  if (auto Float = dyn_cast<FloatType>(T)) {
+    unsigned Width = Float.getWidth();
+    const llvm::fltSemantics &Format = Float.getFloatSemantics();
+    auto BitsOf = [&](const APFloat &F) {
+      return E.constant(F.bitcastToAPInt(), Width);
+    };
+    Value Bits =
+        E.make<arith::BitcastOp>(E.getIntegerType(Width), get(Use.get()));
+    Value Size =
+        E.bitAnd(Bits, E.constant(APInt::getSignedMaxValue(Width), Width));
+    Value IsNaN = E.cmp(Comparison::ugt, Size, BitsOf(APFloat::getInf(Format)));
+    return E.select(IsNaN, BitsOf(APFloat::getQNaN(Format)), Bits);
+  }
   return isNumber(T) ? getLowBits(Use, 8 * getSize(T))
                      : E.resize(get(Use.get()), 8);
 }
@@ -54,6 +67,9 @@ Value FunctionLowering::getStored(OpOperand &Use) {
 Value FunctionLowering::emitLoad(LoadOp Load) {
   Type T = Load.getType();
   unsigned Width = Demands.getWidth(Load);
+  if (isa<FloatType>(T))
+    return E.make<arith::BitcastOp>(T,
+                                    E.load(get(Load.getRef()), 8 * getSize(T)));
   if (!isNumber(T))
     return E.cmp(Comparison::ne, E.load(get(Load.getRef()), 8), 0);
   unsigned Stored = std::min<unsigned>(8 * getSize(T), Width);

@@ -121,3 +121,16 @@ kernel.func @errors(%key: !kernel.ref<!kernel.pubkey>, %raw: !llvm.ptr) {
   // CHECK-NEXT: kernel.fail <"TooBig", 6000, "too big">
   kernel.fail <"TooBig", 6000, "too big">
 }
+
+// CHECK-LABEL: kernel.func @floats
+kernel.func @floats(%to: !kernel.ref<f64>) {
+  // CHECK-NEXT: kernel.table(1.500000e+00{{.*}}) : !kernel.ref<f64>
+  %table = kernel.table(1.5) : !kernel.ref<f64>
+  %x = kernel.load %table : !kernel.ref<f64>
+  // CHECK: kernel.from_float %1
+  %whole = kernel.from_float %x
+  // CHECK-NEXT: kernel.to_float %2
+  %rounded = kernel.to_float %whole
+  kernel.store %to, %rounded : !kernel.ref<f64>
+  kernel.return
+}

@@ -20,10 +20,9 @@ def Kernel_Dialect : Dialect {
     Control flow is `cf.br` and `cf.cond_br`. A variable is a block argument,
     and diagnostics take its name from its `NameLoc`.
 
-    Truth values are `i1`, made with
-    `arith.constant` and combined with `arith.andi`, `ori` and `xori`.
-    `arith.select` chooses between values of any type. The unchecked layer
-    uses `sbf` and `llvm` ops on `i64` and `!llvm.ptr` in the same function.
+    Truth values (`i1`) and floats use the `arith` ops, and `arith.select`
+    chooses between values of any type. The unchecked layer uses `sbf` and
+    `llvm` ops on `i64` and `!llvm.ptr` in the same function.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::cf::ControlFlowDialect",
@@ -117,8 +116,10 @@ def Kernel_Ref : Kernel_Type<"Ref", "ref"> {
   let genVerifyDecl = 1;
 }
 
-def Kernel_Scalar : Type<CPred<"::sbf::kernel::isScalar($_self)">,
+def Kernel_Integral : Type<CPred<"::sbf::kernel::isIntegral($_self)">,
     "declared integer (ui8 to si256), i1 or enumeration">;
+
+def Kernel_Scalar : AnyTypeOf<[Kernel_Integral, F32, F64]>;
 
 def Kernel_Address : Type<
     CPred<"::llvm::isa<::mlir::LLVM::LLVMPointerType>($_self)">, "raw address",

@@ -19,9 +19,9 @@ def Kernel_BytesConstantOp : Kernel_Op<"bytes.constant", [Pure]> {
 def Kernel_BytesViewOp : Kernel_Op<"bytes.view", [Pure]> {
   let summary = "View the whole of any storage, without a copy";
   let description = [{
-    Storage has no padding, so two values of one type are equal exactly when
-    their views are. To return a view of a `kernel.alloc`, or to keep it past a
-    write, pass it through `kernel.bytes.concat` first.
+    Storage has no padding, so two values of one type with no float in it are
+    equal exactly when their views are. To return a view of a `kernel.alloc`, or
+    to keep it past a write, pass it through `kernel.bytes.concat` first.
   }];
   let arguments = (ins Kernel_Ref:$ref);
   let results = (outs Kernel_Bytes:$result);

@@ -34,7 +34,7 @@ def Kernel_ExactOp : Kernel_Op<"exact", [Pure]> {
   let description = [{
     A truth value gives 0 or 1, and an enumeration its variant's position.
   }];
-  let arguments = (ins Kernel_Scalar:$input);
+  let arguments = (ins Kernel_Integral:$input);
   let results = (outs Kernel_Int:$result);
   let assemblyFormat = "$input attr-dict `:` type($input)";
 }
@@ -46,13 +46,13 @@ def Kernel_NarrowOp : Kernel_Op<"narrow"> {
     ValueError when the type is an enumeration.
   }];
   let arguments = (ins Kernel_Int:$input);
-  let results = (outs Kernel_Scalar:$result);
+  let results = (outs Kernel_Integral:$result);
   let assemblyFormat = "$input attr-dict `:` type($result)";
 }
 
 def Kernel_FitsOp : Kernel_Op<"fits", [Pure]> {
   let summary = "Whether a scalar type can hold an exact integer";
-  let arguments = (ins Kernel_Int:$input, TypeAttrOf<Kernel_Scalar>:$scalar);
+  let arguments = (ins Kernel_Int:$input, TypeAttrOf<Kernel_Integral>:$scalar);
   let results = (outs I1:$result);
   let assemblyFormat = "$input `in` $scalar attr-dict";
 }
@@ -71,6 +71,23 @@ def Kernel_FromMachineOp : Kernel_Op<"from_machine", [Pure]> {
   let assemblyFormat =
       "(`signed` $is_signed^)? $input attr-dict `:` type($input)";
   let hasVerifier = 1;
+}
+
+def Kernel_ToFloatOp : Kernel_Op<"to_float", [Pure]> {
+  let summary = "`float(input)`: the nearest float, ties to even";
+  let arguments = (ins Kernel_Int:$input);
+  let results = (outs F64:$result);
+  let assemblyFormat = "$input attr-dict";
+}
+
+def Kernel_FromFloatOp : Kernel_Op<"from_float"> {
+  let summary = "`int(input)`, which rounds toward zero";
+  let description = [{
+    Fails with ValueError on a NaN, and with OverflowError on an infinity.
+  }];
+  let arguments = (ins F64:$input);
+  let results = (outs Kernel_Int:$result);
+  let assemblyFormat = "$input attr-dict";
 }
 
 def Kernel_CmpOp : Kernel_Op<"cmp", [Pure]> {

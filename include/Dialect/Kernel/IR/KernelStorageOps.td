@@ -21,9 +21,10 @@ def Kernel_AllocOp : Kernel_Op<"alloc"> {
 def Kernel_TableOp : Kernel_Op<"table", [Pure]> {
   let summary = "Read-only storage with constant contents";
   let description = [{
-    `contents` is an integer attribute of any type for a scalar, a string for
-    fixed bytes or a pubkey, and an array attribute of these for an array,
-    struct or tuple. Equal tables are emitted once. Nothing may write to one.
+    `contents` is an integer or float attribute of any type for a scalar, a
+    string for fixed bytes or a pubkey, and an array attribute of these for an
+    array, struct or tuple. Equal tables are emitted once. Nothing may write to
+    one.
   }];
   let arguments = (ins AnyAttr:$contents);
   let results = (outs Kernel_Ref:$result);
@@ -69,6 +70,10 @@ def Kernel_LoadOp : Kernel_AccessOp<"load"> {
 
 def Kernel_StoreOp : Kernel_AccessOp<"store"> {
   let summary = "Write a scalar";
+  let description = [{
+    Every NaN is written as the positive quiet one. Nothing else shows the bits
+    of a float, so all targets agree on them.
+  }];
   let arguments = (ins Arg<Kernel_Ref, "", [MemWrite]>:$ref,
                        Kernel_Scalar:$value);
   let assemblyFormat = "$ref `,` $value attr-dict `:` qualified(type($ref))";

@@ -19,6 +19,9 @@
 namespace sbf::kernel {
 
 /// A declared integer, a truth value or an enumeration.
+bool isIntegral(mlir::Type T);
+
+/// What is loaded and stored in one piece: an integral type or a float.
 bool isScalar(mlir::Type T);
 
 /// Whether a reference can point to a `T`.

@@ -8,6 +8,7 @@
 
 #include "mlir/IR/Attributes.h"
 #include "mlir/IR/Types.h"
+#include "llvm/ADT/APInt.h"
 
 #include <optional>
 #include <string>
@@ -22,6 +23,9 @@ uint64_t getSize(mlir::Type Storage);
 
 /// Where a field starts in a struct or tuple.
 uint64_t getFieldOffset(mlir::Type Storage, unsigned Position);
+
+/// Appends whole bytes as they lie in memory.
+void appendBytes(const llvm::APInt &Bits, std::string &Out);
 
 /// The bytes of a `kernel.table`; nothing if `Contents` is not a `Storage`.
 std::optional<std::string> encodeTable(mlir::Attribute Contents,

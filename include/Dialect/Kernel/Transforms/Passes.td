@@ -28,7 +28,7 @@ def ExpandPass : Pass<"kernel-expand", "::sbf::kernel::FuncOp"> {
   let description = [{
     Puts a `kernel.check` before each op for what it requires of its operands,
     so that range analysis can both learn from it and remove it. Rewrites
-    `pow_mod`, `bytes.index` and `bytes.slice` as simpler ops.
+    `pow_mod`, `from_float`, `bytes.index` and `bytes.slice` as simpler ops.
   }];
 }
 

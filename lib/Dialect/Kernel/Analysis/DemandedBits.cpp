@@ -58,9 +58,10 @@ Operation *DemandedBits::getOverflowingOp(FitsOp Fits) const {
   if (!isa_and_nonnull<AddOp, SubOp, MulOp, ShlOp>(Op) ||
       Tested.getWidth() <= Machine.getWidth())
     return nullptr;
-  bool OperandsFit = Machine.contains(Ranges.getRange(Op->getOpOperand(0))) &&
-                     (isa<ShlOp>(Op) ||
-                      Machine.contains(Ranges.getRange(Op->getOpOperand(1))));
+  bool OperandsFit =
+      isa<ShlOp>(Op) || llvm::all_of(Op->getOpOperands(), [&](OpOperand &Use) {
+        return Machine.contains(Ranges.getRange(Use));
+      });
   return OperandsFit ? Op : nullptr;
 }
 

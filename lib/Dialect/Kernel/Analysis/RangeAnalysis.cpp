@@ -178,7 +178,8 @@ LogicalResult RangeAnalysis::checkInput(FuncOp Function) {
     return Function.emitOpError(
         "must go through kernel-expand and kernel-simplify first");
   for (Operation &Op : Body.getOps())
-    if (Op.getNumRegions() || isa<PowModOp, BytesIndexOp, BytesSliceOp>(Op) ||
+    if (Op.getNumRegions() ||
+        isa<PowModOp, FromFloatOp, BytesIndexOp, BytesSliceOp>(Op) ||
         (Op.hasTrait<OpTrait::IsTerminator>() &&
          !isa<cf::BranchOp, cf::CondBranchOp, ReturnOp, FailOp>(Op)))
       return Op.emitOpError("cannot be lowered as part of a kernel");

@@ -13,11 +13,11 @@ using namespace sbf;
 using namespace sbf::kernel;
 
 bool kernel::isNumber(Type T) {
-  return isa<IntType>(T) || (isScalar(T) && !T.isInteger(1));
+  return isa<IntType>(T) || (isIntegral(T) && !T.isInteger(1));
 }
 
 static bool hasRange(Value V) {
-  return isScalar(V.getType()) || isa<IntType, BytesType>(V.getType());
+  return isIntegral(V.getType()) || isa<IntType, BytesType>(V.getType());
 }
 
 namespace {

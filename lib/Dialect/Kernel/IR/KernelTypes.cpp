@@ -24,7 +24,7 @@ void KernelDialect::initialize() {
   addOps();
 }
 
-bool kernel::isScalar(Type T) {
+bool kernel::isIntegral(Type T) {
   auto Integer = dyn_cast<IntegerType>(T);
   if (!Integer)
     return isa<EnumType>(T);
@@ -32,6 +32,10 @@ bool kernel::isScalar(Type T) {
   if (Integer.isSignless())
     return Width == 1;
   return Width >= 8 && Width <= 256 && llvm::isPowerOf2_32(Width);
+}
+
+bool kernel::isScalar(Type T) {
+  return isIntegral(T) || T.isF32() || T.isF64();
 }
 
 bool kernel::isStorage(Type T) {

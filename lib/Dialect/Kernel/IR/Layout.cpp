@@ -10,8 +10,8 @@ using namespace sbf;
 using namespace sbf::kernel;
 
 uint64_t kernel::getSize(Type Storage) {
-  if (auto Integer = dyn_cast<IntegerType>(Storage))
-    return llvm::divideCeil(Integer.getWidth(), 8);
+  if (Storage.isIntOrFloat())
+    return llvm::divideCeil(Storage.getIntOrFloatBitWidth(), 8);
   if (isa<EnumType>(Storage))
     return 1;
   if (isa<PubkeyType>(Storage))
@@ -34,6 +34,20 @@ uint64_t kernel::getFieldOffset(Type Storage, unsigned Position) {
   return Offset;
 }
 
+void kernel::appendBytes(const APInt &Bits, std::string &Out) {
+  for (unsigned Bit = 0; Bit < Bits.getBitWidth(); Bit += 8)
+    Out += static_cast<char>(Bits.extractBitsAsZExtValue(8, Bit));
+}
+
+static void appendFloat(APFloat Number, FloatType Float, std::string &Out) {
+  bool LosesInfo = false;
+  Number.convert(Float.getFloatSemantics(), APFloat::rmNearestTiesToEven,
+                 &LosesInfo);
+  if (Number.isNaN())
+    Number = APFloat::getQNaN(Float.getFloatSemantics());
+  appendBytes(Number.bitcastToAPInt(), Out);
+}
+
 static bool appendScalar(IntegerAttr Contents, Type Scalar, std::string &Out) {
   Type Given = Contents.getType();
   APSInt Number(Contents.getValue(),
@@ -47,14 +61,18 @@ static bool appendScalar(IntegerAttr Contents, Type Scalar, std::string &Out) {
   if (auto Enum = dyn_cast<EnumType>(Scalar))
     if (Stored.uge(Enum.getVariants().size()))
       return false;
-  for (unsigned Bit = 0; Bit < Width; Bit += 8)
-    Out += static_cast<char>(Stored.extractBitsAsZExtValue(8, Bit));
+  appendBytes(Stored, Out);
   return true;
 }
 
 static bool append(Attribute Contents, Type Storage, std::string &Out) {
   if (auto Number = dyn_cast<IntegerAttr>(Contents))
-    return isScalar(Storage) && appendScalar(Number, Storage, Out);
+    return isIntegral(Storage) && appendScalar(Number, Storage, Out);
+  if (isa<FloatAttr>(Contents) && isa<FloatType>(Storage)) {
+    appendFloat(cast<FloatAttr>(Contents).getValue(), cast<FloatType>(Storage),
+                Out);
+    return true;
+  }
   if (auto Text = dyn_cast<StringAttr>(Contents)) {
     Out += Text.getValue();
     return isa<FixedBytesType, PubkeyType>(Storage) &&

@@ -58,6 +58,31 @@ static Value expand(KernelBuilder &B, PowModOp Op) {
       })[2];
 }
 
+/// The significand, shifted by the exponent.
+static Value expand(KernelBuilder &B, FromFloatOp Op) {
+  constexpr int64_t FractionBits = 52;
+  constexpr int64_t Hidden = int64_t(1) << FractionBits;
+  constexpr int64_t Infinity = 0x7ff * Hidden;
+  constexpr int64_t ExponentOfUnit = 1023 + FractionBits;
+  Value Zero = B.number(0);
+  Value Bits = B.make<FromMachineOp>(
+      B.make<arith::BitcastOp>(B.getI64Type(), Op.getInput()), /*Signed=*/true);
+  Value Size = B.make<AndOp>(Bits, B.number(INT64_MAX));
+  B.require(Size, Predicate::le, B.number(Infinity), BuiltinError::ValueError);
+  B.require(Size, Predicate::ne, B.number(Infinity),
+            BuiltinError::OverflowError);
+
+  Value Shift = B.make<SubOp>(B.make<ShrOp>(Size, B.number(FractionBits)),
+                              B.number(ExponentOfUnit));
+  Value Significand =
+      B.make<OrOp>(B.make<AndOp>(Size, B.number(Hidden - 1)), B.number(Hidden));
+  Value Whole =
+      B.make<ShrOp>(Significand, B.make<MaxOp>(B.make<NegOp>(Shift), Zero));
+  Value IsNegative = B.make<CmpOp>(Predicate::lt, Bits, Zero);
+  Whole = B.make<arith::SelectOp>(IsNegative, B.make<NegOp>(Whole), Whole);
+  return B.make<ShlOp>(Whole, B.make<MaxOp>(Shift, Zero));
+}
+
 static Value expand(KernelBuilder &B, BytesIndexOp Op) {
   requireIndex(B, Op.getIndex(), B.make<BytesLengthOp>(Op.getInput()));
   return B.loadExact(B.refAt(B.make<AddressOfOp>(Op.getInput()), Op.getIndex(),
@@ -143,10 +168,11 @@ static void expand(Operation *Op) {
                   B.number(Size), BuiltinError::ValueError);
       })
       .Case([&](ToBytesOp To) { requireFit(B, To); })
-      .Case<PowModOp, BytesIndexOp, BytesSliceOp>([&](auto Compound) {
-        Compound.getResult().replaceAllUsesWith(expand(B, Compound));
-        Compound.erase();
-      });
+      .Case<PowModOp, FromFloatOp, BytesIndexOp, BytesSliceOp>(
+          [&](auto Compound) {
+            Compound.getResult().replaceAllUsesWith(expand(B, Compound));
+            Compound.erase();
+          });
 }
 
 namespace {

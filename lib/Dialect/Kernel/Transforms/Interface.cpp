@@ -63,6 +63,8 @@ json::Value TypeSpeller::spell(Type T) {
   if (auto Integer = dyn_cast<IntegerType>(T))
     return (Integer.isSigned() ? "i" : "u") +
            std::to_string(Integer.getWidth());
+  if (isa<FloatType>(T))
+    return T.isF32() ? "f32" : "f64";
   if (auto Array = dyn_cast<ArrayType>(T))
     return ArrayOf(spell(Array.getElementType()), Array.getLength());
   if (auto Bytes = dyn_cast<FixedBytesType>(T))
