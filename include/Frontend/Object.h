@@ -26,6 +26,7 @@ namespace sbf::frontend {
   KIND(Tuple)          /* Items; the type, if a NamedTuple or annotated. */    \
   KIND(List)           /* Items; the type, if annotated. */                    \
   KIND(Set)            /* Items. */                                            \
+  KIND(Dict)           /* Items: a Tuple of keys, and one of values. */        \
   KIND(Range)          /* Items: start, stop, step. */                         \
   KIND(Instance)       /* Of a struct: its type, and an item for each field. */\
   KIND(Member)         /* Of an enum: Name, its type, and its value as item. */\

@@ -32,8 +32,7 @@ struct Change {
 struct Summary {
   bool IsComplete = false;
   std::vector<Change> Changes;
-  /// For each result, what it may view.
-  std::vector<llvm::SmallVector<Place>> Views;
+  std::vector<ResultPlaces> Results;
 };
 
 using SummaryLookup = llvm::function_ref<const Summary &(kernel::CallOp)>;
@@ -43,20 +42,25 @@ public:
   FunctionChecker(kernel::FuncOp Function, const StorageUse &Use,
                   SummaryLookup GetSummary, Reporter &Errors)
       : Function(Function), Use(Use), GetSummary(GetSummary), Errors(Errors),
-        Places(Function, [&](mlir::OpResult Result) {
-          auto Call = llvm::cast<kernel::CallOp>(Result.getOwner());
-          return llvm::ArrayRef(
-              GetSummary(Call).Views[Result.getResultNumber()]);
+        Places(Function, [&](mlir::OpResult Output) -> const ResultPlaces & {
+          return getResult(Output);
         }) {}
 
-  Summary run(bool IsOutermost);
+  Summary run(bool HasCallers);
 
 private:
+  const ResultPlaces &getResult(mlir::OpResult Output) const {
+    return GetSummary(llvm::cast<kernel::CallOp>(Output.getOwner()))
+        .Results[Output.getResultNumber()];
+  }
   void addChange(const Change &New);
   void checkCall(kernel::CallOp Call);
+  bool harms(const Change &Cause, Value Pointer, const Place &Held) const;
   void checkLifetime(Value Pointer);
   void reportStale(mlir::OpOperand &Stale, const Change &Cause);
-  void checkReturn(kernel::ReturnOp Return, bool IsOutermost);
+  void checkMove(kernel::CopyOp Move);
+  void checkReturnedBytes(kernel::ReturnOp Return);
+  void checkReturnedStorage(kernel::ReturnOp Return);
   void makeCopies();
 
   kernel::FuncOp Function;
@@ -68,6 +72,8 @@ private:
   /// Views to copy where they are defined, and where they are used.
   llvm::SetVector<Value> CopiedViews;
   llvm::SetVector<mlir::OpOperand *> CopiedUses;
+  /// The results that some path returns as a new value.
+  llvm::SmallDenseSet<unsigned> NewResults;
   Summary Result;
 };
 
@@ -120,8 +126,9 @@ void FunctionChecker::addChange(const Change &New) {
 }
 
 void FunctionChecker::checkCall(kernel::CallOp Call) {
-  for (Value Output : Call.getResults())
-    if (llvm::isa<kernel::RefType>(Output.getType()))
+  for (mlir::OpResult Output : Call.getResults())
+    if (llvm::isa<kernel::RefType>(Output.getType()) &&
+        !getResult(Output).IsReference)
       addChange({Effect::Create, Call, {Output, {}}});
 
   for (const Change &InCallee : GetSummary(Call).Changes)
@@ -164,7 +171,12 @@ static Operation *findRealUser(mlir::OpOperand &Start) {
 
 void FunctionChecker::reportStale(mlir::OpOperand &Stale, const Change &Cause) {
   mlir::Location Loc = findRealUser(Stale)->getLoc();
-  if (Cause.Kind == Effect::Create)
+  if (Use.Slices.contains(Stale.get()))
+    Errors.error(Loc,
+                 "this reads a slice of an array that has changed since; "
+                 "loop over range(start, stop) instead",
+                 Cause.Op->getLoc(), "it changes here");
+  else if (Cause.Kind == Effect::Create)
     Errors.error(Loc,
                  "this may use a value from an earlier round of a loop, whose "
                  "storage has been reused; keep a copy(...) of it",
@@ -176,6 +188,27 @@ void FunctionChecker::reportStale(mlir::OpOperand &Stale, const Change &Cause) {
                  Cause.Op->getLoc(), "it is overwritten here");
 }
 
+/// Whether `Pointer`, at `Held`, would differ from Python's after `Cause`.
+bool FunctionChecker::harms(const Change &Cause, Value Pointer,
+                            const Place &Held) const {
+  if (isView(Pointer))
+    return Cause.Target.mayOverlap(Held);
+  if (Held.isRaw())
+    return false;
+  // Python's slice is a copy, which shares only the lists and structs in it.
+  if (Use.Slices.contains(Pointer)) {
+    auto Array = llvm::cast<kernel::ArrayType>(
+        llvm::cast<kernel::RefType>(Pointer.getType()).getPointee());
+    bool SharesItems = llvm::isa<kernel::ArrayType, kernel::StructType>(
+        Array.getElementType());
+    return Cause.Target.mayOverlap(Held) &&
+           (!SharesItems || Cause.Target.Path.size() <= Held.Path.size() + 1);
+  }
+  return Cause.Target.mayContain(Held) &&
+         (Cause.Kind == Effect::Replace ||
+          (Cause.Kind == Effect::Create && Pointer != Held.Root));
+}
+
 void FunctionChecker::checkLifetime(Value Pointer) {
   llvm::SmallDenseMap<mlir::Block *, llvm::SmallVector<const Change *, 2>>
       Harms;
@@ -184,11 +217,7 @@ void FunctionChecker::checkLifetime(Value Pointer) {
     if (Found == ChangesByRoot.end())
       continue;
     for (const Change &Each : Found->second)
-      if (isView(Pointer)
-              ? Each.Target.mayOverlap(Held)
-              : !Held.isRaw() && Each.Target.mayContain(Held) &&
-                    (Each.Kind == Effect::Replace ||
-                     (Each.Kind == Effect::Create && Pointer != Held.Root)))
+      if (harms(Each, Pointer, Held))
         Harms[Each.Op->getBlock()].push_back(&Each);
   }
   if (Harms.empty())
@@ -222,44 +251,98 @@ void FunctionChecker::checkLifetime(Value Pointer) {
   }
 }
 
-void FunctionChecker::checkReturn(kernel::ReturnOp Return, bool IsOutermost) {
+/// The syntax cannot tell that a call gives something which others hold.
+void FunctionChecker::checkMove(kernel::CopyOp Move) {
+  llvm::SetVector<Value> Sources;
+  Sources.insert(Move.getSource());
+  for (size_t Next = 0; Next < Sources.size(); ++Next) {
+    Operation *Definition = Sources[Next].getDefiningOp();
+    if (auto Argument = llvm::dyn_cast<mlir::BlockArgument>(Sources[Next])) {
+      for (Operation *Branch : Argument.getOwner()->getUsers())
+        Sources.insert(Branch->getOperand(Argument.getArgNumber()));
+    } else if (auto Call = llvm::dyn_cast<kernel::CallOp>(Definition)) {
+      if (getResult(llvm::cast<mlir::OpResult>(Sources[Next])).IsReference)
+        Errors.error(Call.getLoc(),
+                     "'" + Call.getCallee() +
+                         "' returns a reference, which Python would share, but "
+                         "a field or an element holds its own; write copy(...) "
+                         "around it");
+    } else {
+      for (Value Operand : Definition->getOperands())
+        if (llvm::isa<kernel::RefType>(Operand.getType()))
+          Sources.insert(Operand);
+    }
+  }
+}
+
+static void addPlace(ResultPlaces &Result, const Place &New) {
+  if (!llvm::is_contained(Result.Places, New))
+    Result.Places.push_back(New);
+}
+
+void FunctionChecker::checkReturnedBytes(kernel::ReturnOp Return) {
   size_t NumCopiedOut =
       llvm::count_if(Return.getOperandTypes(), llvm::IsaPred<kernel::RefType>);
-  llvm::SmallVector<Place> Returned;
   for (mlir::OpOperand &Operand : Return->getOpOperands()) {
+    mlir::OpOperand *Bytes = findBytesOperand(Operand);
+    if (!Bytes)
+      continue;
+    // A view cannot outlive its frame. And a parameter may be the caller's
+    // storage for another result, which is about to be overwritten.
+    bool IsView = Bytes == &Operand;
+    auto NeedsCopy = [&](const Place &Source) {
+      if (!Source.getParameter())
+        return IsView && !Source.Root.getDefiningOp<kernel::TableOp>();
+      bool MayBeTemporary = Source.Path.empty() && !isView(Source.Root);
+      return NumCopiedOut > (IsView ? 0 : 1) || (IsView && MayBeTemporary);
+    };
     llvm::ArrayRef<Place> Sources = Places.get(Operand.get());
-    if (mlir::OpOperand *Bytes = findBytesOperand(Operand)) {
-      // A view cannot outlive its frame. And a parameter may be the caller's
-      // storage for another result, which is about to be overwritten.
-      bool IsView = Bytes == &Operand;
-      auto NeedsCopy = [&](const Place &Source) {
-        if (!Source.getParameter())
-          return IsView && !Source.Root.getDefiningOp<kernel::TableOp>();
-        bool MayBeTemporary = Source.Path.empty() && !isView(Source.Root);
-        return NumCopiedOut > (IsView ? 0 : 1) || (IsView && MayBeTemporary);
-      };
-      if (llvm::any_of(Sources, NeedsCopy))
-        CopiedUses.insert(Bytes);
-      else if (IsView)
-        for (const Place &Source : Sources)
-          if (auto &Views = Result.Views[Operand.getOperandNumber()];
-              Source.getParameter() && !llvm::is_contained(Views, Source))
-            Views.push_back(Source);
+    if (llvm::any_of(Sources, NeedsCopy))
+      CopiedUses.insert(Bytes);
+    else if (IsView)
+      for (const Place &Source : Sources)
+        addPlace(Result.Results[Operand.getOperandNumber()], Source);
+  }
+}
+
+void FunctionChecker::checkReturnedStorage(kernel::ReturnOp Return) {
+  llvm::SmallVector<Place> Earlier;
+  for (mlir::OpOperand &Operand : Return->getOpOperands()) {
+    if (findBytesOperand(Operand))
       continue;
-    }
-    if (IsOutermost)
-      continue;
-    for (const Place &Source : Sources)
-      if (!Source.isLocal() || Use.Undeclared.contains(Source.Root))
+    unsigned Position = Operand.getOperandNumber();
+    ResultPlaces &Returned = Result.Results[Position];
+    llvm::ArrayRef<Place> Sources = Places.get(Operand.get());
+    for (const Place &Source : Sources) {
+      if (!Source.isLocal()) {
+        Returned.IsReference = true;
+        addPlace(Returned, Source);
+        continue;
+      }
+      NewResults.insert(Position);
+      if (Use.Undeclared.contains(Source.Root))
         Errors.error(Return.getLoc(),
-                     "this returns a reference to something that the caller "
-                     "can reach already; return a copy(...), or an index");
-      else if (llvm::any_of(Returned, [&](const Place &Earlier) {
-                 return Earlier.mayOverlap(Source);
-               }))
+                     "this returns a list that has no declared "
+                     "type; annotate it where it is made");
+      if (llvm::any_of(Earlier, [&](const Place &Other) {
+            return Other.mayOverlap(Source);
+          }))
         Errors.error(Return.getLoc(), "two of these results may overlap; "
                                       "return a copy(...) of one");
-    llvm::append_range(Returned, Sources);
+    }
+    llvm::append_range(Earlier, Sources);
+    if (Returned.IsReference && NewResults.contains(Position))
+      Errors.error(Return.getLoc(),
+                   "this function returns a new value on one path and a "
+                   "reference on another; return a copy(...) of the reference");
+    // The caller's storage for a new result is about to be overwritten.
+    if (llvm::any_of(
+            Result.Results,
+            [](const ResultPlaces &Each) { return Each.IsReference; }) &&
+        !NewResults.empty())
+      Errors.error(Return.getLoc(),
+                   "one result is a new value and another is a reference; "
+                   "return a copy(...) of the reference");
   }
 }
 
@@ -278,8 +361,8 @@ void FunctionChecker::makeCopies() {
   }
 }
 
-Summary FunctionChecker::run(bool IsOutermost) {
-  Result.Views.resize(Function.getNumResults());
+Summary FunctionChecker::run(bool HasCallers) {
+  Result.Results.resize(Function.getNumResults());
   for (const Effect &Each : Use.Effects)
     for (const Place &Target : Places.get(Each.Target))
       addChange({Each.Kind, Each.Op, Target});
@@ -287,22 +370,62 @@ Summary FunctionChecker::run(bool IsOutermost) {
     checkCall(Call);
   for (Value Pointer : Places.getPointers())
     checkLifetime(Pointer);
-  for (kernel::ReturnOp Return : Function.getOps<kernel::ReturnOp>())
-    checkReturn(Return, IsOutermost);
+  for (kernel::CopyOp Move : Use.Moves)
+    checkMove(Move);
+  for (kernel::ReturnOp Return : Function.getOps<kernel::ReturnOp>()) {
+    checkReturnedBytes(Return);
+    if (HasCallers)
+      checkReturnedStorage(Return);
+  }
   makeCopies();
   Result.IsComplete = true;
   return std::move(Result);
 }
 
+/// Turns each result that is an existing array or struct into its address.
+static void returnAddresses(kernel::FuncOp Function, const Summary &Known,
+                            llvm::ArrayRef<kernel::CallOp> Calls) {
+  mlir::OpBuilder Builder(Function.getContext());
+  mlir::Type Address = Builder.getType<mlir::LLVM::LLVMPointerType>();
+  for (auto [Position, Returned] : llvm::enumerate(Known.Results)) {
+    if (!Returned.IsReference)
+      continue;
+    auto Results = llvm::to_vector(Function.getResultTypes());
+    mlir::Type Reference = std::exchange(Results[Position], Address);
+    Function.setFunctionType(
+        Builder.getFunctionType(Function.getArgumentTypes(), Results));
+    Function.removeSignatureAttr();
+    Function.removeParameterNamesAttr();
+    for (kernel::ReturnOp Return : Function.getOps<kernel::ReturnOp>()) {
+      Builder.setInsertionPoint(Return);
+      Return.setOperand(
+          Position, kernel::AddressOfOp::create(Builder, Return.getLoc(),
+                                                Return.getOperand(Position)));
+    }
+    for (kernel::CallOp Call : Calls) {
+      Builder.setInsertionPointAfter(Call);
+      Value Output = Call.getResult(Position);
+      Output.setType(Address);
+      auto Cast =
+          kernel::RefAtOp::create(Builder, Call.getLoc(), Reference, Output);
+      Output.replaceAllUsesExcept(Cast, Cast);
+    }
+  }
+}
+
 void frontend::checkAliasing(
     mlir::ModuleOp Module, const llvm::DenseMap<Operation *, StorageUse> &Uses,
-    Operation *Outermost, Reporter &Errors) {
+    Reporter &Errors) {
   mlir::SymbolTable Symbols(Module);
   mlir::IRRewriter Rewriter(Module.getContext());
   llvm::DenseMap<Operation *, Summary> Summaries;
   auto GetSummary = [&](kernel::CallOp Call) -> const Summary & {
     return Summaries.at(Symbols.lookup(Call.getCallee()));
   };
+  llvm::DenseMap<Operation *, llvm::SmallVector<kernel::CallOp>> Calls;
+  Module.walk([&](kernel::CallOp Call) {
+    Calls[Symbols.lookup(Call.getCallee())].push_back(Call);
+  });
   // Gives false if there is recursion.
   std::function<bool(kernel::FuncOp)> Check = [&](kernel::FuncOp Function) {
     if (!Summaries.try_emplace(Function).second)
@@ -323,11 +446,13 @@ void frontend::checkAliasing(
     Errors.beginFunction();
     Summary Done =
         FunctionChecker(Function, Uses.at(Function), GetSummary, Errors)
-            .run(Function == Outermost);
+            .run(Calls.contains(Function));
     Errors.beginFunction();
     Summaries[Function] = std::move(Done);
     return true;
   };
   Errors.beginFunction();
-  (void)llvm::all_of(Module.getOps<kernel::FuncOp>(), Check);
+  if (llvm::all_of(Module.getOps<kernel::FuncOp>(), Check))
+    for (kernel::FuncOp Function : Module.getOps<kernel::FuncOp>())
+      returnAddresses(Function, Summaries.at(Function), Calls[Function]);
 }

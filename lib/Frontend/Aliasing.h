@@ -32,14 +32,19 @@ struct StorageUse {
   std::vector<Effect> Effects;
   /// Storage that stands for a list with no declared type.
   llvm::DenseSet<mlir::Value> Undeclared;
+  /// Copies that stand for storing a value which nothing else holds.
+  std::vector<kernel::CopyOp> Moves;
+  /// References to an array that stand for a slice of it, made earlier.
+  llvm::DenseSet<mlir::Value> Slices;
 };
 
 /// Refuses the uses of references whose meaning would differ from Python's, and
 /// copies the bytes that would change under a view. Refuses recursion too.
-/// `Outermost`, if given, hands its result to the platform and not to a kernel.
+/// A function that returns what its caller can reach already is made to return
+/// the address, where the dialect would return a copy.
 void checkAliasing(mlir::ModuleOp Module,
                    const llvm::DenseMap<mlir::Operation *, StorageUse> &Uses,
-                   mlir::Operation *Outermost, Reporter &Errors);
+                   Reporter &Errors);
 
 } // namespace sbf::frontend
 

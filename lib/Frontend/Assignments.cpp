@@ -66,24 +66,39 @@ void FunctionBuilder::assign(const Node &Where, const Value &V) {
   else if (Where.is(Syntax::Tuple) || Where.is(Syntax::List))
     unpack(Where, V);
   else if (Where.is(Syntax::Starred))
-    refuse(Where.getRefusal());
+    assign(Where.child("value"), V);
   else
     write(emitDestination(Where), V);
 }
 
 void FunctionBuilder::unpack(const Node &Targets, const Value &V) {
   llvm::ArrayRef<const Node *> Parts = Targets.children("elts");
-  for (const Node *Part : Parts)
-    if (Part->is(Syntax::Starred))
-      refuse(*Part, Part->getRefusal());
+  size_t Star =
+      llvm::find_if(
+          Parts, [](const Node *Part) { return Part->is(Syntax::Starred); }) -
+      Parts.begin();
+  bool HasStar = Star < Parts.size();
   Value Length = getLength(V);
-  if (auto Known = Length.getNumber(); Known && *Known != Parts.size())
-    refuse("cannot unpack " + llvm::toString(*Known, 10) + " items into " +
-           llvm::Twine(Parts.size()));
-  require(compareInts(Predicate::eq, Length, makeInt(Parts.size())),
-          BuiltinError::ValueError);
+  Value Fits = compareInts(HasStar ? Predicate::ge : Predicate::eq, Length,
+                           makeInt(Parts.size() - HasStar));
+  if (Fits.Constant == makeBool(false).Constant) {
+    refuse("cannot unpack " + llvm::toString(*Length.getNumber(), 10) +
+           " items into " + llvm::Twine(Parts.size()));
+    return;
+  }
+  require(Fits, BuiltinError::ValueError);
   Values Items;
-  for (size_t Position = 0; Position < Parts.size(); ++Position)
+  if (HasStar) {
+    Items = getItems(V);
+    if (hasFailed())
+      return;
+    size_t Count = Items.size() + 1 - Parts.size();
+    Value Rest = makeItems(Types.get(Type::List),
+                           llvm::ArrayRef(Items).slice(Star, Count));
+    Items.insert(
+        Items.erase(Items.begin() + Star, Items.begin() + Star + Count), Rest);
+  }
+  for (size_t Position = Items.size(); Position < Parts.size(); ++Position)
     Items.push_back(getItem(V, makeInt(Position)));
   for (auto [Part, Item] : llvm::zip(Parts, Items)) {
     Item.Origin = Item.Origin ? Item.Origin : V.Origin;

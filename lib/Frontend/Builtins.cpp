@@ -1,11 +1,9 @@
-//===- Builtins.cpp - The functions and methods that the compiler knows ---===//
+//===- Builtins.cpp - The functions that the compiler knows ---------------===//
 
 #include "FunctionBuilder.h"
 
 using namespace sbf;
 using namespace sbf::frontend;
-
-constexpr uint64_t MaxEncodedBytes = 1024;
 
 static const char *adviseOn(llvm::StringRef Builtin) {
   return llvm::StringSwitch<const char *>(Builtin)
@@ -60,7 +58,7 @@ Value FunctionBuilder::callBuiltin(const Object &Builtin, const Node &Call) {
     return copy(Only());
   if (Name == "log") {
     Value Text = Only();
-    if (!Text.is(Type::String))
+    if (!Text.is(Type::String) && !Text.is(Type::Text))
       return refuse(Text,
                     "'log' takes a string, but this is " + describe(Text));
     create<kernel::LogOp>(toIR(Text));
@@ -210,6 +208,8 @@ Value FunctionBuilder::callExtremum(llvm::StringRef Name, const Node &Call) {
   };
   if (Operands.size() > 1) {
     Values All = emitArguments(Call).Positional;
+    if (All.size() < 2)
+      return refuse("'" + Name + "' needs an iterable, or several values");
     Value Best = All.front();
     for (const Value &Item : llvm::drop_begin(All))
       Best = Better(Best, Item);
@@ -243,11 +243,8 @@ Value FunctionBuilder::callBytes(const Node &Call) {
       toCount(Argument, "the length", kernel::MaxSize);
       return repeat(makeText(Type::Bytes, llvm::StringRef("", 1)), Argument);
     }
-    if (Argument.is(Type::Array) &&
-        Argument.Ty->getElement(0) == Types.getInteger(8, false))
-      return wrapBytes(create<kernel::BytesConcatOp>(mlir::ValueRange(
-                           create<kernel::BytesViewOp>(toIR(Argument)))),
-                       Argument.Ty->Length);
+    if (std::optional<Value> View = viewByteArray(Argument))
+      return joinBytes(*View);
   }
   Values Parts;
   auto AddByte = [&](const Value &Item) {
@@ -264,85 +261,4 @@ Value FunctionBuilder::callBytes(const Node &Call) {
   };
   consume(Source, {}, AddByte, /*Unroll=*/true);
   return joinBytes(Parts);
-}
-
-std::pair<bool, bool>
-FunctionBuilder::getEncoding(const BoundArguments &Bound) {
-  Value Order = Bound[1].value_or(makeText(Type::String, "big"));
-  if (!Order.is(Type::String) ||
-      (Order.getText() != "big" && Order.getText() != "little")) {
-    refuse(Order, "the byte order must be \"little\" or \"big\"");
-    return {};
-  }
-  Value Signed = Bound[2].value_or(makeBool(false));
-  std::optional<llvm::APSInt> IsSigned = toTruth(Signed).getNumber();
-  if (!IsSigned)
-    refuse(Signed, "'signed' must be True or False");
-  return {Order.getText() == "big", IsSigned && *IsSigned != 0};
-}
-
-Value FunctionBuilder::callFromBytes(const Arguments &Given) {
-  BoundArguments Bound =
-      bind("from_bytes", Given,
-           {{"bytes"}, {"byteorder", true}, {"signed", true, false}});
-  auto [IsBig, IsSigned] = getEncoding(Bound);
-  const Value &Source = *Bound[0];
-  bool IsByteArray = Source.is(Type::Array) &&
-                     Source.Ty->getElement(0) == Types.getInteger(8, false);
-  mlir::Value View = IsByteArray ? create<kernel::BytesViewOp>(toIR(Source))
-                                 : toIR(toBytes(Source));
-  return wrap(Type::Int, create<kernel::FromBytesOp>(View, IsBig, IsSigned));
-}
-
-Value FunctionBuilder::callIntMethod(const Value &Number, llvm::StringRef Name,
-                                     const Arguments &Given) {
-  if (Name == "to_bytes") {
-    BoundArguments Bound =
-        bind(Name, Given,
-             {{"length", true}, {"byteorder", true}, {"signed", true, false}});
-    uint64_t Length =
-        toCount(Bound[0].value_or(makeInt(1)), "the length", MaxEncodedBytes);
-    auto [IsBig, IsSigned] = getEncoding(Bound);
-    return wrapBytes(
-        create<kernel::ToBytesOp>(toIR(Number), Length, IsBig, IsSigned),
-        Length);
-  }
-  if (Name != "bit_length" && Name != "bit_count")
-    return refuse("an integer has no method '" + Name +
-                  "'; it has to_bytes, bit_length and bit_count");
-  bindExactly(Name, Given, 0);
-  if (auto Known = Number.getNumber())
-    return makeInt(Name == "bit_length" ? Known->abs().getActiveBits()
-                                        : Known->abs().popcount());
-  if (Name == "bit_length")
-    return wrap(Type::Int, create<kernel::BitLengthOp>(Number.IR));
-  return wrap(Type::Int, create<kernel::BitCountOp>(Number.IR));
-}
-
-Value FunctionBuilder::callBytesMethod(const Value &Bytes, llvm::StringRef Name,
-                                       const Arguments &Given) {
-  if (Bytes.is(Type::String)) {
-    if (Name != "encode")
-      return refuse("a string's only method here is encode()");
-    bindExactly(Name, Given, 0);
-    return makeText(Type::Bytes, Bytes.getText());
-  }
-  if (Name == "join") {
-    Values Parts;
-    for (const Value &Part : getItems(bindExactly(Name, Given, 1)[0])) {
-      if (!Parts.empty() && Bytes.Ty->Length != 0U)
-        Parts.push_back(Bytes);
-      Parts.push_back(Part);
-    }
-    return joinBytes(Parts);
-  }
-  if (Name != "startswith" && Name != "endswith")
-    return refuse("bytes have no method '" + Name +
-                  "' here; they have join, startswith and endswith");
-  Value Affix = toBytes(bindExactly(Name, Given, 1)[0]);
-  Value Length = getLength(Affix);
-  if (Name == "startswith")
-    return compare(Predicate::eq, slice(Bytes, std::nullopt, Length), Affix);
-  Value Start = compute(Arithmetic::Sub, getLength(Bytes), Length);
-  return compare(Predicate::eq, slice(Bytes, Start, std::nullopt), Affix);
 }

@@ -12,14 +12,22 @@ Value FunctionBuilder::emitCall(const Node &Call) {
   return callMethod(emit(Function.child("value")), Function.text("attr"), Call);
 }
 
-Arguments FunctionBuilder::emitArguments(const Node &Call) {
+Arguments FunctionBuilder::emitArguments(const Node &Call, const Type *Record) {
+  auto Hint = [&](std::optional<unsigned> Position) {
+    return Record && Position && *Position < Record->Elements.size()
+               ? Record->Elements[*Position]
+               : nullptr;
+  };
   Arguments Given;
   for (const Node *Argument : Call.children("args"))
-    Given.Positional.push_back(emit(*Argument));
+    emitInto(Given.Positional, *Argument, Hint(Given.Positional.size()));
   for (const Node *Keyword : Call.children("keywords")) {
-    if (Keyword->text("arg").empty())
+    llvm::StringRef Name = Keyword->text("arg");
+    if (Name.empty())
       refuse(*Keyword, "'**' cannot spread values; write each one out");
-    Given.Named.emplace_back(Keyword, emit(Keyword->child("value")));
+    Given.Named.emplace_back(
+        Keyword, emit(Keyword->child("value"),
+                      Record ? Hint(Record->findField(Name)) : nullptr));
   }
   return Given;
 }
@@ -88,7 +96,7 @@ Value FunctionBuilder::callObject(const Value &Called, const Node &Call) {
   case Object::NamedTupleType:
   case Object::EnumType: {
     const Type &Class = *Types.resolve(Host, Here->Loc);
-    Arguments Given = emitArguments(Call);
+    Arguments Given = emitArguments(Call, &Class);
     if (hasFailed())
       return makeNone();
     return Class.is(Type::Enum)
@@ -130,13 +138,10 @@ Value FunctionBuilder::callMethod(const Value &Owner, llvm::StringRef Name,
     return callIntMethod(toInt(Owner), Name, emitArguments(Call));
   if (Owner.is(Type::Bytes) || Owner.is(Type::String))
     return callBytesMethod(Owner, Name, emitArguments(Call));
-  if (Owner.is(Type::Array) || Owner.is(Type::List)) {
-    if (Name != "copy")
-      return refuse("an array has a fixed length and no method '" + Name +
-                    "'; index it, and keep a count of the items in use");
-    bindExactly(Name, emitArguments(Call), 0);
-    return slice(Owner, std::nullopt, std::nullopt);
-  }
+  if (Owner.is(Type::Dict))
+    return callDictMethod(Owner, Name, emitArguments(Call));
+  if (isSequence(Owner) && !Class)
+    return callSequenceMethod(Owner, Name, emitArguments(Call));
   return callObject(getAttribute(Owner, Name), Call);
 }
 

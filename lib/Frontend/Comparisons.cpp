@@ -170,6 +170,36 @@ Value FunctionBuilder::search(const Stream &Source,
   return enter(End);
 }
 
+Value FunctionBuilder::findItem(const Value &Sequence, const Value &Wanted) {
+  unsigned Position = addTemporary(makeInt(0));
+  Junction End;
+  consume({nullptr, Sequence}, Position, [&](const Value &Item) {
+    Junction Found, Next;
+    branch(compare(Predicate::eq, Wanted, Item), Found, Next);
+    enter(Found);
+    leave(End, getLocal(Position));
+    enter(Next);
+    if (isReachable())
+      setLocal(Position,
+               compute(Arithmetic::Add, getLocal(Position), makeInt(1)));
+  });
+  leave(End, makeInt(-1));
+  Value Result = enter(End);
+  dropLocal();
+  return Result;
+}
+
+Value FunctionBuilder::lookUp(const Value &Dict, const Value &Key,
+                              std::optional<Value> Default) {
+  Value Position = findItem(Dict.getItem(0), Key);
+  Value IsPresent = compareInts(Predicate::ge, Position, makeInt(0));
+  if (!Default)
+    require(IsPresent, BuiltinError::KeyError);
+  Value Item =
+      getItem(Dict.getItem(1), compute(Arithmetic::Max, Position, makeInt(0)));
+  return Default ? choose(IsPresent, Item, *Default) : Item;
+}
+
 Value FunctionBuilder::emitContains(const Value &Container, const Value &Item) {
   if (Container.is(Type::Range)) {
     const Value &Start = Container.Items[0], &Step = Container.Items[2];

@@ -47,6 +47,7 @@ Value ValueBuilder::import(const Object &Source, const Type *Declared,
   case Object::Tuple:
   case Object::List:
   case Object::Set:
+  case Object::Dict:
   case Object::Range:
   case Object::Instance: {
     if (auto Known = Module.Constants.find({&Source, Declared});
@@ -81,6 +82,7 @@ Value ValueBuilder::importItems(const Object &Source, const Type *Declared,
   Type::Category Kind = Source.is(Object::List)    ? Type::Array
                         : Source.is(Object::Tuple) ? Type::Tuple
                         : Source.is(Object::Set)   ? Type::Set
+                        : Source.is(Object::Dict)  ? Type::Dict
                         : Source.is(Object::Range) ? Type::Range
                                                    : Type::Struct;
   size_t Count = Source.getItems().size();

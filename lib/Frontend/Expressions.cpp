@@ -29,9 +29,10 @@ Value FunctionBuilder::emitByKind(const Node &Expression,
   case Syntax::Tuple:
   case Syntax::List:
   case Syntax::Set: {
+    bool HasHint = Expected && Expected->is(Type::Array);
     Values Items;
     for (const Node *Item : Expression.children("elts"))
-      Items.push_back(emit(*Item));
+      emitInto(Items, *Item, HasHint ? Expected->getElement(0) : nullptr);
     return makeItems(Types.get(Expression.is(Syntax::Tuple)  ? Type::Tuple
                                : Expression.is(Syntax::List) ? Type::List
                                                              : Type::Set),
@@ -64,6 +65,14 @@ Value FunctionBuilder::emitByKind(const Node &Expression,
   default:
     return refuse(Expression.getRefusal());
   }
+}
+
+void FunctionBuilder::emitInto(Values &List, const Node &Item,
+                               const Type *Expected) {
+  if (Item.is(Syntax::Starred))
+    List.append(getItems(emit(Item.child("value"))));
+  else
+    List.push_back(emit(Item, Expected));
 }
 
 Value FunctionBuilder::emitUnary(const Node &Unary) {
@@ -167,8 +176,10 @@ Value FunctionBuilder::emitIndex(const Node &Index, const Value &Sequence) {
 Value FunctionBuilder::emitSubscript(const Node &Subscript) {
   Value Sequence = emit(Subscript.child("value"));
   const Node &Index = Subscript.child("slice");
-  if (Sequence.is(Type::Range) || Sequence.is(Type::Iterator))
+  if (Sequence.isLazy())
     return refuse(describe(Sequence) + " cannot be indexed; loop over it");
+  if (Sequence.is(Type::Dict))
+    return lookUp(Sequence, emit(Index), std::nullopt);
   if (!Index.is(Syntax::Slice))
     return getItem(Sequence, emitIndex(Index, Sequence));
 
@@ -178,11 +189,13 @@ Value FunctionBuilder::emitSubscript(const Node &Subscript) {
     return Result.is(Type::None) ? std::nullopt : std::optional(Result);
   };
   std::optional<Value> Start = EmitBound("lower"), Stop = EmitBound("upper");
-  if (std::optional<Value> Step = EmitBound("step"))
-    if (auto Known = toInt(*Step).getNumber(); !Known || *Known != 1)
-      return refuse(*Step, "a slice cannot have a step; loop over reversed(...)"
-                           " or range(start, stop, step)");
-  return slice(Sequence, Start, Stop);
+  Value Step = toInt(EmitBound("step").value_or(makeInt(1)));
+  if (Step.Constant == makeInt(1).Constant)
+    return slice(Sequence, Start, Stop);
+  if (Step.Constant == makeInt(-1).Constant && !Start && !Stop)
+    return reverse(Sequence);
+  return refuse(Step, "the only slice with a step is [::-1]; loop over "
+                      "range(start, stop, step)");
 }
 
 Value FunctionBuilder::getAttribute(const Value &Owner, llvm::StringRef Name) {

@@ -67,6 +67,8 @@ private:
   struct Stream {
     const Node *Generator;
     Value Iterable;
+    /// A hint at the type of a generator's items.
+    const Type *Expected = nullptr;
   };
   using ItemHandler = llvm::function_ref<void(const Value &)>;
   using Captures = llvm::SmallVector<std::pair<const Node *, Value>, 2>;
@@ -106,10 +108,11 @@ private:
   void iterate(const Value &Iterable, llvm::SmallVector<unsigned> Changing,
                ItemHandler Body);
   void carryPastLoop(mlir::Block &Header, const Scope &AtEnd, Edge &Exit);
+  Value emitIterable(const Node &Source);
   Stream emitStream(const Node &Source, bool IsLazy);
   void consume(const Stream &Source, llvm::ArrayRef<unsigned> Changing,
                ItemHandler Body, bool Unroll = false);
-  void generate(const Node &Generator, unsigned Level, const Value &Iterable,
+  void generate(const Stream &Source, unsigned Level, const Value &Iterable,
                 llvm::ArrayRef<unsigned> Changing, ItemHandler Body,
                 bool Unroll);
   Values collect(const Stream &Source);
@@ -148,6 +151,8 @@ private:
   /// `Expected` is only a hint, for a list comprehension.
   Value emit(const Node &Expression, const Type *Expected = nullptr);
   Value emitByKind(const Node &Expression, const Type *Expected);
+  /// Appends a value, or all those of `*sequence`.
+  void emitInto(Values &List, const Node &Item, const Type *Expected);
   Value emitUnary(const Node &Unary);
   Value applyBinary(Syntax Operator, const Value &Left, const Value &Right);
   Value emitBoolOp(const Node &BoolOp);
@@ -169,12 +174,20 @@ private:
   /// Whether `Test` is true of some item. It stops at the first.
   Value search(const Stream &Source,
                llvm::function_ref<Value(const Value &)> Test);
+  /// The position of the first item equal to `Wanted`, or -1.
+  Value findItem(const Value &Sequence, const Value &Wanted);
+  Value lookUp(const Value &Dict, const Value &Key,
+               std::optional<Value> Default);
 
   // Calls.cpp
   Value emitCall(const Node &Call);
-  Arguments emitArguments(const Node &Call);
+  /// The fields of `Record`, if given, hint at the arguments' types.
+  Arguments emitArguments(const Node &Call, const Type *Record = nullptr);
   BoundArguments bind(llvm::StringRef Name, const Arguments &Given,
                       llvm::ArrayRef<Parameter> Parameters);
+  /// Exactly `Count` arguments, by position.
+  Values bindExactly(llvm::StringRef Name, const Arguments &Given,
+                     unsigned Count);
   Value callObject(const Value &Called, const Node &Call);
   Value callFunction(const Object &Function, const Object *Class,
                      Arguments Given);
@@ -188,6 +201,12 @@ private:
   Value callBytes(const Node &Call);
   Value callIterator(const Object &Builtin, const Arguments &Given);
   Value callNumeric(llvm::StringRef Name, const Arguments &Given);
+
+  // Methods.cpp
+  Value callSequenceMethod(const Value &Sequence, llvm::StringRef Name,
+                           const Arguments &Given);
+  Value callDictMethod(const Value &Dict, llvm::StringRef Name,
+                       const Arguments &Given);
   Value callIntMethod(const Value &Number, llvm::StringRef Name,
                       const Arguments &Given);
   Value callBytesMethod(const Value &Bytes, llvm::StringRef Name,
@@ -195,9 +214,6 @@ private:
   Value callFromBytes(const Arguments &Given);
   /// Whether the order is big-endian, and whether the number is signed.
   std::pair<bool, bool> getEncoding(const BoundArguments &Bound);
-  /// Exactly `Count` arguments, by position.
-  Values bindExactly(llvm::StringRef Name, const Arguments &Given,
-                     unsigned Count);
 
   // Unchecked.cpp
   std::optional<Value> callUnchecked(llvm::StringRef Name,

@@ -69,13 +69,23 @@ void FunctionBuilder::carryPastLoop(mlir::Block &Header, const Scope &AtEnd,
   }
 }
 
+Value FunctionBuilder::emitIterable(const Node &Source) {
+  Value Iterable = emit(Source);
+  if (!Iterable.is(Type::Static) || !Iterable.Host->is(Object::EnumType))
+    return Iterable;
+  Values Members;
+  for (const Object *Member : Iterable.Host->getItems())
+    Members.push_back(import(*Member));
+  return makeTuple(Members);
+}
+
 FunctionBuilder::Stream FunctionBuilder::emitStream(const Node &Source,
                                                     bool IsLazy) {
   // A list that is only read through need not exist.
   if (Source.is(Syntax::GeneratorExp) ||
       (IsLazy && Source.is(Syntax::ListComp)))
-    return {&Source, emit(Source.child("generators").child("iter"))};
-  return {nullptr, emit(Source)};
+    return {&Source, emitIterable(Source.child("generators").child("iter"))};
+  return {nullptr, emitIterable(Source)};
 }
 
 void FunctionBuilder::consume(const Stream &Source,
@@ -108,7 +118,7 @@ void FunctionBuilder::consume(const Stream &Source,
                                                    : std::nullopt);
                      addLocal(Name, Where);
                    });
-  generate(*Source.Generator, 0, Source.Iterable, All, Body, Unroll);
+  generate(Source, 0, Source.Iterable, All, Body, Unroll);
   for (auto [Name, Index] : llvm::reverse(Hidden))
     if (Index)
       Names[Name] = *Index;
@@ -118,10 +128,11 @@ void FunctionBuilder::consume(const Stream &Source,
     dropLocal();
 }
 
-void FunctionBuilder::generate(const Node &Generator, unsigned Level,
+void FunctionBuilder::generate(const Stream &Source, unsigned Level,
                                const Value &Iterable,
                                llvm::ArrayRef<unsigned> Changing,
                                ItemHandler Body, bool Unroll) {
+  const Node &Generator = *Source.Generator;
   llvm::ArrayRef<const Node *> Clauses = Generator.children("generators");
   const Node &Clause = *Clauses[Level];
   auto Step = [&](const Value &Item) {
@@ -143,10 +154,11 @@ void FunctionBuilder::generate(const Node &Generator, unsigned Level,
         break;
     }
     if (isReachable() && Level + 1 < Clauses.size())
-      generate(Generator, Level + 1, emit(Clauses[Level + 1]->child("iter")),
-               Changing, Body, Unroll);
+      generate(Source, Level + 1,
+               emitIterable(Clauses[Level + 1]->child("iter")), Changing, Body,
+               Unroll);
     else if (isReachable())
-      Body(emit(Generator.child("elt")));
+      Body(emit(Generator.child("elt"), Source.Expected));
     leave(Next);
     enter(Next);
   };
@@ -171,6 +183,8 @@ Values FunctionBuilder::collect(const Stream &Source) {
 Value FunctionBuilder::emitComprehension(const Node &Comprehension,
                                          const Type *Expected) {
   Stream Source = emitStream(Comprehension, /*IsLazy=*/true);
+  if (Expected && Expected->is(Type::Array))
+    Source.Expected = Expected->getElement(0);
   llvm::ArrayRef<const Node *> Clauses = Comprehension.children("generators");
   if (Expected && Expected->is(Type::Array) &&
       Expected->Length > AlwaysUnrolled && Clauses.size() == 1 &&

@@ -115,9 +115,14 @@ void FunctionBuilder::assignName(llvm::StringRef Name, const Value &V) {
   unsigned Index = Names.lookup(Name);
   if (const Type *Declared = Locals[Index].Declared)
     return setLocal(Index, check(V, *Declared, "'" + Name + "'"));
-  if (!V.IsConstant &&
-      V.contains([](const Value &Part) { return Part.is(Type::Iterator); })) {
-    refuse(V, "an iterator cannot be kept; write it in the 'for' statement");
+  if (!V.IsConstant && V.contains([](const Value &Part) {
+        return Part.is(Type::Iterator) || Part.is(Type::Window);
+      })) {
+    refuse(V,
+           V.is(Type::Window)
+               ? "a list has a fixed length, so a slice with run-time bounds "
+                 "cannot be kept; loop over it where it is made"
+               : "an iterator cannot be kept; write it in the 'for' statement");
     return;
   }
   // A list of structs, say, needs no annotation to have a layout.

@@ -64,9 +64,7 @@ mlir::OwningOpRef<mlir::ModuleOp> ModuleBuilder::build() {
       }
   }
   if (!Errors.hasFailed())
-    checkAliasing(*Module, Uses,
-                  Input.Entry ? Callees.front().Op.getOperation() : nullptr,
-                  Errors);
+    checkAliasing(*Module, Uses, Errors);
   if (Errors.hasFailed() ||
       (Input.Entry && failed(kernel::buildEntry(*Module, Input.EntryName))))
     return nullptr;

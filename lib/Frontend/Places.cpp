@@ -42,14 +42,14 @@ Value frontend::getPassedBytes(Value Ref) {
              : Value();
 }
 
-PlaceAnalysis::PlaceAnalysis(kernel::FuncOp Function, ResultViews GetViews) {
+PlaceAnalysis::PlaceAnalysis(kernel::FuncOp Function, ResultLookup GetResult) {
   for (Value Argument : Function.getArguments())
     if (llvm::isa<kernel::RefType, kernel::BytesType>(Argument.getType()))
       add(Argument, {{Argument, {}}});
   for (mlir::Operation &Op : Function.getOps())
-    visit(&Op, GetViews);
+    visit(&Op, GetResult);
   while (!Pending.empty())
-    visit(Pending.pop_back_val(), GetViews);
+    visit(Pending.pop_back_val(), GetResult);
 }
 
 llvm::ArrayRef<Place> PlaceAnalysis::get(Value Pointer) const {
@@ -61,6 +61,8 @@ llvm::ArrayRef<Place> PlaceAnalysis::get(Value Pointer) const {
 
 llvm::SmallVector<Place> PlaceAnalysis::translate(const Place &InCallee,
                                                   kernel::CallOp Call) const {
+  if (!InCallee.getParameter())
+    return {InCallee};
   llvm::SmallVector<Place> Result;
   for (const Place &Passed : get(Call.getOperand(*InCallee.getParameter())))
     Result.push_back(Passed.descend(InCallee.Path));
@@ -75,7 +77,7 @@ void PlaceAnalysis::add(Value Pointer, llvm::SmallVector<Place> New) {
     }
 }
 
-void PlaceAnalysis::visit(mlir::Operation *Op, ResultViews GetViews) {
+void PlaceAnalysis::visit(mlir::Operation *Op, ResultLookup GetResult) {
   auto Derive = [&](Value Result, Value From,
                     llvm::ArrayRef<int64_t> Steps = {}) {
     llvm::SmallVector<Place> New;
@@ -110,9 +112,11 @@ void PlaceAnalysis::visit(mlir::Operation *Op, ResultViews GetViews) {
       })
       .Case([&](kernel::CallOp Call) {
         for (mlir::OpResult Result : Call.getResults()) {
-          if (llvm::isa<kernel::RefType>(Result.getType()))
+          const ResultPlaces &Returned = GetResult(Result);
+          if (llvm::isa<kernel::RefType>(Result.getType()) &&
+              !Returned.IsReference)
             add(Result, {{Result, {}}});
-          for (const Place &Viewed : GetViews(Result))
+          for (const Place &Viewed : Returned.Places)
             add(Result, translate(Viewed, Call));
         }
       });

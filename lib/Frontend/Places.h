@@ -34,17 +34,23 @@ struct Place {
   llvm::SmallVector<int64_t, 2> Path;
 };
 
+/// What one result of a function points to, in the function's own terms.
+struct ResultPlaces {
+  /// Whether it is an existing array or struct, and not a new one.
+  bool IsReference = false;
+  llvm::SmallVector<Place, 1> Places;
+};
+
 /// The places of every reference and view in a function. Bytes that an op makes
 /// never change, so they have none.
 class PlaceAnalysis {
 public:
-  /// Gives the places in the callee that a call's result views.
-  using ResultViews = llvm::function_ref<llvm::ArrayRef<Place>(mlir::OpResult)>;
+  using ResultLookup = llvm::function_ref<const ResultPlaces &(mlir::OpResult)>;
 
-  PlaceAnalysis(kernel::FuncOp Function, ResultViews GetViews);
+  PlaceAnalysis(kernel::FuncOp Function, ResultLookup GetResult);
 
   llvm::ArrayRef<Place> get(mlir::Value Pointer) const;
-  /// Where a place that is rooted at a parameter of the callee lies here.
+  /// Where a place of the callee lies for the caller.
   llvm::SmallVector<Place> translate(const Place &InCallee,
                                      kernel::CallOp Call) const;
   /// Every value that has a place, in a fixed order.
@@ -52,7 +58,7 @@ public:
 
 private:
   void add(mlir::Value Pointer, llvm::SmallVector<Place> New);
-  void visit(mlir::Operation *Op, ResultViews GetViews);
+  void visit(mlir::Operation *Op, ResultLookup GetResult);
 
   llvm::MapVector<mlir::Value, llvm::SmallVector<Place, 1>> Places;
   llvm::SetVector<mlir::Operation *> Pending;

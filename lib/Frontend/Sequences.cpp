@@ -13,7 +13,7 @@ static bool holdsMutable(const Value &V) {
 
 bool ValueBuilder::isSequence(const Value &V) {
   return V.is(Type::Tuple) || V.is(Type::List) || V.is(Type::Array) ||
-         V.is(Type::Bytes) || V.is(Type::Range) || V.is(Type::Iterator);
+         V.is(Type::Bytes) || V.isLazy();
 }
 
 Value ValueBuilder::getLength(const Value &Sequence) {
@@ -31,6 +31,10 @@ Value ValueBuilder::getLength(const Value &Sequence) {
     return compute(Arithmetic::Max,
                    compute(Arithmetic::CeilDiv, Span, Bounds[2]), makeInt(0));
   }
+  case Type::Window:
+    return Sequence.Items[2];
+  case Type::Dict:
+    return getLength(Sequence.Items[0]);
   case Type::Iterator: {
     Value Length = getLength(Sequence.getItem(0));
     if (Sequence.Host->Name == "zip")
@@ -62,6 +66,11 @@ Value ValueBuilder::getItem(const Value &Sequence, const Value &Index) {
                    compute(Arithmetic::Mul, Position, Sequence.Items[2]));
   case Type::Iterator:
     return getIteratorItem(Sequence, Position);
+  case Type::Window:
+    return getItem(Sequence.getItem(0),
+                   compute(Arithmetic::Add, Sequence.Items[1], Position));
+  case Type::Dict:
+    return getItem(Sequence.getItem(0), Position);
   case Type::Array:
   case Type::List:
   case Type::Tuple:
@@ -141,8 +150,7 @@ Values ValueBuilder::getItems(const Value &Sequence) {
 
 Value ValueBuilder::slice(const Value &Sequence, std::optional<Value> Start,
                           std::optional<Value> Stop) {
-  if (!isSequence(Sequence) || Sequence.is(Type::Range) ||
-      Sequence.is(Type::Iterator))
+  if (!isSequence(Sequence) || Sequence.isLazy())
     return refuse(Sequence, describe(Sequence) + " cannot be sliced");
   Value Length = getLength(Sequence);
   Value From = Start ? toInt(*Start) : makeInt(0);
@@ -151,20 +159,32 @@ Value ValueBuilder::slice(const Value &Sequence, std::optional<Value> Start,
     mlir::Value Input = toIR(Sequence), First = toIR(From), Last = toIR(To);
     return wrapBytes(create<kernel::BytesSliceOp>(Input, First, Last), Count);
   };
-  if (!Length.IsConstant || !From.IsConstant || !To.IsConstant)
-    return Sequence.is(Type::Bytes)
-               ? CreateSlice(std::nullopt)
-               : refuse("a slice of a list has a fixed length, so its bounds "
-                        "must be constants; loop over range(start, stop)");
+  bool IsFixed = Length.IsConstant && From.IsConstant && To.IsConstant;
+  if (!IsFixed && Sequence.is(Type::Bytes))
+    return CreateSlice(std::nullopt);
+
+  auto Clamp = [&](const Value &Bound) {
+    Value IsNegative = compareInts(Predicate::lt, Bound, makeInt(0));
+    Value Offset =
+        compute(Arithmetic::Add, Bound, choose(IsNegative, Length, makeInt(0)));
+    return compute(Arithmetic::Min,
+                   compute(Arithmetic::Max, Offset, makeInt(0)), Length);
+  };
+  Value Begin = Clamp(From);
+  Value Span = compute(Arithmetic::Max,
+                       compute(Arithmetic::Sub, Clamp(To), Begin), makeInt(0));
+  if (!IsFixed) {
+    // A reference of its own, by which the aliasing rules know the slice.
+    Value Whole = Sequence;
+    if (Whole.IR)
+      Storage.Slices.insert(Whole.IR = create<mlir::arith::SelectOp>(
+                                toIR(makeBool(true)), Whole.IR, Whole.IR));
+    return makeItems(Types.get(Type::Window), {Whole, Begin, Span});
+  }
 
   int64_t Size = Length.getNumber()->getExtValue();
-  auto Clamp = [&](const Value &Bound) {
-    llvm::APSInt Number = *Bound.getNumber();
-    if (!Number.isNegative())
-      return int64_t(Number.getLimitedValue(Size));
-    return Number < -Size ? 0 : Size + Number.getExtValue();
-  };
-  int64_t First = Clamp(From), Count = std::max<int64_t>(Clamp(To) - First, 0);
+  int64_t First = Begin.getNumber()->getExtValue();
+  int64_t Count = Span.getNumber()->getExtValue();
   if (Sequence.is(Type::Bytes))
     return Sequence.IsConstant
                ? makeText(Type::Bytes, Sequence.getText().substr(First, Count))
@@ -179,6 +199,41 @@ Value ValueBuilder::slice(const Value &Sequence, std::optional<Value> Start,
   Values Items;
   for (int64_t Each = 0; Each < Count; ++Each)
     Items.push_back(getItem(Sequence, makeInt(First + Each)));
+  return makeItems(
+      Types.get(Sequence.is(Type::Tuple) ? Type::Tuple : Type::List), Items);
+}
+
+std::optional<Value> ValueBuilder::viewByteArray(const Value &V) {
+  const Value &Array = V.is(Type::Window) ? V.Items[0] : V;
+  if (!Array.is(Type::Array) ||
+      Array.Ty->getElement(0) != Types.getInteger(8, false))
+    return std::nullopt;
+  Value View =
+      wrapBytes(create<kernel::BytesViewOp>(toIR(Array)), Array.Ty->Length);
+  if (!V.is(Type::Window))
+    return View;
+  return slice(View, V.Items[1],
+               compute(Arithmetic::Add, V.Items[1], V.Items[2]));
+}
+
+Value ValueBuilder::reverse(const Value &Sequence) {
+  if (Sequence.is(Type::Bytes)) {
+    constexpr uint64_t Word = 8;
+    uint64_t Length = toCount(getLength(Sequence),
+                              "the length of reversed bytes", MaxUnrolled);
+    Values Parts;
+    for (uint64_t Stop = Length; Stop; Stop -= std::min(Stop, Word)) {
+      uint64_t Count = std::min(Stop, Word);
+      Value Part = slice(Sequence, makeInt(Stop - Count), makeInt(Stop));
+      mlir::Value Number =
+          create<kernel::FromBytesOp>(toIR(Part), false, false);
+      Parts.push_back(wrapBytes(
+          create<kernel::ToBytesOp>(Number, Count, true, false), Count));
+    }
+    return joinBytes(Parts);
+  }
+  Values Items = getItems(Sequence);
+  std::reverse(Items.begin(), Items.end());
   return makeItems(
       Types.get(Sequence.is(Type::Tuple) ? Type::Tuple : Type::List), Items);
 }
@@ -230,7 +285,7 @@ Value ValueBuilder::repeat(const Value &Sequence, const Value &Times) {
     return joinBytes(
         std::vector<Value>(toCount(Clamped, What, Limit), Sequence));
   }
-  if (Sequence.is(Type::Range) || Sequence.is(Type::Iterator))
+  if (Sequence.isLazy())
     return refuse(Sequence, describe(Sequence) + " cannot be repeated");
 
   Values Items = getItems(Sequence);

@@ -19,6 +19,10 @@ static bool areIdentical(const Value &A, const Value &B) {
          A.Repeat == B.Repeat && A.IsConstant == B.IsConstant;
 }
 
+static bool isText(const Value &V) {
+  return V.is(Type::String) || V.is(Type::Text);
+}
+
 static bool isLongConstantList(const Value &V) {
   return V.is(Type::List) && V.IsConstant && V.Items.size() > MaxJoinedItems;
 }
@@ -32,6 +36,8 @@ std::optional<Value> ValueBuilder::join(const Value &A, const Value &B) {
     Result = Hole(A.Ty == B.Ty                   ? A.Ty
                   : A.Ty->Length == B.Ty->Length ? Types.getBytes(A.Ty->Length)
                                                  : Types.get(Type::Bytes));
+  else if (isText(A) && isText(B))
+    Result = Hole(Types.get(Type::Text));
   else if (A.Ty == B.Ty && A.Ty->Storage && !A.is(Type::Tuple))
     Result = Hole(A.Ty);
   else if (A.Ty->isInteger() && B.Ty->isInteger())
@@ -74,6 +80,8 @@ Value ValueBuilder::generalise(const Value &V) {
   Value Result = V;
   if (V.is(Type::Bytes))
     Result = Value{V.Ty == Types.getPubkey() ? V.Ty : Types.get(Type::Bytes)};
+  else if (isText(V))
+    Result = Value{Types.get(Type::Text)};
   else if (V.is(Type::Int) || (V.Ty->Storage && !V.is(Type::Tuple)))
     Result = Value{V.Ty};
   else if (isLongConstantList(V) && inferTable(V))

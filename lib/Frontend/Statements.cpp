@@ -103,13 +103,7 @@ void FunctionBuilder::emitFor(const Node &For) {
   llvm::SmallVector<unsigned> Changing = getAssignedLocals(Variable);
   for (const Node *Statement : For.children("body"))
     Changing.append(getAssignedLocals(*Statement));
-  Value Iterable = emit(For.child("iter"));
-  if (Iterable.is(Type::Static) && Iterable.Host->is(Object::EnumType)) {
-    Values Members;
-    for (const Object *Member : Iterable.Host->getItems())
-      Members.push_back(import(*Member));
-    Iterable = makeTuple(Members);
-  }
+  Value Iterable = emitIterable(For.child("iter"));
   Loop Jumps;
   iterate(Iterable, Changing, [&](const Value &Item) {
     assign(Variable, Item);

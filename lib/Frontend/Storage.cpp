@@ -166,7 +166,8 @@ void ValueBuilder::store(mlir::Value Ref, const Type &Ty, const Value &V,
       return storeItems(Ref, Ty, Checked, Kind, Subject);
     mlir::Operation *Write;
     if (Ty.isMutable())
-      Write = create<kernel::CopyOp>(Ref, toIR(Checked));
+      Write = Storage.Moves.emplace_back(
+          create<kernel::CopyOp>(Ref, toIR(Checked)));
     else if (Ty.is(Type::Bytes))
       Write = create<kernel::BytesStoreOp>(Ref, toIR(Checked));
     else if (Ty.is(Type::Address))
@@ -225,11 +226,10 @@ void ValueBuilder::storeItems(mlir::Value Ref, const Type &Ty, const Value &V,
 
 Value ValueBuilder::copy(const Value &V) {
   if (V.is(Type::Array) || V.is(Type::Struct)) {
-    Value Source = V;
-    Source.Holder = Sharing::Fresh;
-    Source.IR = toIR(V);
+    mlir::Value Source = toIR(V);
     return construct(*V.Ty, [&](mlir::Value Ref) {
-      store(Ref, *V.Ty, Source, Effect::Initialise, "");
+      Storage.Effects.push_back(
+          {Effect::Initialise, create<kernel::CopyOp>(Ref, Source), Ref});
     });
   }
   if (!V.is(Type::List) && !V.is(Type::Tuple))

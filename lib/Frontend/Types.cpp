@@ -52,7 +52,10 @@ TypeTable::TypeTable(mlir::MLIRContext &Context, Reporter &Errors)
   Add(Type::Set, "set");
   Add(Type::Range, "range");
   Add(Type::Iterator, "iterator");
+  Add(Type::Window, "a slice with run-time bounds");
+  Add(Type::Dict, "dict");
   Add(Type::String, "str");
+  Add(Type::Text, "a str chosen at run time");
   Add(Type::Static, "object");
   Add(Type::Unusable, "unusable");
 

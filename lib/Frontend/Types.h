@@ -30,7 +30,10 @@ struct Type {
     Set,      // The right side of `in`.
     Range,    // Its items are start, stop and step.
     Iterator, // A call of zip, enumerate or reversed.
+    Window,   // A slice with run-time bounds: the list, a start and a length.
+    Dict,     // A module constant: a tuple of keys and one of values.
     String,   // Constant text.
+    Text,     // One of several strings, chosen at run time.
     Static,   // A module, function or class.
     Unusable, // A local that cannot be read, with the reason.
   };

@@ -25,8 +25,12 @@ struct Value {
   bool isHole() const { return !IR && !IsConstant && Items.empty(); }
   bool hasItems() const {
     return !IR && (is(Type::Tuple) || is(Type::Set) || is(Type::Range) ||
-                   is(Type::Iterator) || is(Type::List) ||
-                   (Ty->isMutable() && IsConstant));
+                   is(Type::Iterator) || is(Type::Window) || is(Type::Dict) ||
+                   is(Type::List) || (Ty->isMutable() && IsConstant));
+  }
+  /// Whether it can only be read through, from start to end.
+  bool isLazy() const {
+    return is(Type::Range) || is(Type::Iterator) || is(Type::Window);
   }
   uint64_t countItems() const { return Items.size() * Repeat; }
   /// An item is shared whenever its container is.

@@ -142,6 +142,9 @@ protected:
   Values getItems(const Value &Sequence);
   Value slice(const Value &Sequence, std::optional<Value> Start,
               std::optional<Value> Stop);
+  /// An array of u8, or a slice of one, as bytes in place.
+  std::optional<Value> viewByteArray(const Value &V);
+  Value reverse(const Value &Sequence);
   Value concatenate(const Value &Left, const Value &Right);
   Value joinBytes(llvm::ArrayRef<Value> Parts);
   Value repeat(const Value &Sequence, const Value &Count);

@@ -102,6 +102,7 @@ mlir::Type ValueBuilder::getIRType(const Type &Ty) {
   case Type::Address:
     return Ty.Signature;
   case Type::Bytes:
+  case Type::Text:
     return Builder.getType<kernel::BytesType>();
   case Type::Array:
   case Type::Struct:

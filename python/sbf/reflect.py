@@ -217,6 +217,8 @@ class Program:
                 return Object(self, "List", items=value)
             case set() | frozenset():
                 return Object(self, "Set", items=sorted(value, key=repr))
+            case dict() if type(value) is dict:
+                return Object(self, "Dict", items=(tuple(value), tuple(value.values())))
             case range():
                 return Object(self, "Range", items=(value.start, value.stop, value.step))
             case ModuleType():

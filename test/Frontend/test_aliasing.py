@@ -29,6 +29,14 @@ def advance(point: Point) -> Point:
     return Point(point.y, point.x)
 
 @kernel
+def start_of(line: Line) -> Point:
+    return line.start
+
+@kernel
+def table() -> Row:
+    return TABLE
+
+@kernel
 def main(a: u64, b: u64, grid: Grid, line: Line, points: Array[Point, Literal[4]]) -> u64:
 """
 SHARED = "write copy(...) around it"
@@ -74,6 +82,13 @@ REFUSED = [
     ),
     ("$move(line.start, line.start)", OVERLAP),
     ("$move(points[a], points[b])", OVERLAP),
+    ("$move(start_of(line), line.start)", OVERLAP),
+    ("p = start_of(line)\nreset(line)\nreturn $p.x", STALE),
+    ("line.end = $start_of(line)", SHARED),
+    ("line.end = Point(1, 2) if a else $start_of(line)", SHARED),
+    ("$for x in grid[0][:a]:\n    grid[0][b] = x", "has changed since"),
+    ("$for p in points[:a]:\n    points[b] = Point(1, 2)", "has changed since"),
+    ("$table()[0] = 1", READ_ONLY),
     ("$TABLE[0] = 1", READ_ONLY),
     ("$clear(TABLE)", READ_ONLY),
     ("row: Row = TABLE\n$row[a] = 1", READ_ONLY),
@@ -97,6 +112,8 @@ ACCEPTED = [
     "p = q = line.end\nfor _ in range(a):\n    q = copy(p)\n    p = advance(p)\nreturn q.x",
     "for i, p in enumerate(points):\n    points[i] = Point(p.y, p.x)",
     "move(line.start, line.end)\nmove(points[0], points[1])\nmove(copy(points[a]), points[b])",
+    "start_of(line).x = table()[a]\nline.end = copy(start_of(line))",
+    "for p in points[a:b]:\n    p.x += 1",
     "return distance(points[a], points[b])",
     "clear(copy(TABLE))\nclear([1, 2, 3, 4])",
 ]
@@ -115,14 +132,15 @@ def test_accepted(translate, body):
 @pytest.mark.parametrize(
     ("result", "body", "message"),
     [
-        ("Point", "$return line.start", "returns a reference"),
-        ("Row", "$return TABLE", "returns a reference"),
+        ("Point", "$return line.start if line.end.x else Point(1, 2)", "on one path"),
+        ("tuple[Point, Point]", "$return line.start, Point(1, 2)", "another is a reference"),
         ("tuple[Point, Point]", "p = Point(1, 2); $return p, p", "results may overlap"),
-        ("tuple[Row, Row]", "r = [1, 2, 3, 4]; $return r, r", "returns a reference"),
+        ("tuple[Row, Row]", "r = [line.end.x] * 4; $return r, r", "no declared type"),
     ],
 )
 def test_returned_references(refused, result, body, message):
-    refused(f"@kernel\ndef main(line: Line) -> {result}:\n    {body}", message)
+    caller = "@kernel\ndef main(line: Line) -> None:\n    part(line)"
+    refused(f"@kernel\ndef part(line: Line) -> {result}:\n    {body}\n{caller}", message)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,36 @@
+"""The examples and the error codes of docs/language.md."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import sbf
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "language.md").read_text()
+EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+
+
+@pytest.mark.parametrize("number", range(len(EXAMPLES)))
+def test_example_builds_and_deploys(tmp_path, vm, number):
+    (tmp_path / "example.py").write_text(EXAMPLES[number])
+    for entry in re.findall(r"@kernel\ndef (\w+)", EXAMPLES[number]) or [None]:
+        vm.deploy(sbf.compile(tmp_path / "example.py", entry=entry).bytes)
+
+
+def test_examples_pass_mypy(tmp_path):
+    for number, example in enumerate(EXAMPLES):
+        (tmp_path / f"example{number}.py").write_text(example)
+    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", "."]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
+
+
+def test_error_codes(root):
+    dialect = (root / "include/Dialect/Kernel/IR/KernelBase.td").read_text()
+    defined = re.findall(r'I32EnumCase<"(\w+)", (\d+)>', dialect)
+    listed = re.findall(r"^\| (\d+) \| `(\w+)`", MANUAL, re.MULTILINE)
+    assert listed
+    assert [(name, code) for code, name in listed] == defined
