@@ -23,13 +23,22 @@ enum class Stage {
   Final,
   /// Everything is legal, and only cheaper legal code may replace it.
   CleanUp,
+  /// As the final stage, but every type may stay, so that `sbf rules check` can
+  /// look at the work of one rule.
+  Step,
 };
+
+class Emitter;
 
 struct EmitterOptions {
   Stage At;
   bool UseRewrites = true;
   /// Told of each rule and rewrite that fires, and of the op it replaces.
   std::function<void(const Rule &, mlir::Operation *)> OnFire;
+  /// Is offered each op that no fold removes, and may deal with it in place of
+  /// the rules.
+  std::function<std::optional<Values>(Emitter &, mlir::Operation *)> Intercept =
+      nullptr;
 };
 
 class Emitter {
@@ -45,6 +54,9 @@ public:
 
   /// Takes an op that is in no block, and returns what stands for its results.
   Values emit(mlir::Operation *Op);
+  /// Replaces the op that `Found` has matched.
+  Values fire(Match &Found);
+  llvm::ArrayRef<const Rule *> getActiveRules() const { return Active; }
 
   template <typename OpType, typename... Arguments>
   OpType make(Arguments &&...Args) {
@@ -72,7 +84,8 @@ public:
 
   /// Whether values of type `T` exist only as joins.
   bool isCarried(mlir::Type T) {
-    return Options.At != Stage::Early && !Book.isLegal(T);
+    return Options.At != Stage::Early && Options.At != Stage::Step &&
+           !Book.isLegal(T);
   }
   /// Whether a fold may build `Op` in place of `Replaced`.
   bool mayBuild(mlir::Operation *Op, mlir::Operation *Replaced) {
@@ -103,7 +116,6 @@ private:
   Values lower(mlir::Operation *Op);
   std::optional<Values> tryRules(mlir::Operation *Op, bool OnlyAlways);
   std::optional<Values> tryRewrites(mlir::Operation *Op);
-  Values fire(Match &Found);
   void emitTerminator(mlir::Operation *Op);
 
   llvm::DenseMap<APInt, mlir::Value> Constants;
@@ -118,6 +130,10 @@ private:
   unsigned Steps = 0;
   bool Fired = false;
 };
+
+/// Emits every op of `Function` anew, and says whether any rule fired.
+mlir::FailureOr<bool> sweep(RuleBook &Book, mlir::LLVM::LLVMFuncOp Function,
+                            const EmitterOptions &Options);
 
 /// A simpler value for the one result of `Op`, or null. May change `Op` into a
 /// canonical form of itself.

@@ -38,6 +38,7 @@ public:
   mlir::Type resolve(mlir::Type Example, mlir::Operation *Where);
   mlir::Value lookup(mlir::Value V) const { return Values.lookup(V); }
   void bind(mlir::Value V, mlir::Value To) { Values[V] = To; }
+  void bind(mlir::Type Example, mlir::Type To) { Types[Example] = To; }
   void bind(LetOp Let);
 
   /// The value of an expression of `Where`, as a signed number.

@@ -69,6 +69,7 @@ public:
   /// Whether an error was reported since loading, as in a declaration.
   bool hasFailed() const { return Failed; }
   void setFailed() { Failed = true; }
+  void forgetFailure() { Failed = false; }
 
   bool isLegal(mlir::Type T);
   bool isLegal(mlir::Operation *Op);

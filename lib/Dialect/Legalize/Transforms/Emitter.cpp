@@ -315,6 +315,9 @@ Values Emitter::emit(Operation *Op) {
   }
   if (!MayFold && isIntegerOp(Op))
     Around.Known.set(Op->getResult(0), Around.Known.infer(Op));
+  if (Options.Intercept)
+    if (std::optional<Values> Results = Options.Intercept(*this, Op))
+      return *Results;
 
   if (Options.At != Stage::CleanUp) {
     if (!Book.isLegal(Op))
@@ -437,4 +440,19 @@ LogicalResult Emitter::run() {
     Around.Known.leaveScope();
   }
   return failure(Book.hasFailed());
+}
+
+FailureOr<bool> sbf::legalize::sweep(RuleBook &Book, LLVM::LLVMFuncOp Function,
+                                     const EmitterOptions &Options) {
+  removeUnreachableBlocks(Function.getBody());
+  bool Fired;
+  {
+    Emitter E(Book, Function, Options);
+    if (failed(E.run()))
+      return failure();
+    Fired = E.hasFired();
+  }
+  if (!Function.isExternal())
+    removeDeadCode(Function.getBody());
+  return Fired;
 }

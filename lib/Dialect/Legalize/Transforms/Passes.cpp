@@ -58,22 +58,6 @@ EmitterOptions getEmitterOptions(Stage At, bool Trace) {
   return Options;
 }
 
-/// Emits every op of `Function` anew, and says whether any rule fired.
-FailureOr<bool> sweep(RuleBook &Book, LLVM::LLVMFuncOp Function,
-                      const EmitterOptions &Options) {
-  removeUnreachableBlocks(Function.getBody());
-  bool Fired;
-  {
-    Emitter E(Book, Function, Options);
-    if (failed(E.run()))
-      return failure();
-    Fired = E.hasFired();
-  }
-  if (!Function.isExternal())
-    removeDeadCode(Function.getBody());
-  return Fired;
-}
-
 struct ApplyPass : sbf::legalize::impl::ApplyPassBase<ApplyPass> {
   using Base::Base;
 
