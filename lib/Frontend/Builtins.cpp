@@ -9,9 +9,10 @@ static const char *adviseOn(llvm::StringRef Builtin) {
   return llvm::StringSwitch<const char *>(Builtin)
       .Case("print", "use sbf.log")
       .Cases({"copy.copy", "copy.deepcopy"}, "use sbf.copy")
-      .Case("math.sqrt", "use math.isqrt")
-      .Cases({"math.ceil", "math.floor", "round"}, "use ceil_div or '//'")
-      .Case("math.pow", "use '**'")
+      .Case("round", "it takes one number, and gives an integer")
+      .Cases({"math.pow", "math.exp", "math.log", "math.log2", "math.log10",
+              "math.sin", "math.cos", "math.tan"},
+             "its result depends on the maths library, so use a table or a series")
       .Case("bytearray", "use Array[u8, Literal[N]], and bytes(...) of it")
       .Case("sbf.Array", "an array is made from a list, as in [0] * N")
       .Cases({"isinstance", "type"}, "each value's type is already known")
@@ -77,13 +78,17 @@ Value FunctionBuilder::callNumeric(llvm::StringRef Name,
                                    const Arguments &Given) {
   llvm::StringRef Short = Name;
   Short.consume_front("sbf.");
-  if (Name == "int" || Name == "abs" || Name == "math.isqrt") {
-    Value Argument = bindExactly(Name, Given, 1)[0];
+  if (Given.Positional.size() == 1 && Given.Named.empty()) {
+    const Value &Argument = Given.Positional[0];
     if (Name == "int" && Argument.is(Type::Address))
       return addressToInt(Argument);
-    Value Number = toInt(Argument);
-    if (Name == "int")
-      return Number;
+    if (std::optional<Value> Result = applyToFloat(Name, Argument))
+      return *Result;
+  }
+  if (Name == "int" || Name == "float")
+    return refuse("'" + Name + "' takes one number");
+  if (Name == "abs" || Name == "math.isqrt") {
+    Value Number = toInt(bindExactly(Name, Given, 1)[0]);
     if (Name == "math.isqrt")
       return wrap(Type::Int, create<kernel::IsqrtOp>(toIR(Number)));
     if (Number.IR)
@@ -185,6 +190,8 @@ Value FunctionBuilder::callReduction(llvm::StringRef Name, const Node &Call) {
                      collect(Source));
   unsigned Total = addTemporary(Start ? toInt(emit(*Start)) : makeInt(0));
   consume(Source, Total, [&](const Value &Item) {
+    if (Item.is(Type::Float))
+      refuse("the sum of floats differs between versions of Python; add them in a loop");
     setLocal(Total, compute(Arithmetic::Add, getLocal(Total), Item));
   });
   return dropLocal();
@@ -217,6 +224,14 @@ Value FunctionBuilder::callExtremum(llvm::StringRef Name, const Node &Call) {
   }
 
   Stream Source = emitStream(*Operands[0], /*IsLazy=*/true);
+  if (!Source.Generator) {
+    require(toTruth(getLength(Source.Iterable)), BuiltinError::ValueError);
+    unsigned Best = addTemporary(getItem(Source.Iterable, makeInt(0)));
+    consume(Source, Best, [&](const Value &Item) {
+      setLocal(Best, Better(getLocal(Best), Item));
+    });
+    return dropLocal();
+  }
   unsigned Best = addTemporary(makeInt(0));
   unsigned HasBest = addTemporary(makeBool(false));
   consume(Source, {Best, HasBest}, [&](const Value &Item) {

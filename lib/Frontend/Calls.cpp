@@ -90,8 +90,11 @@ Value FunctionBuilder::callObject(const Value &Called, const Node &Call) {
   case Object::Builtin:
     return callBuiltin(Host, Call);
   case Object::IntegerType:
-    return check(toInt(bindExactly(Host.Name, emitArguments(Call), 1)[0]),
+  case Object::FloatType: {
+    Value Number = bindExactly(Host.Name, emitArguments(Call), 1)[0];
+    return check(Host.is(Object::FloatType) ? convertToFloat(Number) : toInt(Number),
                  *Types.resolve(Host, Here->Loc), "");
+  }
   case Object::StructType:
   case Object::NamedTupleType:
   case Object::EnumType: {

@@ -8,6 +8,11 @@ using namespace sbf::frontend;
 /// Longer sequences are compared in a loop.
 constexpr uint64_t MaxComparedItems = 16;
 
+/// Inside a container, Python finds a NaN equal to itself but not to another.
+constexpr llvm::StringLiteral FloatItems =
+    "Python compares floats in a container by identity first, which a kernel "
+    "cannot; compare them one by one";
+
 Value FunctionBuilder::emitCompare(const Node &Compare) {
   if (Compare.children("ops").size() == 1) {
     Value Left = emit(Compare.child("left"));
@@ -88,6 +93,8 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
   }
   if (Left.Ty->isInteger() && Right.Ty->isInteger())
     return compareInts(Relation, Left, Right);
+  if (Left.is(Type::Float) || Right.is(Type::Float))
+    return compareFloats(Relation, Left, Right);
   if (Both(Type::Address)) {
     Value A = addressToInt(Left);
     return compareInts(Relation, A, addressToInt(Right));
@@ -102,6 +109,8 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
   }
   if (IsEquality && Left.Ty == Right.Ty &&
       (Left.is(Type::Struct) || Left.is(Type::Array))) {
+    if (Left.Ty->hasFloats())
+      refuse(FloatItems);
     mlir::Value A = create<kernel::BytesViewOp>(toIR(Left));
     return CompareBytes(A, create<kernel::BytesViewOp>(toIR(Right)));
   }
@@ -116,6 +125,12 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
   return makeBool(false);
 }
 
+Value FunctionBuilder::areEqualItems(const Value &A, const Value &B) {
+  if (mayBeNaN(A) && mayBeNaN(B))
+    refuse(FloatItems);
+  return compare(Predicate::eq, A, B);
+}
+
 Value FunctionBuilder::compareSequences(Predicate Relation, const Value &Left,
                                         const Value &Right) {
   Value LeftLength = getLength(Left), RightLength = getLength(Right);
@@ -127,7 +142,7 @@ Value FunctionBuilder::compareSequences(Predicate Relation, const Value &Left,
     return Result;
   auto Decide = [&](const Value &Position) {
     Value A = getItem(Left, Position), B = getItem(Right, Position);
-    Value Equal = compare(Predicate::eq, A, B);
+    Value Equal = areEqualItems(A, B);
     return std::pair(Equal, IsEquality ? makeBool(Relation == Predicate::ne)
                                        : compare(Relation, A, B));
   };
@@ -175,7 +190,7 @@ Value FunctionBuilder::findItem(const Value &Sequence, const Value &Wanted) {
   Junction End;
   consume({nullptr, Sequence}, Position, [&](const Value &Item) {
     Junction Found, Next;
-    branch(compare(Predicate::eq, Wanted, Item), Found, Next);
+    branch(areEqualItems(Wanted, Item), Found, Next);
     enter(Found);
     leave(End, getLocal(Position));
     enter(Next);
@@ -232,6 +247,6 @@ Value FunctionBuilder::emitContains(const Value &Container, const Value &Item) {
   if (Container.is(Type::Set))
     Sequence.Ty = Types.get(Type::Tuple);
   return search({nullptr, Sequence}, [&](const Value &Candidate) {
-    return compare(Predicate::eq, Item, Candidate);
+    return areEqualItems(Item, Candidate);
   });
 }

@@ -27,9 +27,11 @@ Value ValueBuilder::import(const Object &Source, const Type *Declared,
     if (Source.Number.getSignificantBits() > MaxConstantBits)
       return refuse("this integer is far beyond the 512 bits of a kernel");
     return makeInt(Source.Number);
-  case Object::Float:
-    return refuse("a float cannot mix with integers; write a whole number, "
-                  "such as 10**18");
+  case Object::Float: {
+    Value Number = makeFloat(
+        llvm::APFloat(llvm::APFloat::IEEEdouble(), Source.Data).convertToDouble());
+    return Declared && Declared->is(Type::Float) ? roundToDeclared(Number, *Declared) : Number;
+  }
   case Object::String:
     return makeText(Type::String, Source.Data);
   case Object::Bytes:
@@ -180,6 +182,8 @@ mlir::Attribute ValueBuilder::encode(const Value &Constant, const Type &Ty) {
     Value Number = toInt(Constant);
     return Ty.holds(*Number.getNumber()) ? Number.Constant : nullptr;
   }
+  case Type::Float:
+    return Constant.is(Type::Float) ? Constant.Constant : nullptr;
   case Type::Bytes:
     return Constant.is(Type::Bytes) && Constant.Ty->Length == Ty.Length
                ? Constant.Constant

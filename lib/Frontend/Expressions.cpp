@@ -80,6 +80,8 @@ Value FunctionBuilder::emitUnary(const Node &Unary) {
   Syntax Operator = Unary.child("op").Kind;
   if (Operator == Syntax::Not)
     return negate(toTruth(Operand));
+  if (Operand.is(Type::Float) && Operator != Syntax::Invert)
+    return Operator == Syntax::UAdd ? Operand : negateFloat(Operand);
   Value Number = toInt(Operand);
   if (Operator == Syntax::UAdd)
     return Number;
@@ -118,6 +120,8 @@ Value FunctionBuilder::applyBinary(Syntax Operator, const Value &Left,
     return concatenate(Left, Right);
   if (Operator == Syntax::Mult && (isSequence(Left) || isSequence(Right)))
     return isSequence(Left) ? repeat(Left, Right) : repeat(Right, Left);
+  if (Left.is(Type::Float) || Right.is(Type::Float))
+    return computeFloat(Operator, Left, Right);
   if (Left.is(Type::Bool) && Right.is(Type::Bool)) {
     if (Operator == Syntax::BitAnd)
       return both(Left, Right);

@@ -168,6 +168,7 @@ private:
                         Junction &IfFalse);
   Value applyComparison(Syntax Operator, const Value &Left, const Value &Right);
   Value compare(Predicate Relation, const Value &Left, const Value &Right);
+  Value areEqualItems(const Value &A, const Value &B);
   Value compareSequences(Predicate Relation, const Value &Left,
                          const Value &Right);
   Value emitContains(const Value &Container, const Value &Item);

@@ -104,7 +104,7 @@ Value FunctionBuilder::callSequenceMethod(const Value &Sequence,
   }
   unsigned Count = addTemporary(makeInt(0));
   consume({nullptr, Sequence}, Count, [&](const Value &Item) {
-    Value IsEqual = compare(Predicate::eq, Wanted, Item);
+    Value IsEqual = areEqualItems(Wanted, Item);
     setLocal(Count, compute(Arithmetic::Add, getLocal(Count), IsEqual));
   });
   return dropLocal();

@@ -97,7 +97,7 @@ Value ValueBuilder::generalise(const Value &V) {
 }
 
 Value ValueBuilder::getShape(const Type &Declared) {
-  Value Shape{Declared.is(Type::Int) ? Types.get(Type::Int) : &Declared};
+  Value Shape{Types.getValueType(Declared)};
   if (Declared.is(Type::None))
     return makeNone();
   if (Declared.is(Type::Tuple)) {
@@ -105,7 +105,7 @@ Value ValueBuilder::getShape(const Type &Declared) {
     for (const Type *Element : Declared.Elements)
       Items.push_back(getShape(*Element));
     Shape =
-        makeItems(Declared.Class ? &Declared : Types.get(Type::Tuple), Items);
+        makeItems(Shape.Ty, Items);
   }
   Shape.Holder = Sharing::Shared;
   return Shape;

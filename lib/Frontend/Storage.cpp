@@ -17,6 +17,10 @@ Value ValueBuilder::refuseMismatch(const Value &V, const Type &Declared,
   const char *Advice = "";
   if (Declared.is(Type::Bool) && V.Ty->isInteger())
     Advice = "; write 'x != 0' or 'bool(x)'";
+  else if (Declared.is(Type::Float) && V.Ty->isInteger())
+    Advice = "; convert it with float(...)";
+  else if (Declared.is(Type::Int) && V.is(Type::Float))
+    Advice = "; convert it with int(...)";
   else if (Declared.is(Type::Enum) && V.Ty->isInteger())
     Advice = "; call the enum with the value";
   else if (Declared.is(Type::Bytes) && V.is(Type::String))
@@ -38,6 +42,8 @@ Value ValueBuilder::check(const Value &V, const Type &Declared,
     if (Declared.Bits && (Result.IR || !Declared.holds(*Result.getNumber())))
       Result =
           wrap(Type::Int, create<kernel::ExactOp>(toScalar(Result, Declared)));
+  } else if (Declared.is(Type::Float) && V.is(Type::Float)) {
+    Result = roundToDeclared(V, Declared);
   } else if (Declared.is(Type::Bytes) && V.is(Type::Bytes)) {
     if (!Declared.Length)
       return V;
@@ -91,6 +97,8 @@ mlir::Value ValueBuilder::toScalar(const Value &Checked, const Type &Declared) {
   mlir::Value IR = toIR(Checked);
   if (Declared.is(Type::Bool))
     return IR;
+  if (Declared.is(Type::Float))
+    return narrowFloat(IR, Declared);
   if (auto Exact = IR.getDefiningOp<kernel::ExactOp>();
       Exact && Exact.getInput().getType() == Declared.Storage)
     return Exact.getInput();
@@ -123,8 +131,10 @@ Value ValueBuilder::load(mlir::Value Ref, const Type &Ty, Sharing Holder) {
     return {&Ty, create<kernel::LoadOp>(Ref)};
   case Type::Int:
   case Type::Enum:
-    return {Ty.is(Type::Enum) ? &Ty : Types.get(Type::Int),
+    return {Types.getValueType(Ty),
             create<kernel::ExactOp>(create<kernel::LoadOp>(Ref))};
+  case Type::Float:
+    return widenFloat(create<kernel::LoadOp>(Ref));
   case Type::Address:
     return {&Ty, create<sbf::LoadOp>(Ty.Signature,
                                      create<kernel::AddressOfOp>(Ref), 0)};
@@ -135,7 +145,7 @@ Value ValueBuilder::load(mlir::Value Ref, const Type &Ty, Sharing Holder) {
     for (auto [Position, Element] : llvm::enumerate(Ty.Elements))
       Items.push_back(
           load(create<kernel::FieldOp>(Ref, Position), *Element, Holder));
-    return makeItems(Ty.Class ? &Ty : Types.get(Type::Tuple), Items);
+    return makeItems(Types.getValueType(Ty), Items);
   }
   default: {
     Value Result{&Ty, Ref};
@@ -264,14 +274,16 @@ Value ValueBuilder::receive(const Type &Declared, mlir::ValueRange &Parts) {
     Values Items;
     for (const Type *Element : Declared.Elements)
       Items.push_back(receive(*Element, Parts));
-    return makeItems(Declared.Class ? &Declared : Types.get(Type::Tuple),
+    return makeItems(Types.getValueType(Declared),
                      Items);
   }
-  Value Result{Declared.is(Type::Int) ? Types.get(Type::Int) : &Declared,
+  Value Result{Types.getValueType(Declared),
                Parts.front()};
   Parts = Parts.drop_front();
   if (Declared.is(Type::Int) || Declared.is(Type::Enum))
     Result.IR = create<kernel::ExactOp>(Result.IR);
+  else if (Declared.is(Type::Float))
+    Result = widenFloat(Result.IR);
   else if (Declared.is(Type::Bytes) && Declared.Length)
     Result.IR = create<kernel::BytesViewOp>(Result.IR);
   return Result;

@@ -44,6 +44,8 @@ TypeTable::TypeTable(mlir::MLIRContext &Context, Reporter &Errors)
   Add(Type::Never, "NoReturn");
   Add(Type::Bool, "bool", Truth, Truth);
   Add(Type::Int, "int");
+  auto Double = mlir::Float64Type::get(&Context);
+  Add(Type::Float, "float", Double, Double);
   Add(Type::Address, "Address", getInteger(64, false)->Storage,
       mlir::LLVM::LLVMPointerType::get(&Context));
   Add(Type::Bytes, "bytes", nullptr, kernel::BytesType::get(&Context));
@@ -137,6 +139,13 @@ const Type *TypeTable::resolve(const Object &Annotation, mlir::Location Loc) {
   case Object::IntegerType:
     return getInteger(Annotation.Number.getExtValue(),
                       Annotation.Name[0] == 'i');
+  case Object::FloatType: {
+    if (Annotation.Number == 64)
+      return get(Type::Float);
+    Type Single{Type::Float, Annotation.Name, 32};
+    Single.Storage = Single.Signature = mlir::Float32Type::get(&Context);
+    return intern(Single);
+  }
   case Object::Builtin:
     return resolveBuiltin(Annotation, Loc);
   case Object::ArrayType:
@@ -201,7 +210,7 @@ const Type *TypeTable::resolveBuiltin(const Object &Builtin,
   const Type *Known = llvm::StringSwitch<const Type *>(Builtin.Name)
                           .Case("bool", get(Type::Bool))
                           .Case("int", get(Type::Int))
-                          .Case("bytes", get(Type::Bytes))
+                          .Case("float", get(Type::Float)).Case("bytes", get(Type::Bytes))
                           .Case("NoneType", get(Type::None))
                           .Case("sbf.Pubkey", Pubkey)
                           .Case("sbf.Address", get(Type::Address))

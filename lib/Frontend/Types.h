@@ -19,6 +19,7 @@ struct Type {
     Never,
     Bool,
     Int,
+    Float,
     Enum,
     Address,
     Bytes,
@@ -43,6 +44,10 @@ struct Type {
   bool isMutable() const { return is(Array) || is(Struct) || is(List); }
   bool isIntEnum() const { return is(Enum) && Class->Number != 0; }
   bool isInteger() const { return is(Int) || is(Bool) || isIntEnum(); }
+  /// Whether it is a float or has one among its parts.
+  bool hasFloats() const {
+    return is(Float) || llvm::any_of(Elements, std::mem_fn(&Type::hasFloats));
+  }
   bool holds(const llvm::APSInt &Number) const;
   llvm::APSInt getMin() const;
   llvm::APSInt getMax() const;
@@ -55,7 +60,7 @@ struct Type {
   Category Kind;
   /// As the author would write it.
   std::string Name;
-  /// Of a declared integer; 0 for an exact one.
+  /// Of a declared number; 0 for `int` and `float`.
   unsigned Bits = 0;
   bool IsSigned = false;
   /// Of an array, and of bytes when it is fixed.
@@ -75,6 +80,11 @@ public:
   TypeTable(mlir::MLIRContext &Context, Reporter &Errors);
 
   const Type *get(Type::Category Kind) const { return Plain.at(Kind); }
+  /// The type of the values that are read from a `Declared`.
+  const Type *getValueType(const Type &Declared) const {
+    bool IsPlain = Declared.Bits || (Declared.is(Type::Tuple) && !Declared.Class);
+    return IsPlain ? get(Declared.Kind) : &Declared;
+  }
   const Type *getInteger(unsigned Bits, bool IsSigned);
   const Type *getBytes(std::optional<uint64_t> Length);
   const Type *getPubkey() const { return Pubkey; }

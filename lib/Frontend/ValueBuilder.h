@@ -130,6 +130,23 @@ protected:
   Value both(const Value &A, const Value &B);
   Value either(const Value &A, const Value &B);
 
+  // Floats.cpp
+  Value makeFloat(double Number);
+  Value refuseMixing(const Value &Culprit);
+  Value toFloat(const Value &V);
+  /// `float(V)`.
+  Value convertToFloat(const Value &V);
+  Value roundToDeclared(const Value &V, const Type &Declared);
+  Value widenFloat(mlir::Value Scalar);
+  mlir::Value narrowFloat(mlir::Value Wide, const Type &Declared);
+  Value negateFloat(const Value &V);
+  Value computeFloat(Syntax Operator, const Value &Left, const Value &Right);
+  Value compareFloats(Predicate Relation, const Value &Left, const Value &Right);
+  static bool mayBeNaN(const Value &V);
+  Value roundToInt(llvm::StringRef Function, const Value &V);
+  /// Nothing unless `Function` is a built-in that takes one float.
+  std::optional<Value> applyToFloat(llvm::StringRef Function, const Value &V);
+
   // Sequences.cpp: tuples, lists, arrays, bytes and ranges.
   static bool isSequence(const Value &V);
   Value getLength(const Value &Sequence);

@@ -99,6 +99,7 @@ Value ValueBuilder::wrapBytes(mlir::Value IR, std::optional<uint64_t> Length) {
 mlir::Type ValueBuilder::getIRType(const Type &Ty) {
   switch (Ty.Kind) {
   case Type::Bool:
+  case Type::Float:
   case Type::Address:
     return Ty.Signature;
   case Type::Bytes:
@@ -119,6 +120,8 @@ mlir::Value ValueBuilder::toIR(const Value &V) {
   case Type::Bool:
     return create<mlir::arith::ConstantOp>(
         Builder.getBoolAttr(*V.getNumber() != 0));
+  case Type::Float:
+    return create<mlir::arith::ConstantOp>(llvm::cast<mlir::FloatAttr>(V.Constant));
   case Type::Int:
   case Type::Enum:
     return create<kernel::ConstantOp>(*V.getNumber());
@@ -142,7 +145,7 @@ Value ValueBuilder::toInt(const Value &V) {
     return V.IR ? wrap(Type::Int, create<kernel::ExactOp>(V.IR))
                 : makeInt(*V.getNumber());
   refuse(V, "expected an integer, but this is " + describe(V) +
-                (V.is(Type::Enum)    ? "; use '.value', or an IntEnum"
+                (V.is(Type::Float) ? "; convert it with int(...)" : V.is(Type::Enum)    ? "; use '.value', or an IntEnum"
                  : V.is(Type::Bytes) ? "; use int.from_bytes"
                                      : ""));
   return makeInt(0);
@@ -161,6 +164,8 @@ Value ValueBuilder::toTruth(const Value &V) {
     return V;
   if (V.Ty->isInteger())
     return compareInts(Predicate::ne, V, makeInt(0));
+  if (V.is(Type::Float))
+    return compareFloats(Predicate::ne, V, makeFloat(0));
   if (V.is(Type::None))
     return makeBool(false);
   if (V.is(Type::String))

@@ -10,7 +10,7 @@ from sbf.containers import Array, Bytes
 from sbf.decorators import Kernel, kernel, struct
 from sbf.functions import ceil_div, copy, log, trunc_div
 from sbf.pubkey import Pubkey
-from sbf.scalars import i8, i16, i32, i64, i128, i256, u8, u16, u32, u64, u128, u256
+from sbf.scalars import f32, f64, i8, i16, i32, i64, i128, i256, u8, u16, u32, u64, u128, u256
 
 if TYPE_CHECKING:
     from sbf.compiler import compile
@@ -39,6 +39,8 @@ __all__ = [
     "ceil_div",
     "compile",
     "copy",
+    "f32",
+    "f64",
     "i8",
     "i16",
     "i32",

@@ -17,7 +17,7 @@ from typing import Any
 from sbf.containers import Array, Bytes
 from sbf.decorators import Kernel, is_struct
 from sbf.pubkey import Pubkey
-from sbf.scalars import IntegerType
+from sbf.scalars import FloatType, IntegerType
 from sbf.source import Source
 
 _MISSING = object()
@@ -223,9 +223,9 @@ class Program:
                 return Object(self, "Range", items=(value.start, value.stop, value.step))
             case ModuleType():
                 return Object(self, "Module", value, name=value.__name__)
-            case IntegerType():
-                name, bits = value.__name__, value.bits
-                return Object(self, "IntegerType", value, name=name, number=bits)
+            case IntegerType() | FloatType():
+                kind = type(value).__name__
+                return Object(self, kind, value, name=value.__name__, number=value.bits)
             case Kernel():
                 return self._describe_function(value.py_func, value.role)
             case property():

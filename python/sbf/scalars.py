@@ -1,7 +1,9 @@
-"""The declared number types. To a type checker each is plain `int`."""
+"""The declared number types. To a type checker each is plain `int` or `float`."""
 
+import math
 import operator
-from typing import TYPE_CHECKING, SupportsIndex, TypeAlias
+import struct
+from typing import TYPE_CHECKING, SupportsFloat, SupportsIndex, TypeAlias
 
 
 class IntegerType:
@@ -30,7 +32,29 @@ class IntegerType:
         return self.__name__
 
 
+class FloatType:
+    """An IEEE 754 format. Calling it rounds a value and gives back a `float`."""
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+        self.__name__ = f"f{bits}"
+
+    def __call__(self, value: SupportsFloat = 0.0, /) -> float:
+        number = float(value)
+        if self.bits == 64:
+            return number
+        try:
+            return float(struct.unpack("<f", struct.pack("<f", number))[0])
+        except OverflowError:
+            return math.copysign(math.inf, number)
+
+    def __repr__(self) -> str:
+        return self.__name__
+
+
 if TYPE_CHECKING:
+    f32: TypeAlias = float
+    f64: TypeAlias = float
     u8: TypeAlias = int
     u16: TypeAlias = int
     u32: TypeAlias = int
@@ -44,6 +68,7 @@ if TYPE_CHECKING:
     i128: TypeAlias = int
     i256: TypeAlias = int
 else:
+    f32, f64 = FloatType(32), FloatType(64)
     _WIDTHS = (8, 16, 32, 64, 128, 256)
     u8, u16, u32, u64, u128, u256 = (IntegerType(n, signed=False) for n in _WIDTHS)
     i8, i16, i32, i64, i128, i256 = (IntegerType(n, signed=True) for n in _WIDTHS)
