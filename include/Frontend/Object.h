@@ -73,8 +73,8 @@ public:
   virtual const Node *getDefinition() const = 0;
   /// What a name that this function does not bind means in it.
   virtual const Object *lookUp(llvm::StringRef Name) const = 0;
-  /// The value of an annotation in this function's body.
-  virtual const Object &evaluate(const Node &Annotation) const = 0;
+  /// The value of an expression in this function that uses none of its locals.
+  virtual const Object &evaluate(const Node &Expression) const = 0;
 
   Category Kind = Other;
   std::string Name;

@@ -68,7 +68,8 @@ private:
   SummaryLookup GetSummary;
   Reporter &Errors;
   PlaceAnalysis Places;
-  llvm::DenseMap<Value, std::vector<Change>> ChangesByRoot;
+  /// By root: every change, and the few that can harm an ordinary reference.
+  llvm::DenseMap<Value, std::vector<Change>> Changes, Overwrites;
   /// Views to copy where they are defined, and where they are used.
   llvm::SetVector<Value> CopiedViews;
   llvm::SetVector<mlir::OpOperand *> CopiedUses;
@@ -105,7 +106,9 @@ void FunctionChecker::addChange(const Change &New) {
   else if (ChangesOld && Root.getDefiningOp<kernel::TableOp>())
     Errors.error(New.Op->getLoc(), "this changes a module constant, which is "
                                    "read-only; change a copy(...) of it");
-  ChangesByRoot[Root].push_back(New);
+  Changes[Root].push_back(New);
+  if (New.Kind == Effect::Replace || New.Kind == Effect::Create)
+    Overwrites[Root].push_back(New);
 
   if (!New.Target.getParameter())
     return;
@@ -213,8 +216,10 @@ void FunctionChecker::checkLifetime(Value Pointer) {
   llvm::SmallDenseMap<mlir::Block *, llvm::SmallVector<const Change *, 2>>
       Harms;
   for (const Place &Held : Places.get(Pointer)) {
-    auto Found = ChangesByRoot.find(Held.Root);
-    if (Found == ChangesByRoot.end())
+    auto &Candidates =
+        isView(Pointer) || Use.Slices.contains(Pointer) ? Changes : Overwrites;
+    auto Found = Candidates.find(Held.Root);
+    if (Found == Candidates.end())
       continue;
     for (const Change &Each : Found->second)
       if (harms(Each, Pointer, Held))

@@ -10,9 +10,10 @@ static const char *adviseOn(llvm::StringRef Builtin) {
       .Case("print", "use sbf.log")
       .Cases({"copy.copy", "copy.deepcopy"}, "use sbf.copy")
       .Case("round", "it takes one number, and gives an integer")
-      .Cases({"math.pow", "math.exp", "math.log", "math.log2", "math.log10",
-              "math.sin", "math.cos", "math.tan"},
-             "its result depends on the maths library, so use a table or a series")
+      .Cases(
+          {"math.pow", "math.exp", "math.log", "math.log2", "math.log10",
+           "math.sin", "math.cos", "math.tan"},
+          "its result depends on the maths library, so use a table or a series")
       .Case("bytearray", "use Array[u8, Literal[N]], and bytes(...) of it")
       .Case("sbf.Array", "an array is made from a list, as in [0] * N")
       .Cases({"isinstance", "type"}, "each value's type is already known")
@@ -68,7 +69,7 @@ Value FunctionBuilder::callBuiltin(const Object &Builtin, const Node &Call) {
   if (Name == "Pubkey") {
     Value Key = Only();
     if (Key.is(Type::String))
-      return refuse("make this address a module constant, and use that here");
+      return parseAtBuildTime(Call);
     return check(toBytes(Key), *Types.getPubkey(), "an address");
   }
   return callNumeric(Builtin.Name, Given);
@@ -191,7 +192,8 @@ Value FunctionBuilder::callReduction(llvm::StringRef Name, const Node &Call) {
   unsigned Total = addTemporary(Start ? toInt(emit(*Start)) : makeInt(0));
   consume(Source, Total, [&](const Value &Item) {
     if (Item.is(Type::Float))
-      refuse("the sum of floats differs between versions of Python; add them in a loop");
+      refuse("the sum of floats differs between versions of Python; add them "
+             "in a loop");
     setLocal(Total, compute(Arithmetic::Add, getLocal(Total), Item));
   });
   return dropLocal();

@@ -76,6 +76,15 @@ Values FunctionBuilder::bindExactly(llvm::StringRef Name,
                               (Given.Named.empty() ? "" : ", by position")));
 }
 
+Value FunctionBuilder::parseAtBuildTime(const Node &Call) {
+  llvm::ArrayRef<const Node *> Operands = Call.children("args");
+  if (Operands.size() != 1 || !Operands[0]->is(Syntax::Constant) ||
+      Call.optional("keywords"))
+    return refuse("this takes a literal string here; make the result a module "
+                  "constant");
+  return import(Target.Function->evaluate(Call));
+}
+
 Value FunctionBuilder::callObject(const Value &Called, const Node &Call) {
   if (!Called.is(Type::Static))
     return refuse(Called, describe(Called) + " cannot be called");
@@ -92,7 +101,8 @@ Value FunctionBuilder::callObject(const Value &Called, const Node &Call) {
   case Object::IntegerType:
   case Object::FloatType: {
     Value Number = bindExactly(Host.Name, emitArguments(Call), 1)[0];
-    return check(Host.is(Object::FloatType) ? convertToFloat(Number) : toInt(Number),
+    return check(Host.is(Object::FloatType) ? convertToFloat(Number)
+                                            : toInt(Number),
                  *Types.resolve(Host, Here->Loc), "");
   }
   case Object::StructType:
@@ -134,9 +144,18 @@ Value FunctionBuilder::callMethod(const Value &Owner, llvm::StringRef Name,
     return callFunction(*Member, Class, Given);
   }
 
-  if (IsStatic && Name == "from_bytes" &&
-      (Class->is(Object::IntegerType) || Class->Name == "int"))
-    return callFromBytes(emitArguments(Call));
+  if (IsStatic && (Class->is(Object::IntegerType) || Class->Name == "int")) {
+    Arguments Given = emitArguments(Call);
+    if (Name == "from_bytes")
+      return callFromBytes(Given);
+    if (Given.Positional.empty())
+      return refuse("'int." + Name + "' needs a number");
+    Value Number = toInt(Given.Positional.front());
+    Given.Positional.erase(Given.Positional.begin());
+    return callIntMethod(Number, Name, Given);
+  }
+  if (IsStatic && Class->Name == "bytes" && Name == "fromhex")
+    return parseAtBuildTime(Call);
   if (Owner.Ty->isInteger())
     return callIntMethod(toInt(Owner), Name, emitArguments(Call));
   if (Owner.is(Type::Bytes) || Owner.is(Type::String))

@@ -28,9 +28,12 @@ Value ValueBuilder::import(const Object &Source, const Type *Declared,
       return refuse("this integer is far beyond the 512 bits of a kernel");
     return makeInt(Source.Number);
   case Object::Float: {
-    Value Number = makeFloat(
-        llvm::APFloat(llvm::APFloat::IEEEdouble(), Source.Data).convertToDouble());
-    return Declared && Declared->is(Type::Float) ? roundToDeclared(Number, *Declared) : Number;
+    Value Number =
+        makeFloat(llvm::APFloat(llvm::APFloat::IEEEdouble(), Source.Data)
+                      .convertToDouble());
+    return Declared && Declared->is(Type::Float)
+               ? roundToDeclared(Number, *Declared)
+               : Number;
   }
   case Object::String:
     return makeText(Type::String, Source.Data);

@@ -157,12 +157,14 @@ std::optional<Value> ValueBuilder::applyToFloat(llvm::StringRef Function,
   }
   if (Function == "math.isnan")
     return compareFloats(Predicate::ne, V, V);
-  bool IsAbs = Function == "math.fabs" || (Function == "abs" && V.is(Type::Float));
+  bool IsAbs =
+      Function == "math.fabs" || (Function == "abs" && V.is(Type::Float));
   if (!IsAbs && Function != "math.isinf" && Function != "math.isfinite")
     return std::nullopt;
   Value Size = wrap(Type::Float, create<mlir::LLVM::FAbsOp>(toIR(toFloat(V))));
   if (IsAbs)
     return Size;
   return compareFloats(Function == "math.isinf" ? Predicate::eq : Predicate::lt,
-                       Size, makeFloat(std::numeric_limits<double>::infinity()));
+                       Size,
+                       makeFloat(std::numeric_limits<double>::infinity()));
 }

@@ -189,6 +189,8 @@ private:
   /// Exactly `Count` arguments, by position.
   Values bindExactly(llvm::StringRef Name, const Arguments &Given,
                      unsigned Count);
+  /// Has Python run a built-in call on a literal string.
+  Value parseAtBuildTime(const Node &Call);
   Value callObject(const Value &Called, const Node &Call);
   Value callFunction(const Object &Function, const Object *Class,
                      Arguments Given);

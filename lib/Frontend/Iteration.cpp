@@ -101,9 +101,10 @@ void FunctionBuilder::consume(const Stream &Source,
             (Iterable.IsConstant ? AlwaysUnrolled * 4 : MaxUnrolled);
     if (!Unroll && !AreSeparate)
       return iterate(Iterable, All, Body);
-    for (const Value &Item : getItems(Iterable))
-      if (isReachable())
-        Body(Item);
+    // Each item is read in its turn, because the body may change the next.
+    uint64_t Count = countItems(Iterable);
+    for (uint64_t Position = 0; Position < Count && isReachable(); ++Position)
+      Body(getItem(Iterable, makeInt(Position)));
     return;
   }
 

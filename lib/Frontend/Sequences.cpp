@@ -136,11 +136,15 @@ Value ValueBuilder::getField(const Value &Record, unsigned Position) {
               *Record.Ty->Elements[Position], Record.Holder);
 }
 
-Values ValueBuilder::getItems(const Value &Sequence) {
+uint64_t ValueBuilder::countItems(const Value &Sequence) {
   Value Length = getLength(Sequence);
   Length.Origin = Sequence.Origin;
+  return toCount(Length, "the number of items here", MaxUnrolled);
+}
+
+Values ValueBuilder::getItems(const Value &Sequence) {
   Values Items;
-  uint64_t Count = toCount(Length, "the number of items here", MaxUnrolled);
+  uint64_t Count = countItems(Sequence);
   for (uint64_t Position = 0; Position < Count; ++Position) {
     Value &Item = Items.emplace_back(getItem(Sequence, makeInt(Position)));
     Item.Origin = Item.Origin ? Item.Origin : Sequence.Origin;

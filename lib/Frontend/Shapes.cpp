@@ -104,8 +104,7 @@ Value ValueBuilder::getShape(const Type &Declared) {
     Values Items;
     for (const Type *Element : Declared.Elements)
       Items.push_back(getShape(*Element));
-    Shape =
-        makeItems(Shape.Ty, Items);
+    Shape = makeItems(Shape.Ty, Items);
   }
   Shape.Holder = Sharing::Shared;
   return Shape;

@@ -274,11 +274,9 @@ Value ValueBuilder::receive(const Type &Declared, mlir::ValueRange &Parts) {
     Values Items;
     for (const Type *Element : Declared.Elements)
       Items.push_back(receive(*Element, Parts));
-    return makeItems(Types.getValueType(Declared),
-                     Items);
+    return makeItems(Types.getValueType(Declared), Items);
   }
-  Value Result{Types.getValueType(Declared),
-               Parts.front()};
+  Value Result{Types.getValueType(Declared), Parts.front()};
   Parts = Parts.drop_front();
   if (Declared.is(Type::Int) || Declared.is(Type::Enum))
     Result.IR = create<kernel::ExactOp>(Result.IR);

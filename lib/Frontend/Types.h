@@ -82,7 +82,8 @@ public:
   const Type *get(Type::Category Kind) const { return Plain.at(Kind); }
   /// The type of the values that are read from a `Declared`.
   const Type *getValueType(const Type &Declared) const {
-    bool IsPlain = Declared.Bits || (Declared.is(Type::Tuple) && !Declared.Class);
+    bool IsPlain =
+        Declared.Bits || (Declared.is(Type::Tuple) && !Declared.Class);
     return IsPlain ? get(Declared.Kind) : &Declared;
   }
   const Type *getInteger(unsigned Bits, bool IsSigned);

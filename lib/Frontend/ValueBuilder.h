@@ -141,7 +141,8 @@ protected:
   mlir::Value narrowFloat(mlir::Value Wide, const Type &Declared);
   Value negateFloat(const Value &V);
   Value computeFloat(Syntax Operator, const Value &Left, const Value &Right);
-  Value compareFloats(Predicate Relation, const Value &Left, const Value &Right);
+  Value compareFloats(Predicate Relation, const Value &Left,
+                      const Value &Right);
   static bool mayBeNaN(const Value &V);
   Value roundToInt(llvm::StringRef Function, const Value &V);
   /// Nothing unless `Function` is a built-in that takes one float.
@@ -155,7 +156,8 @@ protected:
   Value getIteratorItem(const Value &Iterator, const Value &Position);
   Value selectItem(const Value &Sequence, const Value &Position);
   Value getField(const Value &Record, unsigned Position);
-  /// The items of a sequence whose length is known and small.
+  /// These two need a sequence whose length is known and small.
+  uint64_t countItems(const Value &Sequence);
   Values getItems(const Value &Sequence);
   Value slice(const Value &Sequence, std::optional<Value> Start,
               std::optional<Value> Stop);

@@ -121,7 +121,8 @@ mlir::Value ValueBuilder::toIR(const Value &V) {
     return create<mlir::arith::ConstantOp>(
         Builder.getBoolAttr(*V.getNumber() != 0));
   case Type::Float:
-    return create<mlir::arith::ConstantOp>(llvm::cast<mlir::FloatAttr>(V.Constant));
+    return create<mlir::arith::ConstantOp>(
+        llvm::cast<mlir::FloatAttr>(V.Constant));
   case Type::Int:
   case Type::Enum:
     return create<kernel::ConstantOp>(*V.getNumber());
@@ -145,7 +146,8 @@ Value ValueBuilder::toInt(const Value &V) {
     return V.IR ? wrap(Type::Int, create<kernel::ExactOp>(V.IR))
                 : makeInt(*V.getNumber());
   refuse(V, "expected an integer, but this is " + describe(V) +
-                (V.is(Type::Float) ? "; convert it with int(...)" : V.is(Type::Enum)    ? "; use '.value', or an IntEnum"
+                (V.is(Type::Float)   ? "; convert it with int(...)"
+                 : V.is(Type::Enum)  ? "; use '.value', or an IntEnum"
                  : V.is(Type::Bytes) ? "; use int.from_bytes"
                                      : ""));
   return makeInt(0);

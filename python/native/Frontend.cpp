@@ -37,7 +37,7 @@ public:
   const Object *lookUp(llvm::StringRef Key) const override {
     return ask("look_up", Key.str());
   }
-  const Object &evaluate(const Node &Annotation) const override;
+  const Object &evaluate(const Node &Expression) const override;
 
 private:
   template <typename... Arguments>
@@ -200,8 +200,8 @@ const Node *PythonObject::getDefinition() const {
   return Definition;
 }
 
-const Object &PythonObject::evaluate(const Node &Annotation) const {
-  const Object *Result = ask("evaluate", Owner.getOriginal(Annotation));
+const Object &PythonObject::evaluate(const Node &Expression) const {
+  const Object *Result = ask("evaluate", Owner.getOriginal(Expression));
   return Result ? *Result : *this;
 }
 

@@ -77,7 +77,7 @@ class Object:
         return None
 
     def evaluate(self, annotation: ast.expr) -> "Object":
-        """The value of a local's annotation, which Python never computes."""
+        """The value of, say, a local's annotation, which Python never computes."""
         assert isinstance(self._value, FunctionType)
         return self._program.evaluate(annotation, self._value.__globals__, _closure(self._value))
 

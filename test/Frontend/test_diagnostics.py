@@ -112,7 +112,7 @@ CALLS = [
     ("line.start.shift($data)", "'step' of 'Point.shift' is declared u64"),
     ("x = a.to_bytes($b, 'little')", "the length must be known at build time"),
     ("x = a.to_bytes(8, $'middle')", "the byte order must be"),
-    ("x = $Pubkey('11111111111111111111111111111111')", "make this address a module constant"),
+    ("x = $Pubkey('111')", "a Pubkey has 32 bytes, not 3"),
     ("x = unchecked.load(u8, $a)", "is declared Address, but this is int"),
     ("x = unchecked.address_of($a)", "has an address"),
     ("x = $unchecked.address_of(data) * 2", "an Address has only"),

@@ -57,7 +57,9 @@ def through_storage(x: f64, y: f64) -> f64:
 
 @kernel
 def main(which: u8, x: f64, y: f64) -> f64:
-""" + "".join(f"    if which == {n}:\n        return {text}\n" for n, text in enumerate(EXPRESSIONS))
+""" + "".join(
+    f"    if which == {n}:\n        return {text}\n" for n, text in enumerate(EXPRESSIONS)
+)
 SOURCE += "    raise KeyError\n"
 POSITIVE = [0.0, 5e-324, 1e-40, 0.1, 0.5, 1.5, 2.5, 2.0**53 + 2, 2.0**100, 3.5e38, 1e308, math.inf]
 VALUES = [*POSITIVE, *(-value for value in POSITIVE), math.nan]

@@ -110,6 +110,37 @@ def tail(book: Book, start: u8) -> bytes:
     return book.tag[start:]
 
 
+@kernel
+def same(data: bytes) -> bytes:
+    return data
+
+
+@kernel
+def bump(row: Row) -> u32:
+    row[5] += 1
+    return row[0]
+
+
+@case
+def comprehension_sees_changes(a: u8, b: u8, data: bytes) -> i64:
+    row = make_row(a, b)
+    return fold(list(bump(row) + item for item in row))
+
+
+@case
+def bytes_through_a_call_and_round_a_loop(a: u8, b: u8, data: bytes) -> i64:
+    previous = current = b""
+    for byte in data:
+        previous, current = current, same(bytes([byte, a]))
+    return int.from_bytes(previous + current, "big")
+
+
+@case
+def parsed_at_build_time(a: u8, b: u8, data: bytes) -> i64:
+    key = Pubkey("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA")
+    return key[a] + bytes.fromhex("00ff10")[b] + int.bit_length(a * b)
+
+
 @case
 def reductions(a: u8, b: u8, data: bytes) -> i64:
     row = make_row(a, b)
