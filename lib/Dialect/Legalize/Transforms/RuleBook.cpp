@@ -112,7 +112,7 @@ void RuleBook::addSet(Operation *Op, bool IsExtra) {
   });
   if (auto Target = dyn_cast<TargetOp>(Op)) {
     if (std::optional<StringRef> Arch = Target.getArch()) {
-      if (!llvm::is_contained(getArchNames(), *Arch))
+      if (IsExtra && !llvm::is_contained(getArchNames(), *Arch))
         fail(Op->getLoc()) << "there is no SBPF version '" << *Arch << "'";
       Archs.push_back(Arch->str());
     }
