@@ -2,10 +2,43 @@
 
 !Lo = i101
 !Hi = i102
+!Bits = i200
 !T = !llvm.struct<(i100)>
 
 legalize.rule_set @any_type {
   legalize.generic [!T]
+  legalize.let !Bits = (int(!T))
+
+  legalize.rule @load_as_integer(%address: !llvm.ptr) {
+    %r = llvm.load %address : !llvm.ptr -> !T
+    legalize.require (is_float(!T) or is_vector(!T))
+    legalize.replace {
+      %bits = llvm.load %address {alignment = 1} : !llvm.ptr -> !Bits
+      %result = legalize.join %bits : (!Bits) -> !T
+      legalize.yield %result : !T
+    }
+  }
+
+  legalize.rule @store_as_integer(%x: !T, %address: !llvm.ptr) {
+    llvm.store %x, %address : !T, !llvm.ptr
+    legalize.require (is_float(!T) or is_vector(!T))
+    legalize.replace {
+      %bits = legalize.part %x at (0) : !T to !Bits
+      llvm.store %bits, %address {alignment = 1} : !Bits, !llvm.ptr
+      legalize.yield
+    }
+  }
+
+  legalize.rule @freeze_as_integer(%x: !T) {
+    %r = llvm.freeze %x : !T
+    legalize.require (is_float(!T))
+    legalize.replace {
+      %bits = legalize.part %x at (0) : !T to !Bits
+      %frozen = llvm.freeze %bits : !Bits
+      %result = legalize.join %frozen : (!Bits) -> !T
+      legalize.yield %result : !T
+    }
+  }
 
   // One branch serves all the pieces.
   legalize.rule @select(%condition: i1, %a: !T, %b: !T) {

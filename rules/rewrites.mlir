@@ -41,6 +41,17 @@ legalize.rule_set @rewrites {
     }
   }
 
+  // Compilers for other machines spell a remainder out.
+  legalize.rewrite @remainder(%a: !N, %b: !N) {
+    %quotient = llvm.udiv %a, %b : !N
+    %multiple = llvm.mul %quotient, %b : !N
+    %rest = llvm.sub %a, %multiple : !N
+    legalize.replace {
+      %result = llvm.urem %a, %b : !N
+      legalize.yield %result : !N
+    }
+  }
+
   // At most one bit is set when clearing the lowest leaves none.
   legalize.rewrite @at_most_one_bit(%x: !N) {
     %count = llvm.intr.ctpop(%x) : (!N) -> !N

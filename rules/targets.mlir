@@ -37,7 +37,14 @@ legalize.rule_set @basics {
                                    named("llvm.intr.ucmp"))
   legalize.include @overflow when (named("llvm.intr.sa") or named("llvm.intr.ua") or
                                    named("llvm.intr.ss") or named("llvm.intr.us"))
-  legalize.include @any_type when (named("llvm.select") or named("llvm.freeze") or
+  legalize.include @soft_float when (is_float(type) and not named("llvm.load") and
+                                     not named("llvm.store") and not named("llvm.mlir."))
+  legalize.include @float_to_integer when (named("llvm.fpto") or named("llvm.sitofp") or
+                                           named("llvm.uitofp"))
+  legalize.include @vectors when (is_vector(type))
+  legalize.include @atomics when (named("llvm.atomicrmw") or named("llvm.cmpxchg") or
+                                  named("llvm.fence") or attribute("ordering"))
+  legalize.include @any_type when (is_float(type) or is_vector(type) or named("llvm.select") or
                                    named("llvm.va_arg") or named("sbf.load") or named("sbf.store"))
   legalize.include @hints when (named("llvm.intr.assume") or named("llvm.intr.ex"))
 }

@@ -1,1 +1,8 @@
-sbf_bitcode(helpers/divide.bc divide.c)
+# A branch costs 1 CU, so computing both sides of one never pays.
+set(flags -fno-unroll-loops -mllvm -phi-node-folding-threshold=0
+  -mllvm -two-entry-phi-node-folding-threshold=0 -mllvm -speculate-one-expensive-inst=false
+  -mllvm -simplifycfg-branch-fold-threshold=0)
+
+foreach(name divide float_arithmetic float_conversion)
+  sbf_bitcode(helpers/${name}.bc ${name}.c FLAGS ${flags})
+endforeach()

@@ -114,20 +114,16 @@ u128 __sbf_urem_128_128(u128 dividend, u128 divisor) {
   return remainder;
 }
 
-#define DIGIT_LOOP _Pragma("clang loop unroll(disable)")
-
 typedef u32 __attribute__((may_alias)) Digit;
 typedef u64 __attribute__((may_alias, aligned(4))) DigitPair;
 
 INLINE u64 scale_digits(Digit *digit, const Digit *end, u64 scale) {
   u64 carry = 0;
-  DIGIT_LOOP do {
+  do {
     carry += *digit * scale;
     *digit = carry;
     carry = high_digit(carry);
-  }
-  while (++digit != end)
-    ;
+  } while (++digit != end);
   return carry;
 }
 
@@ -136,14 +132,12 @@ INLINE u64 scale_digits(Digit *digit, const Digit *end, u64 scale) {
 INLINE u64 divide_by_digit(Digit *start, Digit *end, i64 distance,
                            u64 divisor) {
   u64 rest = 0;
-  DIGIT_LOOP do {
+  do {
     --end;
     rest = rest << 32 | *end;
     end[distance] = rest / divisor;
     rest %= divisor;
-  }
-  while (end != start)
-    ;
+  } while (end != start);
   return rest;
 }
 
@@ -154,26 +148,22 @@ INLINE u64 subtract_multiple(Digit *window, const Digit *divisor,
   Digit *digit = window;
   const Digit *by = divisor;
   u64 borrow = 0;
-  DIGIT_LOOP do {
+  do {
     // The complement turns the subtraction into a sum that fits a word.
     borrow += quotient * *by + (*digit ^ 0xffffffffUL);
     *digit++ = ~borrow;
     borrow = high_digit(borrow);
-  }
-  while (++by != divisor_end)
-    ;
+  } while (++by != divisor_end);
   u64 top = *digit;
   *digit = 0;
   if (LIKELY(top >= borrow))
     return quotient;
   u64 carry = 0;
-  DIGIT_LOOP do {
+  do {
     carry += (u64)*window + *divisor;
     *window++ = carry;
     carry = high_digit(carry);
-  }
-  while (++divisor != divisor_end)
-    ;
+  } while (++divisor != divisor_end);
   return quotient - 1;
 }
 
@@ -192,7 +182,8 @@ void __sbf_udivrem(Digit *dividend, Digit *divisor, Digit *quotient,
     return;
   if (length == 1) {
     u64 rest = divide_by_digit(dividend, end, distance, *divisor);
-    DIGIT_LOOP while (--end != dividend) * (volatile Digit *)end = 0;
+    while (--end != dividend)
+      *(volatile Digit *)end = 0;
     *dividend = rest;
     return;
   }
@@ -202,15 +193,13 @@ void __sbf_udivrem(Digit *dividend, Digit *divisor, Digit *quotient,
   *end = scale_digits(dividend, end, scale);
   u64 leading = *(DigitPair *)(divisor_end - 2);
   Digit *window = end - length;
-  DIGIT_LOOP do {
+  do {
     u64 rest = *(DigitPair *)(window + length - 1);
     u64 estimate = LIKELY(rest < leading)
                        ? divide_step(&rest, window[length - 2], leading)
                        : 0xffffffff;
     window[distance] =
         subtract_multiple(window, divisor, divisor_end, estimate);
-  }
-  while (window-- != dividend)
-    ;
+  } while (window-- != dividend);
   divide_by_digit(dividend, dividend + length, 0, scale);
 }

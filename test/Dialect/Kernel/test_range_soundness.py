@@ -51,7 +51,7 @@ class Writer:
         x, y = self.pick(*self.names), self.expression(self.random.randrange(depth))
         x, y = self.pick((x, y), (x, y), (y, x))
         return self.pick(
-            *(f"({x} {operator} {y})" for operator in "+ + - - * // % & | ^".split()),
+            *(f"({x} {operator} {y})" for operator in ["+", "+", "-", "-", "*", "//", "%", "&", "|", "^"]),
             *(f"{function}({x}, {y})" for function in ["min", "max", "ceil_div", "trunc_div"]),
             f"({x} << ({y} % 5))",
             f"({x} >> ({y} & 127))",
@@ -140,7 +140,7 @@ class TooCostlyError(Exception):
 
 
 def load(body, **names):
-    exec(HEAD + body, names)  # noqa: S102
+    exec(HEAD + body, names)
     return names["main"]
 
 

@@ -228,9 +228,16 @@ def Legalize_SameOp : Legalize_Op<"same"> {
 
 def Legalize_UseOp : Legalize_Op<"use"> {
   let summary = "Applies a `legalize.define`, or calls a helper";
-  let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<AnyType>:$inputs);
+  let description = [{
+    Types after a helper's name choose among its variants: `@add[f32]` calls
+    `add_f32`.
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<AnyType>:$inputs,
+                       OptionalAttr<TypeArrayAttr>:$variant);
   let results = (outs Variadic<AnyType>:$outputs);
-  let assemblyFormat = "$callee `(` $inputs `)` attr-dict `:` functional-type($inputs, $outputs)";
+  let assemblyFormat = [{
+    $callee `` ($variant^)? `(` $inputs `)` attr-dict `:` functional-type($inputs, $outputs)
+  }];
 }
 
 // These three see a value of any type as a string of bits, lowest first, with

@@ -19,6 +19,13 @@ inline mlir::SuccessorOperands getPassedValues(mlir::BlockOperand &Edge) {
       .getSuccessorOperands(Edge.getOperandNumber());
 }
 
+/// The successor that a conditional branch or a switch takes on `Tested`.
+unsigned getTakenSide(mlir::Operation *Branch, const llvm::APInt &Tested);
+
+/// A jump to that successor.
+mlir::Operation *makeJump(mlir::OpBuilder &Build, mlir::Operation *Branch,
+                          const llvm::APInt &Tested);
+
 /// Lets `removeDeadCode` drop `Call` if its result is unused.
 void markPure(mlir::LLVM::CallOp Call);
 

@@ -79,6 +79,9 @@ public:
   const OpEntry &lookup(llvm::StringRef Key) { return getEntry(Key); }
   const OpEntry &lookup(mlir::Operation *Op);
 
+  /// `Helper` is a `legalize.helpers` or an `llvm.func`.
+  void addHelper(llvm::StringRef Name, mlir::Operation *Helper);
+
   /// Reads the deferred rule sets whose condition `Op` satisfies.
   void loadSetsFor(mlir::Operation *Op);
   /// Reads all deferred rule sets, and says whether there were any.

@@ -141,7 +141,7 @@ static LogicalResult verifyReplacement(Region &Body) {
     if (!Reached.contains(&Code))
       return Code.front().emitError("no earlier block branches to this one");
     if (!isa<YieldOp, PerLaneOp, RefuseOp, LLVM::BrOp, LLVM::CondBrOp,
-             LLVM::UnreachableOp>(Code.back()))
+             LLVM::SwitchOp, LLVM::UnreachableOp>(Code.back()))
       return Code.back().emitOpError("cannot end a block of a replacement");
     for (Operation &Op : Code)
       if (Op.getNumRegions())

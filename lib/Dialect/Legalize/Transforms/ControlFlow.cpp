@@ -9,6 +9,26 @@
 using namespace mlir;
 using namespace sbf::legalize;
 
+unsigned sbf::legalize::getTakenSide(Operation *Branch, const APInt &Tested) {
+  auto Switch = dyn_cast<LLVM::SwitchOp>(Branch);
+  if (!Switch || !Switch.getCaseValues())
+    return !Switch && Tested.isZero();
+  auto Cases = Switch.getCaseValuesAttr().getValues<APInt>();
+  auto Found = llvm::find_if(Cases, [&](const APInt &Case) {
+    return APInt::isSameValue(Case, Tested);
+  });
+  return Found == Cases.end() ? 0 : Found - Cases.begin() + 1;
+}
+
+Operation *sbf::legalize::makeJump(OpBuilder &Build, Operation *Branch,
+                                   const APInt &Tested) {
+  unsigned Side = getTakenSide(Branch, Tested);
+  return LLVM::BrOp::create(
+      Build, Branch->getLoc(),
+      getPassedValues(Branch->getBlockOperands()[Side]).getForwardedOperands(),
+      Branch->getSuccessor(Side));
+}
+
 //===--- Dead code --------------------------------------------------------===//
 
 void sbf::legalize::markPure(LLVM::CallOp Call) {

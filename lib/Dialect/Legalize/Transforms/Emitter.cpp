@@ -269,24 +269,12 @@ Values Emitter::lower(Operation *Op) {
 }
 
 void Emitter::emitTerminator(Operation *Op) {
-  std::optional<unsigned> Taken;
-  if (auto Branch = dyn_cast<LLVM::CondBrOp>(Op)) {
-    if (Facts Known = getFacts(Branch.getCondition()); Known.getConstant())
-      Taken = Known.getConstant()->isZero();
-  } else if (auto Switch = dyn_cast<LLVM::SwitchOp>(Op)) {
-    if (!Switch.getCaseValues()) {
-      Taken = 0;
-    } else if (Facts Known = getFacts(Switch.getValue()); Known.getConstant()) {
-      auto Cases = Switch.getCaseValuesAttr().getValues<APInt>();
-      auto Found = llvm::find(Cases, *Known.getConstant());
-      Taken = Found == Cases.end() ? 0 : Found - Cases.begin() + 1;
+  if (isa<LLVM::CondBrOp, LLVM::SwitchOp>(Op)) {
+    if (Facts Known = getFacts(Op->getOperand(0)); Known.getConstant()) {
+      Operation *Old = Op;
+      Op = makeJump(Build, Old, *Known.getConstant());
+      discard(Old);
     }
-  }
-  if (Taken) {
-    SuccessorOperands Passed =
-        cast<BranchOpInterface>(Op).getSuccessorOperands(*Taken);
-    discard(std::exchange(Op, make<LLVM::BrOp>(Passed.getForwardedOperands(),
-                                               Op->getSuccessor(*Taken))));
   }
   if (Options.At == Stage::Final)
     lowerTerminator(*this, Op);

@@ -164,6 +164,16 @@ Term isNamed(In C) {
   return getRuleKey(C.M.Subject, Storage).starts_with(C.text(0));
 }
 
+Term getNameIndex(In C) {
+  auto Any = dyn_cast_or_null<AnyOp>(C.M.Applied ? C.M.Applied->Root : nullptr);
+  if (!Any)
+    return C.fail("needs a pattern that ends in 'legalize.any'");
+  SmallString<32> Storage;
+  auto Names = Any.getNames().getAsValueRange<StringAttr>();
+  return std::distance(Names.begin(),
+                       llvm::find(Names, getRuleKey(C.M.Subject, Storage)));
+}
+
 Term getAttribute(In C) {
   Attribute Found = C.M.Subject->getAttr(C.text(0));
   if (auto Number = dyn_cast_or_null<IntegerAttr>(Found))
@@ -259,6 +269,7 @@ const llvm::StringMap<Function> &getFunctions() {
        {0, APPLY(C.M.SubjectType ? Term(C.M.SubjectType)
                                  : Term(C.fail("has no meaning here")))}},
       {"named", {1, isNamed, true}},
+      {"which", {0, getNameIndex, true}},
       {"attribute", {1, getAttribute, true}},
       {"operand", {1, APPLY(C.typeAt(C.M.Subject->getOperandTypes())), true}},
       {"result", {1, APPLY(C.typeAt(C.M.Subject->getResultTypes())), true}},

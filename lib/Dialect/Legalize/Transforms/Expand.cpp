@@ -154,11 +154,15 @@ Operation *Expansion::makeHelperCall(Operation *Op, Operation *Model) {
   const OpEntry &Entry = E.Book.lookup(Op);
   if (Entry.Definition || !Entry.Helper)
     return Op;
-  if (Use.getCallee() == E.Function.getName())
-    M.fail(Model, "the helper @" + Use.getCallee() +
+  std::string Name = Use.getCallee().str();
+  if (ArrayAttr Variant = Use.getVariantAttr())
+    for (Type Example : Variant.getAsValueRange<TypeAttr>())
+      llvm::raw_string_ostream(Name) << '_' << M.resolve(Example, Model);
+  E.Book.addHelper(Name, Entry.Helper);
+  if (Name == E.Function.getName())
+    M.fail(Model, "the helper @" + Name +
                       " needs this rule, and so would call itself");
-  auto Call = E.make<LLVM::CallOp>(Use.getResultTypes(), Use.getCalleeAttr(),
-                                   Use.getInputs());
+  auto Call = E.make<LLVM::CallOp>(Use.getResultTypes(), Name, Use.getInputs());
   if (Entry.Helper->hasAttr("pure"))
     markPure(Call);
   E.discard(Op);
@@ -240,17 +244,19 @@ void Expansion::finishBlock(Operation *Model) {
     return leaveFor(nullptr, buildPerLane(E, M.Subject));
   }
 
-  auto Branch = cast<LLVM::CondBrOp>(Model);
-  Value Condition = M.lookup(Branch.getCondition());
+  auto Branch = cast<BranchOpInterface>(Model);
+  Value Condition = M.lookup(Model->getOperand(0));
   auto Follow = [&](unsigned Side) {
     leaveFor(Branch->getSuccessor(Side),
              lookup(Branch.getSuccessorOperands(Side).getForwardedOperands()));
   };
   if (Facts Known = E.getFacts(Condition); Known.getConstant())
-    return Follow(Known.getConstant()->isZero());
+    return Follow(getTakenSide(Model, *Known.getConstant()));
+  if (isa<LLVM::SwitchOp>(Model))
+    return M.fail(Model, "a replacement can switch only on a constant");
   Block *False = E.createBlock(), *True = E.createBlock();
   auto New = E.make<LLVM::CondBrOp>(Condition, True, False);
-  New.setBranchWeightsAttr(Branch.getBranchWeightsAttr());
+  New.setBranchWeightsAttr(cast<LLVM::CondBrOp>(Model).getBranchWeightsAttr());
   E.append(New);
   for (unsigned Side : {0, 1}) {
     E.Current = New->getSuccessor(Side);

@@ -125,6 +125,13 @@ void RuleBook::addSet(Operation *Op, bool IsExtra) {
       addMember(&Member, Set);
 }
 
+void RuleBook::addHelper(StringRef Name, Operation *Helper) {
+  Operation *&Known = Entries[("@" + Name).str()].Helper;
+  auto Function = dyn_cast<LLVM::LLVMFuncOp>(Helper);
+  if (!Known || !Function || !Function.isExternal())
+    Known = Helper;
+}
+
 void RuleBook::addMember(Operation *Op, RuleSet &Set) {
   if (auto Include = dyn_cast<IncludeOp>(Op)) {
     if (Include.getCondition())
@@ -144,11 +151,9 @@ void RuleBook::addMember(Operation *Op, RuleSet &Set) {
   } else if (auto Helpers = dyn_cast<HelpersOp>(Op)) {
     for (StringRef Name :
          Helpers.getNames().getAsValueRange<FlatSymbolRefAttr>())
-      Entries[("@" + Name).str()].Helper = Op;
+      addHelper(Name, Op);
   } else if (auto Function = dyn_cast<LLVM::LLVMFuncOp>(Op)) {
-    Operation *&Helper = Entries[("@" + Function.getName()).str()].Helper;
-    if (!Helper || !Function.isExternal())
-      Helper = Op;
+    addHelper(Function.getName(), Op);
   } else if (isa<RuleOp, RewriteOp, DefineOp>(Op)) {
     addRule(Op, Set);
   } else {

@@ -145,10 +145,7 @@ static void copyInto(BlockOperand &Edge, const FactTable &Known) {
   }
   auto Branch = cast<LLVM::CondBrOp>(Build.clone(Code->back(), Copies));
   if (std::optional<APInt> Taken = getConstant(Branch.getCondition())) {
-    LLVM::BrOp::create(
-        Build, Branch.getLoc(),
-        Branch.getSuccessorOperands(Taken->isZero()).getForwardedOperands(),
-        Branch->getSuccessor(Taken->isZero()));
+    makeJump(Build, Branch, *Taken);
     Branch.erase();
   }
 
