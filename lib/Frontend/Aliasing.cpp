@@ -68,8 +68,9 @@ private:
   SummaryLookup GetSummary;
   Reporter &Errors;
   PlaceAnalysis Places;
-  /// By root: every change, and the few that can harm an ordinary reference.
-  llvm::DenseMap<Value, std::vector<Change>> Changes, Overwrites;
+  llvm::DenseMap<Operation *, llvm::SmallVector<Change, 1>> Changes;
+  /// The roots of all changes, and of those that can harm a plain reference.
+  llvm::DenseSet<Value> Changed, Overwritten;
   /// Views to copy where they are defined, and where they are used.
   llvm::SetVector<Value> CopiedViews;
   llvm::SetVector<mlir::OpOperand *> CopiedUses;
@@ -106,9 +107,10 @@ void FunctionChecker::addChange(const Change &New) {
   else if (ChangesOld && Root.getDefiningOp<kernel::TableOp>())
     Errors.error(New.Op->getLoc(), "this changes a module constant, which is "
                                    "read-only; change a copy(...) of it");
-  Changes[Root].push_back(New);
+  Changes[New.Op].push_back(New);
+  Changed.insert(Root);
   if (New.Kind == Effect::Replace || New.Kind == Effect::Create)
-    Overwrites[Root].push_back(New);
+    Overwritten.insert(Root);
 
   if (!New.Target.getParameter())
     return;
@@ -213,45 +215,39 @@ bool FunctionChecker::harms(const Change &Cause, Value Pointer,
 }
 
 void FunctionChecker::checkLifetime(Value Pointer) {
-  llvm::SmallDenseMap<mlir::Block *, llvm::SmallVector<const Change *, 2>>
-      Harms;
-  for (const Place &Held : Places.get(Pointer)) {
-    auto &Candidates =
-        isView(Pointer) || Use.Slices.contains(Pointer) ? Changes : Overwrites;
-    auto Found = Candidates.find(Held.Root);
-    if (Found == Candidates.end())
-      continue;
-    for (const Change &Each : Found->second)
-      if (harms(Each, Pointer, Held))
-        Harms[Each.Op->getBlock()].push_back(&Each);
-  }
-  if (Harms.empty())
+  llvm::ArrayRef<Place> Held = Places.get(Pointer);
+  const auto &AtRisk =
+      isView(Pointer) || Use.Slices.contains(Pointer) ? Changed : Overwritten;
+  if (llvm::none_of(
+          Held, [&](const Place &Each) { return AtRisk.contains(Each.Root); }))
     return;
+  auto FindHarm = [&](Operation *Op) -> const Change * {
+    if (auto Found = Changes.find(Op); Found != Changes.end())
+      for (const Change &Cause : Found->second)
+        for (const Place &Each : Held)
+          if (harms(Cause, Pointer, Each))
+            return &Cause;
+    return nullptr;
+  };
 
   // Walk back from each use to the definition: that is where it is live.
-  Operation *Definition = Pointer.getDefiningOp();
-  llvm::SmallPtrSet<mlir::Block *, 8> LiveOut;
+  llvm::SmallPtrSet<Operation *, 16> Visited;
   for (mlir::OpOperand &Each : Pointer.getUses()) {
-    llvm::SmallVector<Operation *> Ends = {Each.getOwner()};
-    while (!Ends.empty()) {
-      Operation *End = Ends.pop_back_val();
-      mlir::Block *Block = End->getBlock();
-      bool IsHome = Block == Pointer.getParentBlock();
-      if (auto Found = Harms.find(Block); Found != Harms.end())
-        for (const Change *Harm : Found->second) {
-          if (!Harm->Op->isBeforeInBlock(End) ||
-              (IsHome && Definition && !Definition->isBeforeInBlock(Harm->Op)))
-            continue;
-          if (isView(Pointer))
-            CopiedViews.insert(Pointer);
-          else
-            reportStale(Each, *Harm);
-          return;
-        }
-      if (!IsHome)
-        for (mlir::Block *Earlier : Block->getPredecessors())
-          if (LiveOut.insert(Earlier).second)
-            Ends.push_back(Earlier->getTerminator());
+    llvm::SmallVector<Operation *> Pending = {Each.getOwner()};
+    while (!Pending.empty()) {
+      Operation *Op = Pending.pop_back_val();
+      if (!Visited.insert(Op).second)
+        continue;
+      Operation *Previous = Op->getPrevNode();
+      if (!Previous) {
+        if (Op->getBlock() != Pointer.getParentBlock())
+          llvm::append_range(Pending, Op->getBlock()->getUsers());
+      } else if (Previous != Pointer.getDefiningOp()) {
+        if (const Change *Harm = FindHarm(Previous))
+          return isView(Pointer) ? void(CopiedViews.insert(Pointer))
+                                 : reportStale(Each, *Harm);
+        Pending.push_back(Previous);
+      }
     }
   }
 }

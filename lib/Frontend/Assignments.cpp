@@ -153,7 +153,10 @@ void FunctionBuilder::writeAttribute(const Destination &To, const Value &V) {
     callFunction(*Member->getItems()[1], Class, {{Owner, V}, {}});
   else if (Member)
     refuse("'" + Owner.Ty->Name + "." + Name + "' cannot be assigned" +
-           (Position ? "; use a @struct" : ""));
+           (Position ? "; use a @struct"
+            : Member->is(Object::Property)
+                ? "; give it a setter"
+                : "; a field needs a type in the class"));
   else
     refuse(describe(Owner) + " has no field '" + Name + "'");
 }

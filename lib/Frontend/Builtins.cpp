@@ -7,7 +7,7 @@ using namespace sbf::frontend;
 
 static const char *adviseOn(llvm::StringRef Builtin) {
   return llvm::StringSwitch<const char *>(Builtin)
-      .Case("print", "use sbf.log")
+      .Cases({"str", "repr", "format", "hex"}, "strings are constants")
       .Cases({"copy.copy", "copy.deepcopy"}, "use sbf.copy")
       .Case("round", "it takes one number, and gives an integer")
       .Cases(

@@ -42,9 +42,12 @@ Value FunctionBuilder::joinLocal(const Value *A, const Value *B) {
     return A->is(Type::Unusable) ? *A : *B;
   if (std::optional<Value> Shape = join(*A, *B))
     return *Shape;
-  return makeText(Type::Unusable, "is " + describe(*A) + " on one path and " +
-                                      describe(*B) +
-                                      " on another; keep it to one type");
+  return makeText(Type::Unusable,
+                  "is " + describe(*A) + " on one path and " + describe(*B) +
+                      " on another; " +
+                      (A->is(Type::None) || B->is(Type::None)
+                           ? "keep a bool beside it instead of None"
+                           : "keep it to one type"));
 }
 
 Value FunctionBuilder::addArguments(mlir::Block &Block, const Value &Shape,
@@ -148,7 +151,8 @@ mlir::Block *FunctionBuilder::emitLoop(llvm::ArrayRef<unsigned> Changing,
       continue;
     }
     Widened[{Here, Index}] = generalise(Needed);
-    MustRebuild = true;
+    MustRebuild |= !hasFailed();
+    Module.Errors.mute();
   }
   create<mlir::cf::BranchOp>(Header, Parts);
   Builder.clearInsertionPoint();

@@ -42,7 +42,7 @@ void FunctionBuilder::iterate(const Value &Iterable,
     setLocal(Counter, compute(Arithmetic::Add, Position, Step));
     AtEnd = Bindings;
   });
-  if (IsKnown && !AtEnd.empty() && !MustRebuild)
+  if (IsKnown && !AtEnd.empty() && !MustRebuild && !hasFailed())
     carryPastLoop(*Header, AtEnd, Exit.front());
   enter(Exit);
   dropLocal();

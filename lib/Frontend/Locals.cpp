@@ -15,6 +15,7 @@ StorageUse frontend::buildFunctionBody(ModuleBuilder &Module,
 }
 
 std::optional<StorageUse> FunctionBuilder::build() {
+  Module.Errors.beginFunction();
   kernel::FuncOp Function = Target.Op;
   mlir::Region &Body = Function.getBody();
   Body.dropAllReferences();
@@ -36,7 +37,7 @@ std::optional<StorageUse> FunctionBuilder::build() {
            ", but can reach its end; finish it with 'return' or 'raise'");
   else if (isReachable())
     emitReturn(makeNone());
-  if (MustRebuild && !hasFailed())
+  if (MustRebuild)
     return std::nullopt;
   return std::move(Storage);
 }
@@ -141,6 +142,10 @@ Value FunctionBuilder::emitName(const Node &Expression) {
   if (Found == Names.end()) {
     if (const Object *Global = Target.Function->lookUp(Name))
       return import(*Global);
+    for (const Local &Other : Locals)
+      if (Name.size() > 3 && Name.edit_distance(Other.Name) == 1)
+        return refuse("'" + Name + "' is not defined; did you mean '" +
+                      Other.Name + "'?");
     return refuse("'" + Name + "' is not defined");
   }
   const Value *Bound = Bindings[Found->second];

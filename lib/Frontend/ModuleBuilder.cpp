@@ -58,10 +58,8 @@ mlir::OwningOpRef<mlir::ModuleOp> ModuleBuilder::build() {
     Errors.beginFunction();
     getCallee(*Root, nullptr, Module->getLoc());
     for (; Translated < Callees.size(); ++Translated)
-      if (Callee &Next = Callees[Translated]; Next.Op) {
-        Errors.beginFunction();
+      if (Callee &Next = Callees[Translated]; Next.Op)
         Uses[Next.Op] = buildFunctionBody(*this, Next);
-      }
   }
   if (!Errors.hasFailed())
     checkAliasing(*Module, Uses, Errors);

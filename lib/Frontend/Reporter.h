@@ -15,19 +15,23 @@ public:
   void error(mlir::Location Loc, const llvm::Twine &Message,
              std::optional<mlir::Location> NoteLoc = std::nullopt,
              const llvm::Twine &Note = "") {
-    if (std::exchange(FunctionFailed, true) || !Reported.insert(Loc).second)
+    if (std::exchange(FunctionFailed, true) || IsMuted ||
+        !Reported.insert(Loc).second)
       return;
     mlir::InFlightDiagnostic Error = mlir::emitError(Loc, Message);
     if (NoteLoc)
       Error.attachNote(NoteLoc) << Note;
   }
 
-  void beginFunction() { FunctionFailed = false; }
+  void beginFunction() { FunctionFailed = IsMuted = false; }
+  /// For the rest of a function that will be built again.
+  void mute() { IsMuted = true; }
   bool hasFunctionFailed() const { return FunctionFailed; }
   bool hasFailed() const { return !Reported.empty(); }
 
 private:
   bool FunctionFailed = false;
+  bool IsMuted = false;
   llvm::DenseSet<mlir::Location> Reported;
 };
 

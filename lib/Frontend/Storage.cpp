@@ -25,6 +25,8 @@ Value ValueBuilder::refuseMismatch(const Value &V, const Type &Declared,
     Advice = "; call the enum with the value";
   else if (Declared.is(Type::Bytes) && V.is(Type::String))
     Advice = "; write b\"...\"";
+  else if (Declared.is(Type::Int) && V.is(Type::Bytes))
+    Advice = "; use int.from_bytes";
   else if (Declared.is(Type::Int) && V.is(Type::Enum))
     Advice = "; use '.value', or an IntEnum";
   else if (Declared.is(Type::Array) && V.is(Type::Array) &&

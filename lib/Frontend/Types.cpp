@@ -190,6 +190,9 @@ const Type *TypeTable::resolve(const Object &Annotation, mlir::Location Loc) {
   case Object::Failure:
     return refuse(Loc, "cannot evaluate this annotation: " + Annotation.Name);
   case Object::Class:
+    if (Annotation.getAttribute("__members__"))
+      return refuse(
+          Loc, "a Flag can only name constants; declare an integer such as u8");
     return refuse(Loc, "'" + Annotation.Name +
                            "' is not a kernel type; write @struct above the "
                            "class, or derive it from enum.Enum");
@@ -200,8 +203,13 @@ const Type *TypeTable::resolve(const Object &Annotation, mlir::Location Loc) {
     return refuse(Loc, "'" + Annotation.Name +
                            "' is not a kernel type; use integers such as u64, "
                            "bool, bytes, tuples, arrays, structs or enums");
+  case Object::Tuple:
+    return refuse(Loc, "this annotation is not a type; write tuple[A, B]");
+  case Object::List:
+    return refuse(Loc,
+                  "this annotation is not a type; write Array[T, Literal[N]]");
   default:
-    return refuse(Loc, "this annotation is not a type");
+    return refuse(Loc, "this annotation is not a type; use one such as u64");
   }
 }
 

@@ -3,10 +3,25 @@
 import math
 import operator
 import struct
-from typing import TYPE_CHECKING, SupportsFloat, SupportsIndex, TypeAlias
+from typing import TYPE_CHECKING, NoReturn, SupportsFloat, SupportsIndex, TypeAlias, Union
 
 
-class IntegerType:
+class _NumberType:
+    __name__: str
+
+    def __repr__(self) -> str:
+        return self.__name__
+
+    def __getitem__(self, length: object) -> NoReturn:
+        raise TypeError(f"an array is written Array[{self}, Literal[{length}]]")
+
+    def __or__(self, other: object) -> object:
+        return Union[self, other]  # noqa: UP007
+
+    __ror__ = __or__
+
+
+class IntegerType(_NumberType):
     """A range of integers. Calling it checks a value and gives back an `int`."""
 
     def __init__(self, bits: int, *, signed: bool) -> None:
@@ -28,11 +43,8 @@ class IntegerType:
             return int.from_bytes
         raise AttributeError(f"'{self.__name__}' has no attribute '{name}'")
 
-    def __repr__(self) -> str:
-        return self.__name__
 
-
-class FloatType:
+class FloatType(_NumberType):
     """An IEEE 754 format. Calling it rounds a value and gives back a `float`."""
 
     def __init__(self, bits: int) -> None:
@@ -47,9 +59,6 @@ class FloatType:
             return float(struct.unpack("<f", struct.pack("<f", number))[0])
         except OverflowError:
             return math.copysign(math.inf, number)
-
-    def __repr__(self) -> str:
-        return self.__name__
 
 
 if TYPE_CHECKING:
