@@ -1,4 +1,4 @@
-// SBF.h - What the rest of the compiler needs from the SBF back end.
+//===- SBF.h - What the rest of the compiler needs from the back end ------===//
 
 #ifndef SBF_TARGET_SBF_SBF_H
 #define SBF_TARGET_SBF_SBF_H
@@ -11,6 +11,8 @@
 #include <vector>
 
 namespace llvm {
+class MemoryBufferRef;
+class Module;
 class TargetMachine;
 } // namespace llvm
 
@@ -28,6 +30,16 @@ bool archHasFeature(llvm::StringRef Arch, llvm::StringRef Feature);
 
 /// The versions, oldest first. A name's index is its ELF `e_flags` value.
 std::vector<std::string> getArchNames();
+
+/// Stores the variadic arguments of each call in memory, and expands `va_arg`.
+/// The back end does this too, but a caller that is about to change the types
+/// of values must do it first, since the types decide the layout.
+void packVariadicArguments(llvm::Module &M);
+
+/// Assembles a file in rbpf syntax. The error holds the located diagnostics.
+llvm::Error assemble(llvm::MemoryBufferRef Source, llvm::TargetMachine &TM,
+                     llvm::CodeGenFileType FileType,
+                     llvm::raw_pwrite_stream &OS);
 
 /// The `main` of `sbf-llc`.
 int runLlc(int Argc, char **Argv);

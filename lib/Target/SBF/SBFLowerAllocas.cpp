@@ -1,0 +1,172 @@
+//===- SBFLowerAllocas.cpp - Places objects that fit no fixed frame -------===//
+//
+// A function with such objects keeps the edge of their area in a stack slot,
+// starting from r10, and moves r10 past the edge whenever it advances. A size
+// that the stack cannot hold always ends in a fault of the VM.
+//
+// Afterwards llvm.stacksave reads r10, and llvm.stackrestore moves r10 until
+// the stack in use includes an address. r10 never moves back before the return.
+//
+//===----------------------------------------------------------------------===//
+
+#include "SBFPasses.h"
+#include "SBFTargetMachine.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace {
+
+struct SBFLowerAllocas : FunctionPass {
+  static inline char ID = 0;
+  SBFLowerAllocas() : FunctionPass(ID) {}
+
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.addRequired<TargetPassConfig>();
+    Usage.setPreservesCFG();
+  }
+  bool runOnFunction(Function &F) override;
+};
+
+} // namespace
+
+/// Certain to overflow the stack, yet far from wrapping an address.
+static constexpr uint64_t TooLarge = 4 * SBF::StackSize;
+/// Where the stack has gaps, the part of a page that objects may fill. The rest
+/// is for spills.
+static constexpr uint64_t PageBudget = 3 * SBF::PageSize / 4;
+
+static uint64_t getStaticSize(const AllocaInst *Object) {
+  return *Object->getAllocationSize(Object->getDataLayout());
+}
+
+static Value *clampSize(IRBuilder<> &B, Value *Size) {
+  return B.CreateSelect(B.CreateICmpULT(Size, B.getInt64(TooLarge)), Size,
+                        B.getInt64(TooLarge));
+}
+
+static Value *alignUp(IRBuilder<> &B, Value *Address, Align Alignment) {
+  return B.CreateAnd(B.CreateAdd(Address, B.getInt64(Alignment.value() - 1)),
+                     -Alignment.value());
+}
+
+static void replaceObject(AllocaInst &Object, AllocaInst &EdgeSlot,
+                          const SBFSubtarget &STI) {
+  for (User *U : make_early_inc_range(Object.users()))
+    if (isa<LifetimeIntrinsic>(U))
+      cast<Instruction>(U)->eraseFromParent();
+
+  IRBuilder<> B(&Object);
+  Type *Word = B.getInt64Ty();
+  uint64_t ElementSize =
+      Object.getDataLayout().getTypeAllocSize(Object.getAllocatedType());
+  Value *Count = clampSize(B, B.CreateZExt(Object.getArraySize(), Word));
+  Value *Size = clampSize(
+      B, B.CreateMul(Count, B.getInt64(std::min(ElementSize, TooLarge))));
+  Align Alignment = std::min(Object.getAlign(), Align(TooLarge));
+
+  Value *Edge = B.CreateLoad(Word, &EdgeSlot), *Start;
+  if (STI.hasDynamicFrames()) {
+    Edge = Start = B.CreateAnd(B.CreateSub(Edge, Size), -Alignment.value());
+    B.CreateLoad(
+        B.getInt8Ty(),
+        B.CreateIntToPtr(B.CreateSub(Start, B.getInt64(1)), B.getPtrTy()),
+        /*isVolatile=*/true);
+  } else {
+    Start = alignUp(B, Edge, Alignment);
+    if (!STI.hasFlatStack()) {
+      // What does not fit the rest of this page goes in the page after next,
+      // which is mapped whether or not the gaps are in force.
+      Value *PageEnd = alignUp(B, Edge, Align(SBF::PageSize));
+      Start = B.CreateSelect(B.CreateICmpULE(B.CreateAdd(Start, Size), PageEnd),
+                             Start,
+                             B.CreateAdd(PageEnd, B.getInt64(SBF::PageSize)));
+      Size = B.CreateSelect(B.CreateICmpULE(Size, B.getInt64(SBF::PageSize)),
+                            Size, B.getInt64(TooLarge));
+    }
+    Edge = B.CreateAdd(Start, Size);
+  }
+  B.CreateStore(Edge, &EdgeSlot);
+  B.CreateStackRestore(B.CreateIntToPtr(Edge, B.getPtrTy()));
+  Object.replaceAllUsesWith(B.CreateIntToPtr(Start, B.getPtrTy()));
+  Object.eraseFromParent();
+}
+
+/// Takes the largest objects out of `Fixed` until the rest fit a page.
+static SmallVector<AllocaInst *>
+evictFromPage(SmallVector<AllocaInst *> Fixed) {
+  stable_sort(Fixed, [](AllocaInst *A, AllocaInst *B) {
+    return getStaticSize(A) < getStaticSize(B);
+  });
+  uint64_t Used = 0;
+  erase_if(Fixed, [&](AllocaInst *Object) {
+    Used = alignTo(Used, Object->getAlign()) + getStaticSize(Object);
+    return Used <= PageBudget;
+  });
+  return Fixed;
+}
+
+static void refuseLargeObject(AllocaInst &Object, const SBFSubtarget &STI) {
+  if (getStaticSize(&Object) <= SBF::PageSize &&
+      Object.getAlign() <= SBF::PageSize)
+    return;
+  reportUnsupported(*Object.getFunction(),
+                    "a local of " + Twine(getStaticSize(&Object)) +
+                        " bytes does not fit the 4096-byte pages of the SBPF " +
+                        STI.getCPU() +
+                        " stack; use the heap, or a later version",
+                    Object.getDebugLoc());
+}
+
+bool SBFLowerAllocas::runOnFunction(Function &F) {
+  const SBFSubtarget &STI = getSBFSubtarget(*this, F);
+  uint64_t FrameAlignment =
+      STI.hasDynamicFrames() ? SBF::DynamicFrameAlignment : SBF::PageSize;
+  SmallVector<AllocaInst *> Fixed, Hoisted, Dynamic;
+  SmallVector<IntrinsicInst *> Marks;
+  for (Instruction &I : instructions(F)) {
+    if (auto *Object = dyn_cast<AllocaInst>(&I)) {
+      if (!Object->isStaticAlloca()) {
+        Dynamic.push_back(Object);
+        continue;
+      }
+      if (!STI.hasFlatStack())
+        refuseLargeObject(*Object, STI);
+      (Object->getAlign() > FrameAlignment ? Hoisted : Fixed).push_back(Object);
+    } else if (auto *Call = dyn_cast<IntrinsicInst>(&I)) {
+      if (Call->getIntrinsicID() == Intrinsic::stacksave ||
+          Call->getIntrinsicID() == Intrinsic::stackrestore)
+        Marks.push_back(Call);
+    }
+  }
+  if (!STI.hasFlatStack())
+    append_range(Hoisted, evictFromPage(Fixed));
+  if (Hoisted.empty() && Dynamic.empty() && Marks.empty())
+    return false;
+
+  IRBuilder<> B(&F.front(), F.front().begin());
+  B.SetCurrentDebugLocation({});
+  AllocaInst *EdgeSlot = B.CreateAlloca(B.getPtrTy(), nullptr, "edge");
+  Instruction *Start = B.CreateStore(B.CreateStackSave(), EdgeSlot);
+  // These live as long as the function, so no stackrestore may free them.
+  for (AllocaInst *Object : reverse(Hoisted))
+    Object->moveAfter(Start);
+  for (AllocaInst *Object : concat<AllocaInst *>(Hoisted, Dynamic))
+    replaceObject(*Object, *EdgeSlot, STI);
+
+  for (IntrinsicInst *Mark : Marks) {
+    B.SetInsertPoint(Mark);
+    if (Mark->getIntrinsicID() == Intrinsic::stacksave)
+      Mark->replaceAllUsesWith(B.CreateLoad(B.getPtrTy(), EdgeSlot));
+    else
+      B.CreateStore(Mark->getArgOperand(0), EdgeSlot);
+    Mark->eraseFromParent();
+  }
+  return true;
+}
+
+SBF_DEFINE_PASS(SBFLowerAllocas, "sbf-lower-allocas", "SBF alloca lowering")

@@ -1,0 +1,59 @@
+//===- SBFPasses.h - The back end's own passes ----------------------------===//
+
+#ifndef SBF_LIB_TARGET_SBF_SBFPASSES_H
+#define SBF_LIB_TARGET_SBF_SBFPASSES_H
+
+#include "llvm/ADT/Twine.h"
+#include "llvm/IR/DebugLoc.h"
+
+namespace llvm {
+
+class Function;
+class InstructionSelector;
+class Pass;
+class PassRegistry;
+class SBFSubtarget;
+
+// INITIALIZE_PASS defines the second function of each pair.
+#define SBF_PASSES(X)                                                          \
+  X(SBFCheckInput)                                                             \
+  X(SBFPrepareCalls)                                                           \
+  X(SBFLowerAllocas)                                                           \
+  X(SBFExpandConditions)                                                       \
+  X(SBFSplitReturns)                                                           \
+  X(SBFPreLegalizerCombiner)                                                   \
+  X(SBFPostLegalizerCombiner)                                                  \
+  X(SBFSimplifyBits)                                                           \
+  X(SBFKnownValues)                                                            \
+  X(SBFBlockLayout)                                                            \
+  X(SBFRecordClobbers)                                                         \
+  X(SBFBranchRelaxation)
+
+#define SBF_DECLARE_PASS(Name)                                                 \
+  Pass *create##Name##Pass();                                                  \
+  void initialize##Name##Pass(PassRegistry &);
+SBF_PASSES(SBF_DECLARE_PASS)
+#undef SBF_DECLARE_PASS
+
+/// Registers the pass class `Name` under the option `Flag`.
+#define SBF_DEFINE_PASS(Name, Flag, Description)                               \
+  INITIALIZE_PASS(Name, Flag, Description, false, false)                       \
+  Pass *llvm::create##Name##Pass() { return new Name(); }
+
+/// Function attributes by which passes inform call lowering.
+namespace SBF {
+/// Every call of the function is a direct one, in this module.
+constexpr StringLiteral ClosedAttribute = "sbf-closed";
+/// The bit set of the registers that its finished code changes.
+constexpr StringLiteral ClobbersAttribute = "sbf-clobbers";
+} // namespace SBF
+
+InstructionSelector *createSBFInstructionSelector(const SBFSubtarget &STI);
+
+/// Reports what cannot be compiled, at `Loc` or else at the function.
+void reportUnsupported(const Function &F, const Twine &Message,
+                       const DebugLoc &Loc = {});
+
+} // namespace llvm
+
+#endif // SBF_LIB_TARGET_SBF_SBFPASSES_H

@@ -1,0 +1,1 @@
+sbf_tool(sbf-llc sbf-llc.cpp)
