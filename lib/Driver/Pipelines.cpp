@@ -16,8 +16,8 @@ using namespace sbf;
 
 void sbf::buildKernelToSBF(OpPassManager &Passes,
                            const PipelineOptions &Options) {
-  buildKernelLoweringPipeline(Passes);
   Passes.addPass(createNormalizeUseOrderPass());
+  buildKernelLoweringPipeline(Passes);
 }
 
 void sbf::buildStandardToLLVM(OpPassManager &Passes, const PipelineOptions &) {
