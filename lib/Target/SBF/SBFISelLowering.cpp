@@ -35,7 +35,8 @@ bool SBFTargetLowering::allowsMisalignedMemoryAccesses(EVT, unsigned, Align,
 }
 
 bool SBFTargetLowering::isTruncateFree(Type *From, Type *To) const {
-  return From->isIntegerTy() && To->isIntegerTy();
+  return From->isIntegerTy() && To->isIntegerTy() &&
+         From->getIntegerBitWidth() > To->getIntegerBitWidth();
 }
 
 std::pair<unsigned, const TargetRegisterClass *>

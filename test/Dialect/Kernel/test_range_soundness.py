@@ -51,7 +51,10 @@ class Writer:
         x, y = self.pick(*self.names), self.expression(self.random.randrange(depth))
         x, y = self.pick((x, y), (x, y), (y, x))
         return self.pick(
-            *(f"({x} {operator} {y})" for operator in ["+", "+", "-", "-", "*", "//", "%", "&", "|", "^"]),
+            *(
+                f"({x} {operator} {y})"
+                for operator in ["+", "+", "-", "-", "*", "//", "%", "&", "|", "^"]
+            ),
             *(f"{function}({x}, {y})" for function in ["min", "max", "ceil_div", "trunc_div"]),
             f"({x} << ({y} % 5))",
             f"({x} >> ({y} & 127))",
