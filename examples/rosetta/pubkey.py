@@ -1,9 +1,16 @@
 """Succeeds if the first account owns itself, and otherwise returns 1."""
 
-from sbf import u64, unchecked
+from sbf import unchecked
+
+
+class OtherOwner(Exception):
+    """the account's owner is not the account"""
+
+    code = 1
 
 
 @unchecked.entrypoint
-def main(input: unchecked.Input) -> u64:
+def main(input: unchecked.Input) -> None:
     account = input.first_account
-    return 0 if account.key == account.owner else 1
+    if account.key != account.owner:
+        raise OtherOwner

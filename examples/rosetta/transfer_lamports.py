@@ -22,6 +22,6 @@ def main(input: unchecked.Input) -> None:
     if destination.is_duplicate or len(input.data) != 8:
         raise BadInput
 
-    amount = int.from_bytes(input.data, "little")
+    amount = unchecked.load(u64, input.data_address)
     source.lamports = unchecked.wrap(u64, source.lamports - amount)
     destination.lamports = unchecked.wrap(u64, destination.lamports + amount)

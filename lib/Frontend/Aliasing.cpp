@@ -61,6 +61,7 @@ private:
   void checkMove(kernel::CopyOp Move);
   void checkReturnedBytes(kernel::ReturnOp Return);
   void checkReturnedStorage(kernel::ReturnOp Return);
+  void returnBytesInPlace();
   void makeCopies();
 
   kernel::FuncOp Function;
@@ -294,8 +295,8 @@ void FunctionChecker::checkReturnedBytes(kernel::ReturnOp Return) {
     auto NeedsCopy = [&](const Place &Source) {
       if (!Source.getParameter())
         return IsView && !Source.Root.getDefiningOp<kernel::TableOp>();
-      bool MayBeTemporary = Source.Path.empty() && !isView(Source.Root);
-      return NumCopiedOut > (IsView ? 0 : 1) || (IsView && MayBeTemporary);
+      return NumCopiedOut > (IsView ? 0 : 1) ||
+             (IsView && Source.mayBeTemporaryBytes());
     };
     llvm::ArrayRef<Place> Sources = Places.get(Operand.get());
     if (llvm::any_of(Sources, NeedsCopy))
@@ -347,6 +348,26 @@ void FunctionChecker::checkReturnedStorage(kernel::ReturnOp Return) {
   }
 }
 
+/// Fixed bytes that lie in the caller's storage need not be copied out, as with
+/// a property that gives a key.
+void FunctionChecker::returnBytesInPlace() {
+  if (Function.getNumResults() != 1)
+    return;
+  ResultPlaces InPlace{/*IsReference=*/true, {}};
+  for (kernel::ReturnOp Return : Function.getOps<kernel::ReturnOp>()) {
+    Value View = getPassedBytes(Return.getOperand(0));
+    if (!View || !View.getDefiningOp<kernel::BytesViewOp>() ||
+        CopiedViews.contains(View))
+      return;
+    for (const Place &Source : Places.get(View)) {
+      if (Source.isLocal() || Source.mayBeTemporaryBytes())
+        return;
+      addPlace(InPlace, Source);
+    }
+  }
+  Result.Results.front() = InPlace;
+}
+
 void FunctionChecker::makeCopies() {
   mlir::OpBuilder Builder(Function.getContext());
   for (mlir::OpOperand *Each : CopiedUses)
@@ -378,6 +399,8 @@ Summary FunctionChecker::run(bool HasCallers) {
     if (HasCallers)
       checkReturnedStorage(Return);
   }
+  if (HasCallers)
+    returnBytesInPlace();
   makeCopies();
   Result.IsComplete = true;
   return std::move(Result);

@@ -31,10 +31,19 @@ bool Place::isLocal() const {
       Root.getDefiningOp());
 }
 
+static bool pointsToFixedBytes(Value Pointer) {
+  auto Ref = llvm::dyn_cast<kernel::RefType>(Pointer.getType());
+  return Ref && llvm::isa<kernel::FixedBytesType, kernel::PubkeyType>(
+                    Ref.getPointee());
+}
+
+bool Place::mayBeTemporaryBytes() const {
+  return getParameter() && pointsToFixedBytes(Root);
+}
+
 Value frontend::getPassedBytes(Value Ref) {
   auto At = Ref.getDefiningOp<kernel::RefAtOp>();
-  if (!At || !llvm::isa<kernel::FixedBytesType, kernel::PubkeyType>(
-                 At.getType().getPointee()))
+  if (!At || !pointsToFixedBytes(Ref))
     return nullptr;
   auto Address = At.getAddress().getDefiningOp<kernel::AddressOfOp>();
   return Address && llvm::isa<kernel::BytesType>(Address.getInput().getType())

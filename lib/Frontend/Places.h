@@ -25,6 +25,9 @@ struct Place {
   std::optional<unsigned> getParameter() const;
   /// Whether its root is storage of the function's own.
   bool isLocal() const;
+  /// Whether it is a parameter of fixed bytes, which the caller may have made
+  /// for this call alone.
+  bool mayBeTemporaryBytes() const;
   /// Whether it was reached through a raw address.
   bool isRaw() const { return Root.getDefiningOp<kernel::RefAtOp>(); }
 

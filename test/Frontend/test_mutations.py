@@ -6,6 +6,8 @@ import re
 from pathlib import Path
 from random import Random
 
+import pytest
+
 import sbf
 
 IDIOMS = ast.parse((Path(__file__).parent / "Inputs" / "idioms.py").read_text())
@@ -31,6 +33,7 @@ def read_places(function):
                     yield content if many else vars(parent), index
 
 
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
 def test_mutations(tmp_path, fuzz_scale):
     random = Random(1)
     cases = [node for node in IDIOMS.body if is_case(node)]

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple, ParamSpec, TypeVar
 from sbf.decorators import Kernel
 from sbf.pubkey import Pubkey
 from sbf.scalars import u8, u32, u64
-from sbf.unchecked.memory import Address, cast, load, store, view, wrap
+from sbf.unchecked.memory import Address, cast, load, store, view
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -86,9 +86,8 @@ class Account(NamedTuple):
 
     def next(self) -> "Account":
         """The record after this one, which is no duplicate and has not been resized."""
-        unpadded = int(self.address) + load(u64, self.address + DATA_LENGTH)
-        end = unpadded + (DATA + _ROOM_TO_GROW + _WORD + _WORD - 1)
-        return Account(Address(wrap(u64, end & -_WORD)))
+        unpadded = DATA + load(u64, self.address + DATA_LENGTH) + _ROOM_TO_GROW + _WORD
+        return Account(self.address + ((unpadded + _WORD - 1) & -_WORD))
 
     def skip(self) -> "Account":
         """Like `next`, after a duplicate too."""

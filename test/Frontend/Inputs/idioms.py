@@ -62,6 +62,10 @@ class Book:
     orders: Array[Order, Literal[8]]
     tag: Digest
 
+    @property
+    def label(self) -> Digest:
+        return self.tag
+
     def best(self) -> Order:
         best = self.orders[0]
         for order in self.orders:
@@ -252,9 +256,9 @@ def byte_arrays(a: u8, b: u8, data: bytes) -> i64:
 @case
 def bytes_keep_their_value(a: u8, b: u8, data: bytes) -> i64:
     book = make_book(a, b)
-    old, part = book.tag, tail(book, a % 4)
+    old, part = book.label, tail(book, a % 4)
     book.tag = mix(book.tag)
-    return int.from_bytes(old[:2] + part[:2] + book.tag[:2], "big")
+    return int.from_bytes(old[:2] + part[:2] + book.label[:2], "big")
 
 
 @case
