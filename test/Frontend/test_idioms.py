@@ -3,13 +3,13 @@
 import functools
 import itertools
 import runpy
-import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
 
 import sbf
+from Frontend.batches import write_dispatcher
 from sbf.run import call
 from sbf.testing import VM
 
@@ -22,16 +22,9 @@ TEXTS = (b"", b"ab", b"\x03abc\0one")
 @functools.cache
 def load(level):
     """One program holds every case."""
-    branches = "".join(
-        f"    if which == {number}:\n        return idioms.{case.__name__}(a, b, data)\n"
-        for number, case in enumerate(CASES)
-    )
+    main = write_dispatcher([case.__name__ for case in CASES], "a: u8, b: u8, data: bytes")
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copy(IDIOMS, folder)
-        Path(folder, "main.py").write_text(
-            "import idioms\nfrom sbf import i64, kernel, u8\n@kernel\n"
-            f"def main(which: u8, a: u8, b: u8, data: bytes) -> i64:\n{branches}    return 0\n"
-        )
+        Path(folder, "main.py").write_text(IDIOMS.read_text() + main)
         program = sbf.compile(Path(folder, "main.py"), entry="main", opt=level)
     vm = VM()
     return vm, vm.load(program.bytes), program.interface

@@ -2,13 +2,12 @@
 
 import ast
 import copy
-import re
 from pathlib import Path
 from random import Random
 
 import pytest
 
-import sbf
+from Frontend.batches import keep_accepted
 
 IDIOMS = ast.parse((Path(__file__).parent / "Inputs" / "idioms.py").read_text())
 EXTRA = """
@@ -56,26 +55,5 @@ def test_mutations(tmp_path, fuzz_scale):
             except SyntaxError:
                 continue
             batch.append(text)
-        built += build_what_is_valid(tmp_path / "batch.py", shared, batch)
+        built += len(keep_accepted(tmp_path, shared, batch))
     assert built
-
-
-def build_what_is_valid(path, shared, functions):
-    """Drops the functions that are refused until the rest build, and counts those."""
-    while functions:
-        path.write_text(source := shared + "\n".join(functions))
-        try:
-            sbf.compile(path, emit="kernel")
-            break
-        except sbf.CompileError as error:
-            report = str(error)
-        assert "'kernel." not in report, "the verifier refused what the front end built"
-        lines = source.split("\n")
-        refused = {
-            re.findall(r"def (\w+)", "\n".join(lines[: int(line)]))[-1]
-            for line in re.findall(r"batch.py:(\d+):\d+: error: ", report)
-        }
-        kept = [text for text in functions if re.search(r"def (\w+)", text)[1] not in refused]
-        assert len(kept) < len(functions), report
-        functions = kept
-    return len(functions)
