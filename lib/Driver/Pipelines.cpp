@@ -17,7 +17,9 @@ using namespace sbf;
 void sbf::buildKernelToSBF(OpPassManager &Passes,
                            const PipelineOptions &Options) {
   Passes.addPass(createNormalizeUseOrderPass());
-  buildKernelLoweringPipeline(Passes);
+  KernelToStandardPassOptions Lowering;
+  Lowering.Speculate = Options.Level == "2";
+  buildKernelLoweringPipeline(Passes, Lowering);
 }
 
 void sbf::buildStandardToLLVM(OpPassManager &Passes, const PipelineOptions &) {

@@ -15,7 +15,7 @@ namespace sbf {
 /// Every pass that a kernel needs, at any level of optimisation.
 void buildKernelLoweringPipeline(
     mlir::OpPassManager &Passes,
-    const KernelToStandardPassOptions &Target = {});
+    const KernelToStandardPassOptions &Options = {});
 
 } // namespace sbf
 

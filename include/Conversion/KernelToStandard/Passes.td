@@ -14,6 +14,8 @@ def KernelToStandardPass
     Option<"PointerBits", "pointer-bits", "unsigned", "64",
            "The width of addresses and sizes on the target">,
     Option<"ResultsInMemory", "results-in-memory", "bool", "false",
-           "Return the error code alone, and results through addresses">];
+           "Return the error code alone, and results through addresses">,
+    Option<"Speculate", "speculate", "bool", "false",
+           "Try wide arithmetic in single words first, at a cost in size">];
   let dependentDialects = ["::mlir::func::FuncDialect", "::sbf::SBFDialect"];
 }

@@ -8,7 +8,6 @@ using namespace sbf;
 using namespace sbf::kernel;
 
 using Comparison = Emitter::Comparison;
-using Values = Emitter::Values;
 
 static Interval below(unsigned Limit) { return Interval(0, Limit - 1); }
 
@@ -118,9 +117,16 @@ Value kernel::emitToFloat(Emitter &E, const Number &N) {
 /// Applies an unsigned division or remainder to two magnitudes.
 template <typename OpTy>
 static Value divideBits(Emitter &E, Value A, Value B, unsigned Width) {
-  unsigned Common = std::max(getWidth(A), getWidth(B));
-  Value Dividend = E.resize(A, Common);
-  return E.resize(E.make<OpTy>(Dividend, E.resize(B, Common)), Width);
+  unsigned Own = getWidth(A);
+  auto Divide = [&] { return E.make<OpTy>(A, E.resize(B, Own)); };
+  if (getWidth(B) <= Own)
+    return E.resize(Divide(), Width);
+  // A divisor that needs more words than the dividend is the larger.
+  Value IsShort = E.cmp(Comparison::eq, E.shr(B, E.constant(Own)), 0);
+  auto Undivided = [&] {
+    return std::is_same_v<OpTy, arith::RemUIOp> ? A : E.constant(0, Own);
+  };
+  return E.resize(E.choose(IsShort, Divide, Undivided), Width);
 }
 
 Value kernel::emitDivide(Emitter &E, Opcode Code, const Number &A,
@@ -180,121 +186,6 @@ Value kernel::emitModulo(Emitter &E, const Number &A, const Number &B,
   Value Moves = E.bitAnd(Differ, E.cmp(Comparison::ne, Size, 0));
   Value Rest = negateIf(E, DividendIsNegative, E.resize(Size, Width));
   return E.select(Moves, E.add(Rest, E.resize(B, Width)), Rest);
-}
-
-//===--- Roots and powers -------------------------------------------------===//
-
-/// Newton's method, falling from a power of two that is above the root.
-static Value emitNewtonRoot(Emitter &E, const Number &N) {
-  unsigned Width = getWidth(N.Bits);
-  Value One = E.constant(1);
-  Value Half = E.shr(E.add(emitBitLength(E, N).Bits, One), One);
-  Value Guess = E.shl(E.constant(1, Width), Half);
-  Value Better = E.shr(E.add(Guess, E.shr(N.Bits, Half)), One);
-  return E.loop(
-      {Guess, Better},
-      [&](const Values &X) { return E.cmp(Comparison::ult, X[1], X[0]); },
-      [&](const Values &X) -> Values {
-        return {X[1], E.shr(E.add(X[1], E.udiv(N.Bits, X[1])), One)};
-      })[0];
-}
-
-Number kernel::emitIsqrt(Emitter &E, const Number &N) {
-  Interval Roots = evaluate(Opcode::Isqrt, N.Values, N.Values);
-  unsigned Width = Roots.getWidth();
-  Interval Word = Interval::ofBits(WordBits, /*Signed=*/false);
-  auto RootOf = [&](const Number &M) {
-    return E.resize(emitNewtonRoot(E, M), Width);
-  };
-  auto OfPositive = [&] {
-    return E.choose(
-        E.isWithin(N, Word), [&] { return RootOf(E.assume(N, Word)); },
-        [&] { return RootOf(N); });
-  };
-  return {E.choose(E.compare(N, Greater, E.number(0)), OfPositive,
-                   [&] { return E.constant(0, Width); }),
-          Roots};
-}
-
-Value kernel::emitWrappingPower(Emitter &E, Value Base,
-                                const Number &Exponent) {
-  return E.loop(
-      {E.constant(1, getWidth(Base)), Base, Exponent.Bits},
-      [&](const Values &X) { return E.cmp(Comparison::ne, X[2], 0); },
-      [&](const Values &X) -> Values {
-        Value Result = E.choose(
-            E.resize(X[2], 1), [&] { return E.mul(X[0], X[1]); },
-            [&] { return X[0]; });
-        return {Result, E.mul(X[1], X[1]), E.shr(X[2], E.constant(1))};
-      })[0];
-}
-
-/// The powers of a constant from 0 up, while they lie in `Allowed`.
-static SmallVector<Bound> listPowers(const Bound &Base,
-                                     const Interval &Allowed) {
-  SmallVector<Bound> Powers;
-  for (Bound Power = makeBound(1); Allowed.contains({Power, Power});
-       Power *= Base)
-    Powers.push_back(Power);
-  return Powers;
-}
-
-/// The powers that fit a word come from a table.
-static Value emitPowerOfConstant(Emitter &E, const Number &Base,
-                                 const Number &Exponent, unsigned Width) {
-  bool Signed = Base.Values.isSigned();
-  SmallVector<Bound> Small =
-      listPowers(Base.Values.Lo, Interval::ofBits(WordBits, Signed));
-  std::string Table;
-  for (auto [Index, Power] : llvm::enumerate(Small))
-    if (Exponent.Values.Hi >= Index)
-      appendBytes(Power.trunc(WordBits), Table);
-  return E.choose(
-      E.isWithin(Exponent, below(Small.size())),
-      [&] {
-        Value Offset = E.mul(E.resize(Exponent, WordBits), E.constant(8));
-        Value Entry = E.offset(E.addressOfData(Table), Offset);
-        return E.resize(E.load(Entry, WordBits), Width, Signed);
-      },
-      [&] {
-        Interval Allowed =
-            below(listPowers(Base.Values.Lo, Interval::representable()).size());
-        E.require(E.isWithin(Exponent, Allowed), BuiltinError::OverflowError);
-        return emitWrappingPower(E, E.resize(Base, Width),
-                                 E.assume(Exponent, Allowed));
-      });
-}
-
-Number kernel::emitPower(Emitter &E, const Number &Base,
-                         const Number &Exponent) {
-  Interval Powers = evaluate(Opcode::Pow, Base.Values, Exponent.Values);
-  Interval Results = Powers.clamp();
-  unsigned Width = Results.getWidth();
-  if (Base.Values.isConstant() && absolute(Base.Values).Lo > 1)
-    return {emitPowerOfConstant(E, Base, Exponent, Width), Results};
-  if (Width == WordBits && Powers.isBounded())
-    return {emitWrappingPower(E, E.resize(Base, Width), Exponent), Results};
-
-  // With a base of n bits, 2^((n - 1) * e) <= |base ** e| < 2^(n * e).
-  Value Count = limitTo(E, Exponent, ExactBits + 1);
-  Value MostBits = E.mul(emitBitLength(E, Base).Bits, Count);
-  auto Narrow = [&] {
-    Value Power = emitWrappingPower(E, E.resize(Base, WordBits), Exponent);
-    return E.resize(Power, Width, /*Signed=*/true);
-  };
-  auto Wide = [&] {
-    if (Powers.isBounded())
-      return emitWrappingPower(E, E.resize(Base, Width), Exponent);
-    E.require(E.cmp(Comparison::sle, E.sub(MostBits, Count), ExactBits),
-              BuiltinError::OverflowError);
-    // The largest power to get this far is 3 ** 512, of 812 bits.
-    Interval Reach = Interval::ofBits(13 * WordBits, /*Signed=*/true);
-    Value Power =
-        emitWrappingPower(E, E.resize(Base, Reach.getWidth()), Exponent);
-    return E.resize(requireRepresentable(E, {Power, Reach}), Width);
-  };
-  return {E.choose(E.cmp(Comparison::ult, MostBits, WordBits), Narrow, Wide),
-          Results};
 }
 
 //===--- Overflow ---------------------------------------------------------===//

@@ -34,6 +34,10 @@ mlir::Value emitModulo(Emitter &E, const Number &A, const Number &B,
 
 mlir::Value emitWrappingPower(Emitter &E, mlir::Value Base,
                               const Number &Exponent);
+/// The power in the word with range `Word`. Goes to `GiveUp` if it needs more.
+mlir::Value emitWordPower(Emitter &E, const Number &Base,
+                          const Number &Exponent, const Interval &Word,
+                          mlir::Block *GiveUp);
 /// The whole power. Fails with OverflowError if it is not representable.
 Number emitPower(Emitter &E, const Number &Base, const Number &Exponent);
 

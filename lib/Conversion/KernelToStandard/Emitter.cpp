@@ -207,23 +207,34 @@ Block *Emitter::addBlock(TypeRange Arguments) {
                      SmallVector<Location>(Arguments.size(), getLoc()));
 }
 
+Emitter::Values Emitter::attempt(function_ref<Values(Block *)> Fast,
+                                 function_ref<Values()> General) {
+  Block *GiveUp = addBlock();
+  Values Results = Fast(GiveUp);
+  if (GiveUp->use_empty()) {
+    GiveUp->erase();
+    return Results;
+  }
+  Block *After = addBlock(ValueRange(Results).getTypes());
+  cf::BranchOp::create(*this, After, Results);
+  setInsertionPointToEnd(GiveUp);
+  cf::BranchOp::create(*this, After, General());
+  After->moveBefore(&Function.getBody(),
+                    std::next(getInsertionBlock()->getIterator()));
+  setInsertionPointToEnd(After);
+  return Values(After->getArguments());
+}
+
 Value Emitter::choose(Value Condition, function_ref<Value()> Likely,
                       function_ref<Value()> Unlikely) {
-  constexpr int32_t Mostly = 16;
-  if (matchPattern(Condition, m_Constant()))
-    return matchPattern(Condition, m_Zero()) ? Unlikely() : Likely();
-  Block *After = addBlock();
-  Block *Second = addBlock();
-  Block *First = addBlock();
-  cf::CondBranchOp::create(*this, Condition, First, Second, ValueRange(),
-                           ArrayRef<int32_t>{Mostly, Rare});
-  setInsertionPointToEnd(First);
-  Value Chosen = Likely();
-  cf::BranchOp::create(*this, After, Chosen);
-  setInsertionPointToEnd(Second);
-  cf::BranchOp::create(*this, After, Unlikely());
-  setInsertionPointToEnd(After);
-  return After->addArgument(Chosen.getType(), getLoc());
+  if (matchPattern(Condition, m_Zero()))
+    return Unlikely();
+  return attempt(
+      [&](Block *Otherwise) -> Values {
+        continueIf(Condition, Otherwise);
+        return {Likely()};
+      },
+      [&]() -> Values { return {Unlikely()}; })[0];
 }
 
 Emitter::Values Emitter::loop(const Values &Initial,
@@ -242,31 +253,47 @@ Emitter::Values Emitter::loop(const Values &Initial,
   return Variables;
 }
 
+// With several returns, LLVM would merge them into a phi of structs, through
+// which it cannot thread an inlined call's test of the error code.
+void Emitter::leave(ValueRange Results) {
+  if (!Exit) {
+    InsertionGuard Guard(*this);
+    Exit = createBlock(
+        &Function.getBody(), Function.getBody().end(), Results.getTypes(),
+        SmallVector<Location>(Results.size(), Function.getLoc()));
+    func::ReturnOp::create(*this, Function.getLoc(), Exit->getArguments());
+  }
+  cf::BranchOp::create(*this, Exit, Results);
+}
+
 void Emitter::returnError(Value Code) {
   Values Results = {Code};
   for (Type T : Function.getResultTypes().drop_front())
     Results.push_back(LLVM::PoisonOp::create(*this, T));
-  func::ReturnOp::create(*this, Results);
+  leave(Results);
 }
 
 Block *Emitter::getFailure(uint64_t Code) {
   Block *&Failure = Failures[Code];
   if (!Failure) {
     InsertionGuard Guard(*this);
-    Failure = createBlock(&Function.getBody(), Function.getBody().end());
+    Failure = Exit ? createBlock(Exit)
+                   : createBlock(&Function.getBody(), Function.getBody().end());
     returnError(constant(static_cast<int64_t>(Code)));
   }
   return Failure;
 }
 
-void Emitter::continueIf(Value Condition, Block *Otherwise) {
+void Emitter::continueIf(Value Condition, Block *Otherwise, int32_t Odds) {
+  if (matchPattern(Condition, m_One()))
+    return;
   Block *Next = addBlock();
   cf::CondBranchOp::create(*this, Condition, Next, Otherwise, ValueRange(),
-                           ArrayRef<int32_t>{Usual, Rare});
+                           ArrayRef<int32_t>{Odds, 1});
   setInsertionPointToEnd(Next);
 }
 
 void Emitter::require(Value Condition, uint64_t Code) {
   if (!matchPattern(Condition, m_One()))
-    continueIf(Condition, getFailure(Code));
+    continueIf(Condition, getFailure(Code), OddsOfSuccess);
 }

@@ -14,8 +14,8 @@ namespace sbf::kernel {
 /// What the functions of a module share.
 class ModuleState {
 public:
-  ModuleState(mlir::ModuleOp Module, KernelToStandardPassOptions Target)
-      : Target(Target), Module(Module), Symbols(Module) {}
+  ModuleState(mlir::ModuleOp Module, KernelToStandardPassOptions Options)
+      : Options(Options), Module(Module), Symbols(Module) {}
 
   /// A read-only global that holds `Bytes`.
   mlir::LLVM::GlobalOp getData(llvm::StringRef Bytes, mlir::Location Loc);
@@ -23,7 +23,7 @@ public:
   mlir::LLVM::LLVMFuncOp getRuntime(llvm::StringRef Name, mlir::Type Result,
                                     mlir::ValueRange Arguments);
 
-  const KernelToStandardPassOptions Target;
+  const KernelToStandardPassOptions Options;
   /// The symbol of each kernel once it is lowered.
   llvm::DenseMap<mlir::StringAttr, mlir::StringAttr> Names;
 
@@ -91,7 +91,7 @@ public:
   Value load(Value Address, unsigned Width);
   void store(Value Address, Value Data);
   void copy(Value To, Value From, Value Size, bool MayOverlap = false);
-  Value toSize(Value Size) { return resize(Size, Shared.Target.PointerBits); }
+  Value toSize(Value Size) { return resize(Size, Shared.Options.PointerBits); }
   Value callRuntime(llvm::StringRef Name, mlir::Type Result,
                     mlir::ValueRange Arguments);
 
@@ -100,30 +100,38 @@ public:
   /// The value of whichever function `Condition` picks, most often the first.
   Value choose(Value Condition, llvm::function_ref<Value()> Likely,
                llvm::function_ref<Value()> Unlikely);
+  /// The values of `Fast`, or those of `General` if `Fast` gives up by going to
+  /// the block that it is handed.
+  Values attempt(llvm::function_ref<Values(mlir::Block *)> Fast,
+                 llvm::function_ref<Values()> General);
   /// A `while` loop. Returns the last values of its variables.
   Values loop(const Values &Initial,
               llvm::function_ref<Value(const Values &)> Continues,
               llvm::function_ref<Values(const Values &)> Body);
 
+  /// Returns from the function.
+  void leave(mlir::ValueRange Results);
   /// Returns an error code, and nothing else of meaning.
   void returnError(Value Code);
   /// The block that returns `Code`.
   mlir::Block *getFailure(uint64_t Code);
-  /// Goes on in a new block if `Condition` holds, and rarely to `Otherwise`.
-  void continueIf(Value Condition, mlir::Block *Otherwise);
+  /// Goes on in a new block if `Condition` holds, `Odds` times for each time
+  /// that it goes to `Otherwise`.
+  void continueIf(Value Condition, mlir::Block *Otherwise,
+                  int32_t Odds = OddsOfFastPath);
   void require(Value Condition, uint64_t Code);
   void require(Value Condition, BuiltinError Error) {
     require(Condition, static_cast<uint64_t>(Error));
   }
 
-  /// The branch weights of a path that fails and of one that does not.
-  static constexpr int32_t Rare = 1;
-  static constexpr int32_t Usual = 2000;
+  static constexpr int32_t OddsOfSuccess = 2000;
+  static constexpr int32_t OddsOfFastPath = 16;
 
   ModuleState &Shared;
 
 private:
   mlir::func::FuncOp Function;
+  mlir::Block *Exit = nullptr;
   std::map<uint64_t, mlir::Block *> Failures;
 };
 

@@ -43,7 +43,7 @@ FunctionType kernel::lowerFunctionType(FuncOp Kernel,
     Inputs.append(getPassedTypes(T));
   for (Type T : Kernel.getEntry() ? ArrayRef<Type>() : Kernel.getResultTypes())
     for (Type Part : getPassedTypes(T)) {
-      if (isa<RefType>(T) || Shared.Target.ResultsInMemory)
+      if (isa<RefType>(T) || Shared.Options.ResultsInMemory)
         Inputs.push_back(LLVM::LLVMPointerType::get(Context));
       else
         Results.push_back(Part);
@@ -53,7 +53,8 @@ FunctionType kernel::lowerFunctionType(FuncOp Kernel,
 
 FunctionLowering::FunctionLowering(ModuleState &Shared, FuncOp Kernel,
                                    func::FuncOp Into)
-    : Kernel(Kernel), Ranges(Kernel), Demands(Ranges), E(Shared, Into) {}
+    : Kernel(Kernel), Ranges(Kernel), Demands(Ranges), Plan(Ranges, Demands),
+      E(Shared, Into) {}
 
 LogicalResult FunctionLowering::checkVariables() {
   for (Block *B : Ranges.getBlocks())
@@ -124,7 +125,7 @@ Emitter::Values FunctionLowering::getBranchOperands(BranchOpInterface Branch,
 
 void FunctionLowering::lowerCondBranch(cf::CondBranchOp Branch) {
   auto GetWeight = [](Block *Target) {
-    return isa<FailOp>(Target->back()) ? Emitter::Rare : Emitter::Usual;
+    return isa<FailOp>(Target->back()) ? 1 : Emitter::OddsOfSuccess;
   };
   SmallVector<int32_t, 2> Weights = {GetWeight(Branch.getTrueDest()),
                                      GetWeight(Branch.getFalseDest())};
@@ -158,7 +159,7 @@ void FunctionLowering::lowerCall(CallOp Call) {
   for (Type T : Call.getResultTypes()) {
     if (auto Ref = dyn_cast<RefType>(T))
       Arguments.push_back(E.allocate(getSize(Ref.getPointee())));
-    else if (!E.Shared.Target.ResultsInMemory)
+    else if (!E.Shared.Options.ResultsInMemory)
       Results.append(getPassedTypes(T));
     else
       for (size_t Left = getPassedTypes(T).size(); Left; --Left)
@@ -169,7 +170,8 @@ void FunctionLowering::lowerCall(CallOp Call) {
 
   Value Code = Lower.getResult(0);
   Block *Failure = E.addBlock();
-  E.continueIf(E.cmp(Emitter::Comparison::eq, Code, 0), Failure);
+  E.continueIf(E.cmp(Emitter::Comparison::eq, Code, 0), Failure,
+               Emitter::OddsOfSuccess);
   {
     OpBuilder::InsertionGuard Guard(E);
     E.setInsertionPointToEnd(Failure);
@@ -183,7 +185,7 @@ void FunctionLowering::lowerCall(CallOp Call) {
     for (Type Part : getPassedTypes(T)) {
       if (isa<RefType>(T))
         Outputs.push_back(*Address++);
-      else if (E.Shared.Target.ResultsInMemory)
+      else if (E.Shared.Options.ResultsInMemory)
         Outputs.push_back(LLVM::LoadOp::create(E, Part, *Address++, 1));
       else
         Outputs.push_back(Lower.getResult(Register++));
@@ -213,7 +215,7 @@ void FunctionLowering::lowerReturn(ReturnOp Return) {
         E.copy(Source, Parts[0], E.constant(Size));
       }
       Copies.push_back({*Address++, Source, E.constant(Size)});
-    } else if (E.Shared.Target.ResultsInMemory && !Kernel.getEntry()) {
+    } else if (E.Shared.Options.ResultsInMemory && !Kernel.getEntry()) {
       for (Value Part : Parts)
         E.store(*Address++, Part);
     } else {
@@ -222,7 +224,7 @@ void FunctionLowering::lowerReturn(ReturnOp Return) {
   }
   for (auto [To, From, Size] : Copies)
     E.copy(To, From, Size, /*MayOverlap=*/true);
-  func::ReturnOp::create(E, Results);
+  E.leave(Results);
 }
 
 //===--- Ops --------------------------------------------------------------===//
@@ -301,9 +303,15 @@ LogicalResult FunctionLowering::run() {
   }
   for (Block *B : Ranges.getBlocks()) {
     E.setInsertionPointToEnd(Lowered.lookup(B));
-    for (Operation &Op : *B)
-      if (failed(lower(&Op)))
+    if (E.Shared.Options.Speculate)
+      Plan.addBlock(*B);
+    for (Operation *Op = &B->front(); Op; Op = Op->getNextNode()) {
+      ArrayRef<Operation *> Stretch = Plan.getStretch(Op);
+      if (failed(Stretch.empty() ? lower(Op) : lowerTwice(Stretch)))
         return failure();
+      if (!Stretch.empty())
+        Op = Stretch.back();
+    }
   }
   eraseUnused(*Entry->getParent());
   return success();

@@ -6,6 +6,7 @@
 #define SBF_CONVERSION_KERNELTOSTANDARD_FUNCTIONLOWERING_H
 
 #include "Emitter.h"
+#include "Speculation.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace sbf::kernel {
@@ -46,6 +47,12 @@ private:
   Value emitFits(FitsOp Fits);
   Value emitCmp(CmpOp Cmp);
 
+  // Attempts in single words, in Speculation.cpp.
+  Interval getRange(mlir::OpOperand &Use) const;
+  void guard(mlir::OpOperand &Use, const Interval &Word, mlir::Block *GiveUp);
+  bool tryInFewerWords(mlir::Operation *Op, mlir::Block *GiveUp);
+  mlir::LogicalResult lowerTwice(llvm::ArrayRef<mlir::Operation *> Ops);
+
   // Storage and bytes, in LowerMemory.cpp.
   Value get(Value V) const { return Lowered.lookup(V); }
   Number getLength(mlir::OpOperand &Use);
@@ -64,7 +71,10 @@ private:
   FuncOp Kernel;
   RangeAnalysis Ranges;
   DemandedBits Demands;
+  SpeculationPlan Plan;
   Emitter E;
+  /// During an attempt, the ranges that its guards have made sure of.
+  llvm::DenseMap<Value, Interval> Assumed;
   /// Blocks and values. Bytes map to their address.
   mlir::IRMapping Lowered;
   llvm::DenseMap<Value, Value> Lengths;

@@ -64,7 +64,7 @@ LogicalResult KernelToStandard::convert(ModuleOp Module) {
 
   // A program exports its entry alone. The prefix keeps the other kernels
   // apart from the C library and the syscalls.
-  ModuleState Shared(Module, {PointerBits, ResultsInMemory});
+  ModuleState Shared(Module, {PointerBits, ResultsInMemory, Speculate});
   bool IsProgram = llvm::any_of(Kernels, [](FuncOp K) { return K.getEntry(); });
   auto IsExported = [&](FuncOp K) {
     return IsProgram ? K.getEntry() : K.isPublic();
@@ -95,12 +95,12 @@ LogicalResult KernelToStandard::convert(ModuleOp Module) {
 }
 
 void sbf::buildKernelLoweringPipeline(
-    OpPassManager &Passes, const KernelToStandardPassOptions &Target) {
+    OpPassManager &Passes, const KernelToStandardPassOptions &Options) {
   OpPassManager &Kernel = Passes.nest<FuncOp>();
   // Expansion looks for slice bounds that share a value, and adds constants and
   // comparisons that are worth sharing in turn.
   Kernel.addPass(createSimplifyPass());
   Kernel.addPass(createExpandPass());
   Kernel.addPass(createSimplifyPass());
-  Passes.addPass(createKernelToStandardPass(Target));
+  Passes.addPass(createKernelToStandardPass(Options));
 }

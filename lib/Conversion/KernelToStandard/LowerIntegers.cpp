@@ -9,7 +9,7 @@ using namespace sbf::kernel;
 
 /// `Width` bits, of which those that were demanded are right.
 Value FunctionLowering::getLowBits(OpOperand &Use, unsigned Width) {
-  const Interval &Values = Ranges.getRange(Use);
+  Interval Values = getRange(Use);
   if (Values.isEmpty() || Values.isConstant())
     return E.constant(Values.Lo, Width);
   // Its definition may hold just the words that tell apart the values here.
@@ -21,7 +21,7 @@ Value FunctionLowering::getLowBits(OpOperand &Use, unsigned Width) {
 
 /// An operand that was demanded whole.
 Number FunctionLowering::getNumber(OpOperand &Use) {
-  Interval Values = Ranges.getRange(Use).clamp();
+  Interval Values = getRange(Use).clamp();
   // Code that never runs still has to be well formed, and 1 suits every op.
   if (Values.isEmpty())
     return E.number(1);
@@ -39,9 +39,8 @@ Value FunctionLowering::emitModular(Operation *Op, Opcode Code,
   // Tell LLVM when the words hold the operands and the result exactly.
   auto Flags = arith::IntegerOverflowFlags::none;
   Value Result = Op->getResult(0);
-  Interval All = Ranges.getRange(Result)
-                     .join(Ranges.getRange(Lhs))
-                     .join(Ranges.getRange(Rhs));
+  Interval All =
+      Ranges.getRange(Result).join(getRange(Lhs)).join(getRange(Rhs));
   if (Demands.isWhole(Result) && All.isBounded()) {
     if (Interval::ofBits(Width, /*Signed=*/false).contains(All))
       Flags = Flags | arith::IntegerOverflowFlags::nuw;
@@ -82,7 +81,7 @@ Value FunctionLowering::emitArithmetic(Operation *Op, Opcode Code,
     return emitShl(E, Bits, getNumber(Rhs));
   }
   case Opcode::Shr: {
-    const Interval &Values = Ranges.getRange(Lhs);
+    Interval Values = getRange(Lhs);
     unsigned Read = std::min<unsigned>(
         llvm::alignTo(Demands.getShiftedBits(cast<ShrOp>(Op)), WordBits),
         Values.getWidth());
@@ -145,8 +144,8 @@ Value FunctionLowering::emitCheckedArithmetic(Operation *Op, Opcode Code) {
     E.require(Shift.IsExact, BuiltinError::OverflowError);
     Result.Bits = Shift.Bits;
   } else {
-    Result.Values = evaluate(Code, Ranges.getRange(Lhs).clamp(),
-                             Ranges.getRange(Rhs).clamp());
+    Result.Values =
+        evaluate(Code, getRange(Lhs).clamp(), getRange(Rhs).clamp());
     Result.Bits = emitArithmetic(Op, Code, Result.Values.getWidth());
   }
   return E.resize(requireRepresentable(E, Result), MaxWidth);
@@ -187,7 +186,7 @@ Value FunctionLowering::emitCmp(CmpOp Cmp) {
 
 Value FunctionLowering::emitFits(FitsOp Fits) {
   Interval Allowed = Interval::ofType(Fits.getScalar());
-  const Interval &Tested = Ranges.getRange(Fits.getInputMutable());
+  Interval Tested = getRange(Fits.getInputMutable());
   if (Allowed.contains(Tested))
     return E.constant(-1, 1);
   Operation *Op = Demands.getOverflowingOp(Fits);

@@ -1,4 +1,4 @@
-// RUN: sbf-opt %s --kernel-to-sbf | FileCheck %s
+// RUN: sbf-opt %s --kernel-to-sbf=opt=s | FileCheck %s
 // RUN: sbf-opt %s --kernel-expand \
 // RUN:   --convert-kernel-to-standard='pointer-bits=32 results-in-memory' \
 // RUN:   | FileCheck %s --check-prefix=MEMORY
@@ -19,7 +19,7 @@ kernel.func @memcmp(%key: !key, %x: ui128) -> (!key, ui128) {
 // CHECK: %[[RESULTS:.*]]:2 = call @kernel.memcmp
 // CHECK: arith.cmpi eq, %[[RESULTS]]#0, %c0
 // CHECK: llvm.call @memcmp
-// CHECK: return %[[RESULTS]]#0
+// CHECK: cf.br ^{{.*}}(%[[RESULTS]]#0
 // MEMORY-LABEL: func @entrypoint
 // MEMORY: llvm.call @memcmp({{.*}}) : (!llvm.ptr, !llvm.ptr, i32) -> i32
 kernel.func @entrypoint(%input: !llvm.ptr) attributes {entry} {

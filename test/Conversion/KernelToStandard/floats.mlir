@@ -1,4 +1,4 @@
-// RUN: sbf-opt %s --kernel-to-sbf | FileCheck %s
+// RUN: sbf-opt %s --kernel-to-sbf=opt=s | FileCheck %s
 
 // CHECK-LABEL: func @stores_one_nan
 // CHECK: %[[BITS:.*]] = arith.bitcast %arg1 : f32 to i32
@@ -12,8 +12,8 @@ kernel.func @stores_one_nan(%to: !kernel.ref<f32>, %x: f32) {
 // CHECK-LABEL: func @truncates_in_one_word
 // CHECK-NOT: i128
 // CHECK-NOT: i576
-// CHECK: return %c5903_i64
-// CHECK: return %c5900_i64
+// CHECK: cf.br ^{{.*}}(%c5903_i64
+// CHECK: cf.br ^{{.*}}(%c5900_i64
 kernel.func @truncates_in_one_word(%x: f64) -> ui64 {
   %whole = kernel.from_float %x
   %result = kernel.narrow %whole : ui64

@@ -1,11 +1,11 @@
-// RUN: sbf-opt %s --kernel-to-sbf | FileCheck %s
+// RUN: sbf-opt %s --kernel-to-sbf=opt=s | FileCheck %s
 
 // CHECK-LABEL: func @withdraw(%arg0: i64, %arg1: i64) -> (i64, i64)
 // CHECK-NEXT: %[[LEFT:.*]] = arith.subi %arg0, %arg1 : i64
 // CHECK-NEXT: %[[OK:.*]] = arith.cmpi uge, %arg0, %arg1 : i64
 // CHECK-NEXT: cf.cond_br %[[OK]] weights([2000, 1])
-// CHECK: return %c0_i64, %[[LEFT]]
-// CHECK: return %c5900_i64
+// CHECK: cf.br ^{{.*}}(%c0_i64, %[[LEFT]]
+// CHECK: cf.br ^{{.*}}(%c5900_i64
 kernel.func @withdraw(%balance: ui64, %amount: ui64) -> ui64 {
   %a = kernel.exact %balance : ui64
   %b = kernel.exact %amount : ui64
@@ -31,7 +31,7 @@ kernel.func @guarded(%balance: ui64, %amount: ui64) -> ui64 {
 // CHECK-LABEL: func @wraps
 // CHECK-NEXT: %[[PRODUCT:.*]] = arith.muli %arg0, %arg1 : i64
 // CHECK-NEXT: arith.constant 0
-// CHECK-NEXT: return %c0_i64, %[[PRODUCT]]
+// CHECK-NEXT: cf.br ^{{.*}}(%c0_i64, %[[PRODUCT]]
 kernel.func @wraps(%h: ui64, %prime: ui64) -> ui64 {
   %a = kernel.exact %h : ui64
   %b = kernel.exact %prime : ui64
@@ -47,8 +47,8 @@ kernel.func @wraps(%h: ui64, %prime: ui64) -> ui64 {
 // CHECK: arith.cmpi ne, %arg2, %c0
 // CHECK: arith.divui %{{.*}} : i128
 // CHECK: arith.cmpi ule, %{{.*}} : i128
-// CHECK: return %c5901_i64
-// CHECK: return %c5900_i64
+// CHECK: cf.br ^{{.*}}(%c5901_i64
+// CHECK: cf.br ^{{.*}}(%c5900_i64
 kernel.func @mul_div(%x: ui64, %y: ui64, %z: ui64) -> ui64 {
   %a = kernel.exact %x : ui64
   %b = kernel.exact %y : ui64
@@ -73,7 +73,7 @@ kernel.func @shift_stays_narrow(%x: ui64, %n: ui64) -> ui64 {
 
 // CHECK-LABEL: func @overflows_past_512_bits
 // CHECK: arith.muli %{{.*}} : i768
-// CHECK: return %c5900_i64
+// CHECK: cf.br ^{{.*}}(%c5900_i64
 kernel.func @overflows_past_512_bits(%x: ui256, %y: ui8) -> i1 {
   %a = kernel.exact %x : ui256
   %b = kernel.exact %y : ui8
@@ -85,7 +85,7 @@ kernel.func @overflows_past_512_bits(%x: ui256, %y: ui8) -> i1 {
 
 // CHECK-LABEL: func @unused_division_still_fails
 // CHECK-NOT: arith.div
-// CHECK: return %c5901_i64
+// CHECK: cf.br ^{{.*}}(%c5901_i64
 kernel.func @unused_division_still_fails(%x: si64) {
   %a = kernel.exact %x : si64
   %unused = kernel.floor_div %a, %a

@@ -1,4 +1,4 @@
-// RUN: sbf-opt %s --kernel-to-sbf | FileCheck %s
+// RUN: sbf-opt %s --kernel-to-sbf=opt=s | FileCheck %s
 
 !entry = !kernel.struct<"Entry", live: i1, amount: si16>
 !entries = !kernel.ref<!kernel.array<256, !entry>>
@@ -33,7 +33,7 @@ kernel.func @bytes_in_the_frame(%x: ui64) {
 // CHECK-LABEL: func @returned_bytes_on_the_heap
 // CHECK: llvm.call @malloc
 // CHECK: llvm.intr.bswap
-// CHECK: return %c5905_i64
+// CHECK: cf.br ^{{.*}}(%c5905_i64
 kernel.func @returned_bytes_on_the_heap(%x: ui64) -> !kernel.bytes {
   %a = kernel.exact %x : ui64
   %number = kernel.to_bytes %a, 8 big

@@ -135,8 +135,14 @@ static Value expand(KernelBuilder &B, BytesSliceOp Op) {
   Affine From = decompose(Op.getStart());
   Affine To = decompose(Op.getStop());
   if (From.Base == To.Base && From.Scale == To.Scale &&
-      From.Offset <= To.Offset)
-    Count = B.make<MinOp>(Count, B.make<ConstantOp>(To.Offset - From.Offset));
+      From.Offset <= To.Offset) {
+    Value Forward = B.make<MinOp>(Op.getStart(), Length);
+    Value FromEnd = B.make<CmpOp>(Predicate::lt, Op.getStart(), Zero);
+    Start = B.make<arith::SelectOp>(FromEnd, Start, Forward);
+    Count = B.make<MinOp>(
+        B.make<arith::SelectOp>(FromEnd, Count, B.make<SubOp>(Length, Forward)),
+        B.make<ConstantOp>(To.Offset - From.Offset));
+  }
   return B.make<BytesAtOp>(
       B.make<OffsetOp>(B.make<AddressOfOp>(Op.getInput()), Start), Count);
 }
