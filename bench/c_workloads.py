@@ -83,7 +83,7 @@ def build_with_bpf(name: str, folder: Path) -> bytes:
     # That back end refuses the calls of memcpy and memset that clang makes up.
     if subprocess.run(command, capture_output=True).returncode:
         subprocess.run([*command, "-fno-builtin"], check=True)
-    return sbf.compile(output).bytes
+    return sbf.compile(output, arch="v0").bytes
 
 
 def measure(name: str, program: bytes, expected: int) -> Cost:
