@@ -1,5 +1,6 @@
 // Shifts of wide integers, and funnel shifts and rotations of any width.
 
+!Short = i20
 !Lo = i101
 !Hi = i102
 !Fill = i103
@@ -8,7 +9,7 @@
 !Long = i400
 
 legalize.rule_set @shifts {
-  legalize.generic [!N, !Long]
+  legalize.generic [!Short, !N, !Long]
 
   //===--- By a constant, a shift only picks bits -------------------------===//
 
@@ -34,6 +35,25 @@ legalize.rule_set @shifts {
       %long = legalize.use @extend(%x, %signed) : (!N, i1) -> !Long
       %result = legalize.part %long at (%count : !N) : !Long to !N
       legalize.yield %result : !N
+    }
+  }
+
+  // One multiplication puts a narrow value beside itself, and each of its
+  // rotations is then a single shift.
+  legalize.rule @rotate_by_doubling(%x: !Short, %count: !Short) priority 3 {
+    %r = legalize.any ["llvm.intr.fshl", "llvm.intr.fshr"](%x, %x, %count)
+        : (!Short, !Short, !Short) -> !Short
+    legalize.require (!Short <= 32 and is_constant(%count : !Short))
+    legalize.replace {
+      %twice = legalize.const (pow2(!Short) + 1) : i64
+      %down = legalize.const (if(named("llvm.intr.fshl"),
+                                 !Short - %count : !Short mod !Short,
+                                 %count : !Short mod !Short)) : i64
+      %word = llvm.zext %x : !Short to i64
+      %doubled = llvm.mul %word, %twice : i64
+      %shifted = llvm.lshr %doubled, %down : i64
+      %result = llvm.trunc %shifted : i64 to !Short
+      legalize.yield %result : !Short
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include "Optimizer/Optimizer.h"
 
+#include "MergeAccesses.h"
 #include "Steps.h"
 #include "Support/Verification.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -82,6 +83,24 @@ static void runPasses(Module &M, TargetMachine &Machine, OptLevel Level) {
   Builder.registerFunctionAnalyses(Functions);
   Builder.registerLoopAnalyses(Loops);
   Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+
+  // Loads merge before the unroller and the inliner weigh them, and again
+  // after.
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &Passes, auto...) {
+        Passes.addPass(createModuleToFunctionPassAdaptor(MergeLoadsPass()));
+      });
+  Builder.registerScalarOptimizerLateEPCallback(
+      [](FunctionPassManager &Passes, auto) {
+        Passes.addPass(MergeLoadsPass());
+      });
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Passes, auto...) {
+        FunctionPassManager Last;
+        Last.addPass(MergeLoadsPass());
+        Last.addPass(MergeStoresPass());
+        Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Last)));
+      });
 
   if (Level == OptLevel::Size)
     for (Function &F : M)
