@@ -91,10 +91,3 @@ def measure(name: str, program: bytes, expected: int) -> Cost:
     outcome = vm.invoke(vm.load(program), get_input(name))
     assert outcome.code == expected, (name, expected, outcome)
     return Cost(outcome.compute_units, len(program))
-
-
-def compare(name: str, folder: Path) -> tuple[Cost, Cost]:
-    """Our cost, and that of clang's BPF back end."""
-    expected = run_natively(name, folder)
-    ours, theirs = build(name, folder), build_with_bpf(name, folder)
-    return measure(name, ours, expected), measure(name, theirs, expected)

@@ -1,0 +1,151 @@
+"""The benchmark's tables, and their record in the manual."""
+
+import math
+import re
+import subprocess
+import timeit
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import arithmetic_workloads as arithmetic
+import c_workloads
+import sbf
+from sbf.testing import VM
+from workloads import WORKLOADS
+
+ROOT = Path(__file__).resolve().parents[1]
+RECORD = ROOT / "docs" / "performance.md"
+
+Row = dict[str, object]
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    peers: bool
+    """Whether to build and measure the peers too."""
+
+
+def programs(run: Run) -> list[Row]:
+    rows: list[Row] = []
+    for workload in WORKLOADS:
+        program = sbf.compile(ROOT / workload.source, entry=workload.entry).bytes
+        vm = VM()
+        outcome = workload.call(vm, vm.deploy(program))
+        assert outcome.ok, outcome
+        best = f"{workload.best:,} ({workload.best_by})" if workload.best else ""
+        rows.append(
+            {
+                "Program": workload.name,
+                "CU": outcome.compute_units,
+                "Best published": best,
+                "Bytes": len(program),
+            }
+        )
+    return rows
+
+
+def c_programs(run: Run) -> list[Row]:
+    rows: list[Row] = []
+    for title, held_out in [("tuned on", False), ("held out", True)]:
+        ratios = []
+        for name in c_workloads.NAMES:
+            if (name in c_workloads.HELD_OUT) != held_out:
+                continue
+            expected = c_workloads.run_natively(name, run.folder)
+            ours = c_workloads.measure(name, c_workloads.build(name, run.folder), expected)
+            rows.append({"C workload": name, "CU": ours.compute_units, "Bytes": ours.size})
+            if run.peers:
+                peer = c_workloads.build_with_bpf(name, run.folder)
+                theirs = c_workloads.measure(name, peer, expected)
+                ratios.append((ours.compute_units / theirs.compute_units, ours.size / theirs.size))
+                rows[-1] |= {"BPF CU": theirs.compute_units, "BPF bytes": theirs.size}
+                rows[-1] |= {"CU ratio": ratios[-1][0], "Size ratio": ratios[-1][1]}
+        if ratios:
+            units, sizes = (math.prod(all) ** (1 / len(all)) for all in zip(*ratios, strict=True))
+            name = f"**Geometric mean, {title}**"
+            rows.append({"C workload": name, "CU ratio": units, "Size ratio": sizes})
+    return rows
+
+
+def operations(run: Run) -> list[Row]:
+    peer = arithmetic.build_peer(run.folder) if run.peers else []
+    return [
+        {
+            "Operation": case.name,
+            "CU": arithmetic.measure(case),
+            "compiler_builtins": peer and arithmetic.measure_peer(case, peer),
+            "Best published": case.best,
+        }
+        for case in arithmetic.get_cases()
+    ]
+
+
+def milliseconds(job: Callable[[], object]) -> int:
+    return round(min(timeit.repeat(job, number=1, repeat=5)) * 1000)
+
+
+def time_builds(source: Path, entry: str | None, folder: Path) -> Row:
+    headers = c_workloads.link_libraries(folder)
+    start = folder / "start.mlir"
+    stage = "kernel" if source.suffix == ".py" else "sbf"
+    sbf.compile(source, entry=entry, include_dirs=[headers], emit=stage).write(start)
+
+    def command(*arguments: str | Path) -> int:
+        output = folder / "output"
+        return milliseconds(lambda: subprocess.run([*arguments, "-o", output], check=True))
+
+    options = ["--entry", entry] if entry else []
+    return {
+        "Build time in ms": source.relative_to(ROOT),
+        "sbf build": command("sbf", "build", source, "-I", headers, *options),
+        "sbf.compile": milliseconds(
+            lambda: sbf.compile(source, entry=entry, include_dirs=[headers])
+        ),
+        "sbf-opt": command("sbf-opt", "--kernel-to-legalized", start),
+    }
+
+
+def build_times(run: Run) -> list[Row]:
+    sources = {ROOT / workload.source: workload.entry for workload in WORKLOADS}
+    sources |= {c_workloads.SOURCES / name: None for name in ["json.c", "red_black_tree.c"]}
+    return [time_builds(source, entry, run.folder) for source, entry in sources.items()]
+
+
+# These give the same figures on every machine.
+EXACT = {"programs": programs, "c": c_programs, "arithmetic": operations}
+TABLES = EXACT | {"build-time": build_times}
+
+
+def render(rows: Sequence[Row]) -> str:
+    def show(value: object) -> str:
+        if isinstance(value, int | float):
+            return f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
+        return str(value or "")
+
+    heading = list(rows[0])
+    cells = [heading, *([show(row.get(column)) for column in heading] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    return "".join("| " + " | ".join(map(str.ljust, row, widths)) + " |\n" for row in cells)
+
+
+def find_in_record(name: str) -> re.Match[str]:
+    found = re.search(rf"<!-- bench: {name} -->\n((?:\|.*\n)*)", RECORD.read_text())
+    assert found, f"{RECORD} has no place for the table '{name}'"
+    return found
+
+
+def read_record(name: str) -> list[dict[str, str]]:
+    heading, _, *rows = (
+        [cell.strip() for cell in line.split("|")[1:-1]]
+        for line in find_in_record(name)[1].splitlines()
+    )
+    return [dict(zip(heading, row, strict=True)) for row in rows]
+
+
+def write_record(name: str, rows: Sequence[Row]) -> None:
+    found = find_in_record(name)
+    text = found.string
+    RECORD.write_text(text[: found.start(1)] + render(rows) + text[found.end(1) :])
