@@ -50,6 +50,10 @@ def get_input(name: str) -> bytes:
     return chance.randbytes(1024)
 
 
+def has_libraries() -> bool:
+    return all(Path("/usr/include", name).exists() for name in LIBRARIES)
+
+
 def link_libraries(folder: Path) -> Path:
     """A folder with the libraries' headers, and none of the host's own."""
     headers = folder / "libraries"

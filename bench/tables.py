@@ -2,6 +2,7 @@
 
 import math
 import re
+import shutil
 import subprocess
 import timeit
 from collections.abc import Callable, Sequence
@@ -70,12 +71,12 @@ def c_programs(run: Run) -> list[Row]:
 
 
 def operations(run: Run) -> list[Row]:
-    peer = arithmetic.build_peer(run.folder) if run.peers else []
+    peer = arithmetic.build_peer(run.folder) if run.peers and shutil.which("cargo") else []
     return [
         {
             "Operation": case.name,
             "CU": arithmetic.measure(case),
-            "compiler_builtins": peer and arithmetic.measure_peer(case, peer),
+            "compiler_builtins": arithmetic.measure_peer(case, peer) if peer else None,
             "Best published": case.best,
         }
         for case in arithmetic.get_cases()

@@ -8,7 +8,9 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ProfDataUtils.h"
 
 using namespace mlir;
 
@@ -19,9 +21,18 @@ void sbf::registerLLVMBridge(DialectRegistry &Registry) {
   registerLLVMDialectImport(Registry);
 }
 
+/// Drops the hints that LLVM allows and MLIR's verifier does not.
+static void dropEmptyWeights(llvm::Module &Module) {
+  for (llvm::Function &Function : Module)
+    for (llvm::Instruction &Step : llvm::instructions(Function))
+      if (uint64_t Total; llvm::extractProfTotalWeight(Step, Total) && !Total)
+        Step.setMetadata(llvm::LLVMContext::MD_prof, nullptr);
+}
+
 OwningOpRef<ModuleOp> sbf::importFromLLVM(std::unique_ptr<llvm::Module> Module,
                                           MLIRContext &Context) {
   Context.loadDialect<DLTIDialect, LLVM::LLVMDialect>();
+  dropEmptyWeights(*Module);
   auto Layout = StringAttr::get(&Context, Module->getDataLayoutStr());
   // Named structs would be shared by name with earlier imports in this context.
   OwningOpRef<ModuleOp> Imported = translateLLVMIRToModule(

@@ -2,11 +2,14 @@
 
 import pytest
 
+import c_workloads
 import tables
 
 
 @pytest.mark.parametrize("name", tables.EXACT)
 def test_no_figure_is_worse_than_its_record(name, tmp_path):
+    if name == "c" and not c_workloads.has_libraries():
+        pytest.skip("needs the libraries that ./dev installs")
     recorded = {next(iter(row.values())): row for row in tables.read_record(name)}
     worse = []
     for row in tables.EXACT[name](tables.Run(tmp_path, peers=False)):
