@@ -18,6 +18,10 @@ int snprintf(char *__restrict target, size_t room,
              const char *__restrict format, ...);
 int puts(const char *text);
 int putchar(int character);
+int fputs(const char *__restrict text, FILE *__restrict stream);
+int fputc(int character, FILE *stream);
+size_t fwrite(const void *__restrict items, size_t size, size_t count,
+              FILE *__restrict stream);
 int fflush(FILE *stream);
 
 #endif
