@@ -5,6 +5,7 @@
 #include "MergeAccesses.h"
 #include "Steps.h"
 #include "Support/Verification.h"
+#include "Target/SBF/SBF.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -121,6 +122,7 @@ Error sbf::optimize(Module &M, TargetMachine &Machine,
   for (StringRef Name : Options.Imports)
     if (!M.getNamedValue(Name))
       M.getOrInsertFunction(Name, Type::getVoidTy(M.getContext()));
+  moveLargeLocalsToHeap(M, Machine);
   auto Known = to_vector_of<StringRef>(make_second_range(KnownFunctions));
   erase_if(Known,
            [&](StringRef Name) { return is_contained(Options.Imports, Name); });
@@ -147,5 +149,6 @@ Error sbf::optimize(Module &M, TargetMachine &Machine,
     return Failure;
   // Constants that have been propagated may turn out to be hashes.
   canonicalizeSyscalls(M);
+  packVariadicArguments(M);
   return shouldVerify() ? verify(M) : Error::success();
 }

@@ -36,6 +36,11 @@ std::vector<std::string> getArchNames();
 /// of values must do it first, since the types decide the layout.
 void packVariadicArguments(llvm::Module &M);
 
+/// Where the stack has gaps, makes locals over a page use the C library's
+/// allocator, unless the program manages the heap itself. The library has to be
+/// linked afterwards.
+void moveLargeLocalsToHeap(llvm::Module &M, const llvm::TargetMachine &TM);
+
 /// Assembles a file in rbpf syntax. The error holds the located diagnostics.
 llvm::Error assemble(llvm::MemoryBufferRef Source, llvm::TargetMachine &TM,
                      llvm::CodeGenFileType FileType,

@@ -279,12 +279,7 @@ static void simplify(Instruction &I) {
 bool SBFExpandConditions::runOnFunction(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F)))
     simplify(I);
-  // Splitting the first block must not leave any of these behind.
-  auto Start = F.front().getFirstNonPHIOrDbgOrAlloca();
-  for (Instruction &I :
-       make_early_inc_range(make_range(Start, F.front().end())))
-    if (isa<AllocaInst>(I))
-      I.moveBefore(Start);
+  SBF::gatherStaticAllocas(F);
 
   // Users come before what they use, and so take it apart first. Going
   // backwards also keeps the splitting of a long block linear.

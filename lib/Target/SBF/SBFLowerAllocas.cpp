@@ -11,11 +11,12 @@
 
 #include "SBFPasses.h"
 #include "SBFTargetMachine.h"
+#include "Target/SBF/SBF.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
-#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -44,6 +45,17 @@ static uint64_t getStaticSize(const AllocaInst *Object) {
   return *Object->getAllocationSize(Object->getDataLayout());
 }
 
+static bool fitsPage(const AllocaInst &Object) {
+  return getStaticSize(&Object) <= SBF::PageSize &&
+         Object.getAlign() <= SBF::PageSize;
+}
+
+static void dropLifetimeMarkers(AllocaInst &Object) {
+  for (User *U : make_early_inc_range(Object.users()))
+    if (isa<LifetimeIntrinsic>(U))
+      cast<Instruction>(U)->eraseFromParent();
+}
+
 static Value *clampSize(IRBuilder<> &B, Value *Size) {
   return B.CreateSelect(B.CreateICmpULT(Size, B.getInt64(TooLarge)), Size,
                         B.getInt64(TooLarge));
@@ -56,10 +68,7 @@ static Value *alignUp(IRBuilder<> &B, Value *Address, Align Alignment) {
 
 static void replaceObject(AllocaInst &Object, AllocaInst &EdgeSlot,
                           const SBFSubtarget &STI) {
-  for (User *U : make_early_inc_range(Object.users()))
-    if (isa<LifetimeIntrinsic>(U))
-      cast<Instruction>(U)->eraseFromParent();
-
+  dropLifetimeMarkers(Object);
   IRBuilder<> B(&Object);
   Type *Word = B.getInt64Ty();
   uint64_t ElementSize =
@@ -111,14 +120,14 @@ evictFromPage(SmallVector<AllocaInst *> Fixed) {
 }
 
 static void refuseLargeObject(AllocaInst &Object, const SBFSubtarget &STI) {
-  if (getStaticSize(&Object) <= SBF::PageSize &&
-      Object.getAlign() <= SBF::PageSize)
+  if (fitsPage(Object))
     return;
   reportUnsupported(*Object.getFunction(),
                     "a local of " + Twine(getStaticSize(&Object)) +
                         " bytes does not fit the 4096-byte pages of the SBPF " +
                         STI.getCPU() +
-                        " stack; use the heap, or a later version",
+                        " stack, and the heap is the program's own; make it "
+                        "smaller, or build for v3",
                     Object.getDebugLoc());
 }
 
@@ -167,6 +176,87 @@ bool SBFLowerAllocas::runOnFunction(Function &F) {
     Mark->eraseFromParent();
   }
   return true;
+}
+
+//===----------------------------------------------------------------------===//
+// Objects that no page holds
+//===----------------------------------------------------------------------===//
+
+static bool isHeapAddress(const Value *V) {
+  constexpr uint64_t HeapStart = 3ull << 32, MaxHeapSize = 256 * 1024;
+  if (const auto *Number = dyn_cast<ConstantInt>(V))
+    return Number->getLimitedValue() - HeapStart <= MaxHeapSize;
+  return isa<ConstantExpr, ConstantAggregate>(V) &&
+         any_of(cast<Constant>(V)->operand_values(), isHeapAddress);
+}
+
+/// Whether the program has an allocator of its own, or uses the heap without
+/// one.
+static bool managesHeap(const Module &M) {
+  for (const GlobalVariable &Global : M.globals())
+    if (any_of(Global.operand_values(), isHeapAddress))
+      return true;
+  for (const Function &F : M) {
+    if (!F.isDeclaration() &&
+        is_contained({"malloc", "free", "aligned_alloc"}, F.getName()))
+      return true;
+    for (const Instruction &I : instructions(F))
+      if (any_of(I.operand_values(), isHeapAddress))
+        return true;
+  }
+  return false;
+}
+
+static void moveToHeap(AllocaInst &Object) {
+  Function &F = *Object.getFunction();
+  Module &M = *F.getParent();
+  dropLifetimeMarkers(Object);
+  IRBuilder<> B(&F.front(), F.front().getFirstNonPHIOrDbgOrAlloca());
+  Value *Memory =
+      B.CreateCall(M.getOrInsertFunction("aligned_alloc", B.getPtrTy(),
+                                         B.getInt64Ty(), B.getInt64Ty()),
+                   {B.getInt64(Object.getAlign().value()),
+                    B.getInt64(getStaticSize(&Object))});
+  B.SetInsertPoint(SplitBlockAndInsertIfThen(
+      B.CreateIsNull(Memory), B.GetInsertPoint(), /*Unreachable=*/true));
+  B.CreateIntrinsic(Intrinsic::trap, {});
+  for (BasicBlock &Block : F) {
+    if (!isa<ReturnInst>(Block.getTerminator()))
+      continue;
+    B.SetInsertPoint(Block.getTerminator());
+    B.CreateCall(M.getOrInsertFunction("free", B.getVoidTy(), B.getPtrTy()),
+                 Memory);
+  }
+  Object.replaceAllUsesWith(Memory);
+  Object.eraseFromParent();
+}
+
+void sbf::moveLargeLocalsToHeap(Module &M, const TargetMachine &TM) {
+  if (TM.getMCSubtargetInfo()->hasFeature(SBF::FeatureFlatStack))
+    return;
+  SmallVector<AllocaInst *> Large;
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (auto *Object = dyn_cast<AllocaInst>(&I))
+        if (Object->isStaticAlloca() && !fitsPage(*Object))
+          Large.push_back(Object);
+  if (Large.empty() || managesHeap(M))
+    return;
+  for (AllocaInst *Object : Large)
+    SBF::gatherStaticAllocas(*Object->getFunction());
+  for (AllocaInst *Object : Large)
+    moveToHeap(*Object);
+}
+
+void SBF::gatherStaticAllocas(Function &F) {
+  SmallVector<AllocaInst *> Objects;
+  for (Instruction &I : F.front())
+    if (auto *Object = dyn_cast<AllocaInst>(&I);
+        Object && Object->isStaticAlloca())
+      Objects.push_back(Object);
+  for (AllocaInst *Object : reverse(Objects))
+    if (Object != &F.front().front())
+      Object->moveBefore(F.front().begin());
 }
 
 SBF_DEFINE_PASS(SBFLowerAllocas, "sbf-lower-allocas", "SBF alloca lowering")

@@ -40,12 +40,17 @@ SBF_PASSES(SBF_DECLARE_PASS)
   INITIALIZE_PASS(Name, Flag, Description, false, false)                       \
   Pass *llvm::create##Name##Pass() { return new Name(); }
 
-/// Function attributes by which passes inform call lowering.
+/// Function attributes and names by which passes inform call lowering.
 namespace SBF {
 /// Every call of the function is a direct one, in this module.
 constexpr StringLiteral ClosedAttribute = "sbf-closed";
 /// The bit set of the registers that its finished code changes.
 constexpr StringLiteral ClobbersAttribute = "sbf-clobbers";
+/// Calling this gives the address of the function's variadic arguments.
+constexpr StringLiteral VariadicBuiltin = "sbf.variadic_arguments";
+/// Moves fixed objects to the start of the first block, so that splitting the
+/// block leaves them fixed.
+void gatherStaticAllocas(Function &F);
 } // namespace SBF
 
 InstructionSelector *createSBFInstructionSelector(const SBFSubtarget &STI);

@@ -193,6 +193,18 @@ static void copyByValArguments(Function &F) {
   }
 }
 
+static void expandVAStart(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (auto *Start = dyn_cast<VAStartInst>(&I)) {
+      IRBuilder<> B(Start);
+      FunctionCallee Builtin = F.getParent()->getOrInsertFunction(
+          SBF::VariadicBuiltin, B.getPtrTy());
+      B.CreateStore(B.CreateCall(Builtin), Start->getArgList());
+      Start->eraseFromParent();
+    }
+  }
+}
+
 static void putCalleesFirst(Module &M) {
   SmallPtrSet<Function *, 32> Seen;
   SmallVector<Function *> Order;
@@ -223,6 +235,7 @@ bool SBFPrepareCalls::runOnModule(Module &M) {
   sbf::packVariadicArguments(M);
   for (Function &F : M) {
     copyByValArguments(F);
+    expandVAStart(F);
     // The level of the target machine decides, and frames need slot sharing.
     F.removeFnAttr(Attribute::OptimizeNone);
     F.removeFnAttr(SBF::ClobbersAttribute);

@@ -253,6 +253,11 @@ bool SBFCallLowering::lowerFormalArguments(MachineIRBuilder &B,
 /// Lowers a call that stands for an instruction.
 static bool lowerBuiltin(MachineIRBuilder &B, const Function &Callee,
                          const CallLowering::CallLoweringInfo &Info) {
+  if (Callee.getName() == SBF::VariadicBuiltin) {
+    B.buildCopy(Info.OrigRet.Regs[0],
+                B.getMF().getInfo<SBFMachineFunctionInfo>()->VariadicArguments);
+    return true;
+  }
   unsigned Opcode = StringSwitch<unsigned>(Callee.getName())
                         .Case("sbf.umulh", TargetOpcode::G_UMULH)
                         .Case("sbf.smulh", TargetOpcode::G_SMULH)

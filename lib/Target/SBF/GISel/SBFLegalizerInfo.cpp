@@ -90,7 +90,7 @@ SBFLegalizerInfo::SBFLegalizerInfo(const SBFSubtarget &STI) : STI(STI) {
       .minScalar(0, S64)
       .lower();
 
-  getActionDefinitionsBuilder({G_BRCOND, G_VASTART}).custom();
+  getActionDefinitionsBuilder(G_BRCOND).custom();
   // SBFLowerAllocas says what the last two mean here.
   getActionDefinitionsBuilder({G_BR, G_TRAP, G_STACKSAVE, G_STACKRESTORE})
       .alwaysLegal();
@@ -194,10 +194,6 @@ bool SBFLegalizerInfo::legalizeCustom(LegalizerHelper &Helper, MachineInstr &MI,
   case G_LOAD:
     B.buildLoadInstr(G_ZEXTLOAD, First, MI.getOperand(1).getReg(),
                      cast<GLoad>(MI).getMMO());
-    break;
-  case G_VASTART:
-    B.buildStore(B.getMF().getInfo<SBFMachineFunctionInfo>()->VariadicArguments,
-                 First, MachinePointerInfo(), Align(1));
     break;
   case G_BRCOND:
     legalizeBranch(B, MI, STI.hasJump32());
