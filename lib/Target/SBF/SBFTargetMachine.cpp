@@ -93,6 +93,8 @@ public:
   void addPreLegalizeMachineIR() override {
     if (Optimize)
       addPass(createSBFPreLegalizerCombinerPass());
+    // Widening a constant takes time in the square of its uses.
+    addPass(new Localizer());
     verify("before legalization");
   }
 
@@ -113,7 +115,7 @@ public:
   }
 
   bool addGlobalInstructionSelect() override {
-    addPass(new Localizer());
+
     addPass(new InstructionSelect(getOptLevel()));
     verify("after selection");
     return false;
@@ -138,7 +140,7 @@ public:
   }
 
   std::unique_ptr<CSEConfigBase> getCSEConfig() const override {
-    return getStandardCSEConfigForOpt(getOptLevel());
+    return std::make_unique<CSEConfigFull>();
   }
 
 private:

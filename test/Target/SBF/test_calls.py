@@ -89,7 +89,8 @@ def test_variadic_arguments(run_c):
           return total + a + f;
         }
         u64 test(u64 x) {
-          return twice(1, 0, 0, 0, 0, -1, "iadwpalai", -(int)x, (Aligned){2}, 3.5, (__int128)4 << 64,
+          return twice(1, 0, 0, 0, 0, -1, "iadwpalai", -(int)x, (Aligned){2}, 3.5,
+                       (__int128)4 << 64,
                        (Point){0, 0, 5}, (Aligned){6}, (Large){.words[19] = 7}, (Aligned){8}, -9) +
                  twice(0, 0, 0, 0, 0, 0, "");
         }

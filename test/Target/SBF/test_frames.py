@@ -31,10 +31,14 @@ def nest(declaration, count):
           fill(words, {count}, depth);
           words[{count} - 2] = 0;
           fill(words, {count}, depth);
-          u64 below = depth > 1 ? nest(x, 0, 0, 0, 0, 0, g, depth - 1) : last(9, 0, 0, 0, 0, 0, g, -g);
+          u64 below = depth > 1 ? nest(x, 0, 0, 0, 0, 0, g, depth - 1)
+                                : last(9, 0, 0, 0, 0, 0, g, -g);
           return below + (holds(words, {count}, depth) && small == depth);
         }}
-        u64 test(u64 x) {{ __auto_type volatile callee = nest; return callee(x, 0, 0, 0, 0, 0, x, 3); }}
+        u64 test(u64 x) {{
+          __auto_type volatile callee = nest;
+          return callee(x, 0, 0, 0, 0, 0, x, 3);
+        }}
     """
 
 
@@ -53,7 +57,7 @@ def test_many_objects_over_a_page(run_c):
     names = [f"words{i}" for i in range(6)]
     run = run_c(f"""{GUARDED}
         u64 test(u64 x) {{
-          {" ".join(f"u64 {name}[333]; fill({name}, 333, x + {i});" for i, name in enumerate(names))}
+          {"".join(f"u64 {name}[333]; fill({name}, 333, x + {i});" for i, name in enumerate(names))}
           return last(1, 0, 0, 0, 0, 0, 1, 1) +
                  {" + ".join(f"holds({name}, 333, x + {i})" for i, name in enumerate(names))};
         }}
@@ -108,7 +112,7 @@ def test_endless_recursion_stops(run_c):
 
 def test_frame_larger_than_the_stack_is_refused(tmp_path):
     path = tmp_path / "large.c"
-    path.write_text("\nlong entrypoint(void) { volatile char bytes[300000]; return bytes[0]; }")
+    path.write_text("\nlong entrypoint(long *in) { volatile char a[300000]; return a[*in]; }")
     with pytest.raises(
         sbf.CompileError, match=r"large.c:2.*'entrypoint' needs 300000 bytes of stack"
     ):
