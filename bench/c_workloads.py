@@ -78,16 +78,17 @@ def build(name: str, folder: Path, opt: str = "2") -> bytes:
     return sbf.compile(SOURCES / f"{name}.c", include_dirs=[link_libraries(folder)], opt=opt).bytes
 
 
-def build_with_bpf(name: str, folder: Path) -> bytes:
-    """Only `-mcpu=v2` is right on this VM. The object is linked by our linker."""
+def build_with_bpf(name: str, folder: Path) -> bytes | None:
+    """None if that back end refuses the program. Only `-mcpu=v2` is right on this VM."""
     output = folder / f"{name}.o"
     command = ["clang-22", "-target", "bpfel", "-mcpu=v2", "-O2", "-mllvm", "-bpf-stack-size=4096"]
     command += ["-nostdlibinc", f"-isystem{HEADERS}", f"-isystem{link_libraries(folder)}"]
     command += ["-fno-strict-aliasing", "-c", str(SOURCES / f"{name}.c"), "-o", str(output)]
-    # That back end refuses the calls of memcpy and memset that clang makes up.
-    if subprocess.run(command, capture_output=True).returncode:
-        subprocess.run([*command, "-fno-builtin"], check=True)
-    return sbf.compile(output, arch="v0").bytes
+    # It refuses the calls of memcpy and memset that clang makes up.
+    for extra in [[], ["-fno-builtin"]]:
+        if not subprocess.run(command + extra, capture_output=True).returncode:
+            return sbf.compile(output, arch="v0").bytes
+    return None
 
 
 def measure(name: str, program: bytes, expected: int) -> Cost:

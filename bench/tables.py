@@ -57,8 +57,7 @@ def c_programs(run: Run) -> list[Row]:
             expected = c_workloads.run_natively(name, run.folder)
             ours = c_workloads.measure(name, c_workloads.build(name, run.folder), expected)
             rows.append({"C workload": name, "CU": ours.compute_units, "Bytes": ours.size})
-            if run.peers:
-                peer = c_workloads.build_with_bpf(name, run.folder)
+            if run.peers and (peer := c_workloads.build_with_bpf(name, run.folder)):
                 theirs = c_workloads.measure(name, peer, expected)
                 ratios.append((ours.compute_units / theirs.compute_units, ours.size / theirs.size))
                 rows[-1] |= {"BPF CU": theirs.compute_units, "BPF bytes": theirs.size}
