@@ -70,6 +70,7 @@ public:
     if (Optimize) {
       addPass(createBasicAAWrapperPass());
       addPass(createLoopStrengthReducePass());
+      addPass(createLoopTermFoldPass());
     }
   }
 

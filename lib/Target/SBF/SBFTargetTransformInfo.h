@@ -51,7 +51,6 @@ public:
   bool isLSRCostLess(const TTI::LSRCost &A,
                      const TTI::LSRCost &B) const override;
   bool isNumRegsMajorCostOfLSR() const override { return false; }
-  bool shouldDropLSRSolutionIfLessProfitable() const override { return true; }
   /// A jump compares by itself.
   bool canMacroFuseCmp() const override { return true; }
 
