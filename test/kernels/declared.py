@@ -3,16 +3,20 @@
 A plain value is what crosses the VM's boundary: a dict for a struct, a name for an enum member.
 """
 
+import ctypes
 import dataclasses
 import enum
+import math
+import struct
 import typing
 from dataclasses import dataclass
 
 import sbf
 from sbf.decorators import is_struct
-from sbf.scalars import IntegerType
+from sbf.scalars import FloatType, IntegerType
 
 WORD_SIZES = (7, 8, 15, 16, 31, 32, 63, 64, 96, 127, 128, 192, 255)
+EDGE_FLOATS = (0.0, 5e-324, 2.0**-149, 2.0**-1022, 1 + 2**-24, 2.0**53, 2.0**64, 1.7e308, math.inf)
 
 
 class Items(list):
@@ -84,6 +88,42 @@ class Int(Declared):
                 value = -value
             if self.low <= value <= self.high:
                 return value
+
+
+class Exactly(float):
+    """A float that equals only itself: -0.0 is not 0.0, and NaN is NaN."""
+
+    def __eq__(self, other):
+        return isinstance(other, float) and self.hex() == other.hex()
+
+
+@dataclass(frozen=True)
+class Float(Declared):
+    bits: int
+
+    def __str__(self):
+        return f"f{self.bits}"
+
+    @property
+    def size(self):
+        return self.bits // 8
+
+    def check(self, value):
+        return ctypes.c_float(value).value if self.bits == 32 else value
+
+    def sample(self, random, hints=()):
+        match random.randrange(4):
+            case 0:
+                value = random.choice(EDGE_FLOATS)
+            case 1:
+                value = random.randint(0, 20) / 2
+            case 2:
+                value = random.random() * 2.0 ** random.randint(-30, 70)
+            case _:
+                (value,) = struct.unpack(
+                    "d" if self.bits == 64 else "f", random.randbytes(self.size)
+                )
+        return self.check(1.0 if math.isnan(value) else random.choice((value, -value)))
 
 
 @dataclass(frozen=True)
@@ -228,6 +268,8 @@ def read_annotation(annotation):
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if isinstance(annotation, IntegerType):
         return Int(annotation.bits, annotation.signed)
+    if isinstance(annotation, FloatType) or annotation is float:
+        return Float(getattr(annotation, "bits", 64))
     if origin is typing.Annotated:
         base, length = arguments
         if base is bytes:
@@ -250,6 +292,8 @@ def read_annotation(annotation):
 def to_plain(value, type):
     """Also spells fixed bytes as the list of `u8` that an interface makes of them."""
     match type:
+        case Float():
+            return Exactly(value)
         case Enum():
             return value.name
         case Struct():

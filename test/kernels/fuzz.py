@@ -14,6 +14,7 @@ from random import Random
 
 import sbf
 from kernels.generator import generate
+from kernels.generator.aliasing import generate_aliasing
 from kernels.generator.ranges import RECORDER, place_probes
 from kernels.harness import LEVELS, Mismatch, compare, complete, machines
 from kernels.oracle import Error, Oracle, Undefined
@@ -25,7 +26,7 @@ TIME_LIMIT = 120
 # What the language may refuse: a local that it cannot bound, a reference that outlives what it
 # referred to, and mutable arguments that may overlap.
 ALLOWED_REFUSALS = re.compile(
-    r"error: .*(cannot.*bound|overwritten|reused|overlap|returns a reference)"
+    r"error: .*(cannot.*bound|overwritten|reused|overlap|new and existing|copy\()"
 )
 
 
@@ -48,7 +49,7 @@ class Verdict:
         return self.kind, re.sub(r"'.*?'|\d+", "", cause[1]) if cause else ""
 
 
-def make_trial(seed):
+def make_trial(seed, generate=generate):
     """A kernel and its cases, of which most end in a value."""
     random = Random(seed)
     while True:
@@ -131,6 +132,7 @@ def main():
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int, help="how many kernels to try")
     parser.add_argument("--reduce", action="store_true", help="shrink each failing kernel")
+    parser.add_argument("--aliasing", action="store_true", help="concentrate on references")
     parser.add_argument("--arch", default="v3")
     options = parser.parse_args()
     os.environ["SBF_VERIFY"] = "1"
@@ -140,7 +142,7 @@ def main():
 
     tally = collections.Counter()
     for seed in range(options.first, options.first + options.count):
-        snippet, cases = make_trial(seed)
+        snippet, cases = make_trial(seed, generate_aliasing if options.aliasing else generate)
         verdict = judge_apart(snippet, cases, arch=options.arch)
         tally[verdict.kind] += 1
         if verdict.failed:

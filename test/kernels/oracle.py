@@ -245,7 +245,9 @@ class InsertChecks(ast.NodeTransformer):
 
     def visit_Subscript(self, node):
         match node.slice:
-            case ast.Slice() | ast.UnaryOp(ast.USub(), ast.Constant()):
+            case ast.Slice():
+                return self.visit_exact(node)
+            case ast.UnaryOp(ast.USub(), ast.Constant()):
                 return self.generic_visit(node)
         self.generic_visit(node)
         node.slice = call_check("index", node.slice)

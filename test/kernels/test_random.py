@@ -5,6 +5,7 @@ import collections
 import pytest
 
 from kernels.fuzz import as_test, judge, make_trial
+from kernels.generator.aliasing import generate_aliasing
 from kernels.oracle import Error
 from kernels.reduce import reduce
 
@@ -27,6 +28,17 @@ def test_random_kernels(group, fuzz_scale):
         errors += sum(isinstance(answer.result, Error) for _, answer in cases)
     assert kinds["refused"] <= MAX_REFUSED_SHARE * kinds.total()
     assert 0 < errors < runs / 3
+
+
+def test_random_aliasing(fuzz_scale):
+    kinds = collections.Counter()
+    for seed in range(KERNELS_PER_GROUP * fuzz_scale):
+        snippet, cases = make_trial(seed, generate_aliasing)
+        verdict = judge(snippet, cases)
+        if verdict.failed:
+            pytest.fail(as_test(seed, snippet, verdict), pytrace=False)
+        kinds[verdict.kind] += 1
+    assert kinds["passed"] >= kinds["refused"]
 
 
 def test_a_wrong_answer_is_noticed():

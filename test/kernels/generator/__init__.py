@@ -7,10 +7,12 @@ combinations come up more often that way than under one fixed mix.
 import ast
 from random import Random
 
-from kernels.declared import Array, Bool, Bytes, Enum, Int, Key, Struct, Tuple
+from kernels.declared import Array, Bool, Bytes, Enum, Float, Int, Key, Struct, Tuple
+from kernels.generator.floats import Floats
 from kernels.generator.integers import Integers
 from kernels.generator.ranges import Ranges
 from kernels.generator.scope import Function, Place, Scope, indent
+from kernels.generator.sequences import Sequences
 from kernels.generator.statements import Statements
 from kernels.generator.values import Values, parts
 
@@ -20,13 +22,14 @@ FEATURES = {
     "tuples": 0.25,
     "enums": 0.25,
     "bytes": 0.25,
+    "floats": 0.15,
     "helpers": 0.5,
 }
 MAX_RESULT_SIZE = 900
 WORD = Int(64, False)
 
 
-class Generator(Integers, Values, Statements, Ranges):
+class Generator(Integers, Values, Statements, Ranges, Floats, Sequences):
     def __init__(self, random):
         self.random = random
         self.features = {name for name, share in FEATURES.items() if self.chance(share)}
@@ -81,6 +84,8 @@ class Generator(Integers, Values, Statements, Ranges):
         return Place(name, type, frozenset([name] if type.mutable else []))
 
     def define_types(self):
+        if "floats" in self.features:
+            self.types += [Float(32), Float(64)]
         if "enums" in self.features:
             values = self.random.sample((0, 1, 2, 3, 7, 255, 300, -5), self.random.randint(2, 5))
             members = {f"M{position}": value for position, value in enumerate(values)}
@@ -124,7 +129,7 @@ class Generator(Integers, Values, Statements, Ranges):
     def define_helper(self):
         function = self.start_function(f"helper{len(self.helpers)}", self.pick((1, 2, 2, 3, 6)))
         references = [p.type for p in function.parameters if p.type.mutable]
-        if references and self.reckless():
+        if references and self.chance(0.3):
             type = self.pick(references)
             function.returns = self.pick([type, *(part for part in parts(type) if part.mutable)])
             function.returns_argument = True

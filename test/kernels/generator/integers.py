@@ -3,10 +3,12 @@
 import operator
 from typing import ClassVar
 
-from kernels.declared import WORD_SIZES, Array, Bool, Bytes, Enum, Int, Tuple
-from kernels.generator.scope import Number, any_of, exactly
+from kernels.declared import WORD_SIZES, Bool, Enum, Float, Int
+from kernels.generator.floats import Floats
+from kernels.generator.scope import COMPARISONS, Number, any_of, exactly, of_bits
+from kernels.generator.sequences import Sequences
+from kernels.generator.values import holds
 
-COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 MONOTONIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 ROUND_NUMBERS = (10, 100, 10_000, 10**9, 10**18, 1_000_003, 0x100000001B3, 0x9E3779B97F4A7C15)
 MAX_BITS = 500
@@ -19,10 +21,6 @@ def literal(value):
 def span(text, values):
     values = list(values)
     return Number(text, min(values), max(values))
-
-
-def of_bits(text, bits, signed):
-    return Number(text, -(1 << bits) if signed else 0, (1 << bits) - 1)
 
 
 class Integers:
@@ -230,6 +228,8 @@ class Integers:
         from_bytes: 3,
         from_enum: 1,
         from_call: 4,
+        Floats.from_float: 3,
+        Sequences.reduction: 1.5,
     }
 
     def index(self, length, depth):
@@ -276,7 +276,9 @@ class Integers:
         return f"({self.bytes(depth, length)} {self.pick(COMPARISONS)} {self.bytes(depth, length)})"
 
     def equality(self, depth):
-        place = self.place(any_of(Enum | Array | Tuple | Bytes))
+        place = self.place(
+            lambda type: not isinstance(type, Int) and not holds(type, any_of(Float))
+        )
         symbol = self.pick(("==", "!="))
         return place and f"({place} {symbol} {self.place(exactly(place.type)) or place})"
 
@@ -287,4 +289,6 @@ class Integers:
         membership: 0.5,
         bytes_comparison: 3,
         equality: 1,
+        Floats.float_test: 4,
+        Sequences.search: 1.5,
     }

@@ -7,8 +7,7 @@ there. A compiler that has ruled such a value out folds the comparison the wrong
 
 import re
 
-from kernels.generator.integers import COMPARISONS
-from kernels.generator.scope import exact_variable, indent
+from kernels.generator.scope import COMPARISONS, exact_variable, indent
 
 RECORDER = """
 SEEN = {}

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 
 from kernels.declared import Declared, Int
 
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+
 
 @dataclass(frozen=True)
 class Number:
@@ -75,6 +77,10 @@ def indent(lines):
 
 def exact_variable(name, low, high, assignable=True):
     return Place(name, Int(0, True), assignable=assignable, bounds=(low, high))
+
+
+def of_bits(text, bits, signed):
+    return Number(text, -(1 << bits) if signed else 0, (1 << bits) - 1)
 
 
 def exactly(wanted):

@@ -4,9 +4,8 @@ from dataclasses import replace
 from typing import ClassVar
 
 from kernels.declared import Array, Bool, Bytes, Enum, Int
-from kernels.generator.integers import of_bits
 from kernels.generator.ranges import Ranges
-from kernels.generator.scope import Number, Place, any_of, exact_variable, exactly, indent
+from kernels.generator.scope import Number, Place, any_of, exact_variable, exactly, indent, of_bits
 
 ERRORS = ("ValueError", "ValueError('no')", "TooBig", "TooBig()", "IndexError", "KeyError(1)")
 
@@ -147,7 +146,7 @@ class Statements:
     def overwrite(self, nesting):
         """Replaces a whole array or struct, which references into it must not outlive."""
         place = self.target(is_mutable)
-        if not place:
+        if not place or self.scope.function.returns_argument:
             return None
         sharing = [v for v in self.scope.variables if v.owners & place.owners]
         # A helper's caller may hold references too.
@@ -155,6 +154,8 @@ class Statements:
             self.scope.function.parameters
         )
         if (len(sharing) > 1 or passed) and not place.text.isidentifier() and not self.reckless():
+            return None
+        if self.scope.loop_depth and not self.reckless():
             return None
         return [f"{place} = {self.value(place.type, self.depth)}"]
 
@@ -164,7 +165,7 @@ class Statements:
         second = first and self.target(exactly(first.type))
         if not second or not first.text.isidentifier():
             return None
-        if self.scope.loop_depth and not self.reckless():
+        if (self.scope.loop_depth and not self.reckless()) or self.scope.function.returns_argument:
             return None
         owners = first.owners | second.owners
         self.scope.variables[:] = [

@@ -1,6 +1,6 @@
 """Random places, calls, bytes and values of any declared type."""
 
-from kernels.declared import Array, Bool, Bytes, Enum, Int, Key, Struct, Tuple
+from kernels.declared import Array, Bool, Bytes, Enum, Float, Int, Key, Struct, Tuple
 from kernels.generator.scope import Place, any_of, exactly
 
 
@@ -58,6 +58,8 @@ class Values:
         match type:
             case Int():
                 return self.within(type.low, type.high, depth).text
+            case Float():
+                return self.real(depth)
             case Bool():
                 return self.boolean(depth)
             case Bytes() if not isinstance(type, Key):
@@ -84,6 +86,8 @@ class Values:
                     f"{name}={self.value(t, depth)}" for name, t in self.shuffled(type.fields)
                 )
                 return f"{type}({', '.join(fields)})"
+        if depth >= 0 and self.chance(0.25):
+            return self.built_array(type)
         if not type.element.mutable and (type.length > 5 or self.chance(0.3)):
             return f"([{self.value(type.element, depth)}] * {type.length})"
         return f"[{', '.join(self.value(type.element, depth - 1) for _ in range(type.length))}]"
