@@ -21,6 +21,8 @@ struct BuildOptions {
   std::string Emit;
   /// Whether MLIR is printed with its locations.
   bool Debug = false;
+  /// Whether a kernel that fails logs the lines that led there.
+  bool LogErrors = false;
   std::vector<std::string> IncludeDirs, Defines, Rules;
 };
 

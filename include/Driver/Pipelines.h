@@ -20,6 +20,8 @@ struct PipelineOptions : mlir::PassPipelineOptions<PipelineOptions> {
                            llvm::cl::init("v3")};
   Option<std::string> Level{*this, "opt", llvm::cl::desc("0, 2 or s"),
                             llvm::cl::init("2")};
+  Option<bool> LogErrors{*this, "log-errors",
+                         llvm::cl::desc("Log where a kernel's error arose")};
   ListOption<std::string> Rules{*this, "rules",
                                 llvm::cl::desc("Further rule files")};
 };

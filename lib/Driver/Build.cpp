@@ -41,6 +41,7 @@ public:
       : Current(Current), Context(Current.getContext()), Options(Options) {
     Settings.Arch = Options.Arch;
     Settings.Level = Options.Level;
+    Settings.LogErrors = Options.LogErrors;
     Settings.Rules = Options.Rules;
   }
 

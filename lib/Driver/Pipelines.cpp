@@ -19,6 +19,7 @@ void sbf::buildKernelToSBF(OpPassManager &Passes,
   Passes.addPass(createNormalizeUseOrderPass());
   KernelToStandardPassOptions Lowering;
   Lowering.Speculate = Options.Level == "2";
+  Lowering.LogErrors = Options.LogErrors;
   buildKernelLoweringPipeline(Passes, Lowering);
 }
 

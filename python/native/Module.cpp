@@ -104,6 +104,7 @@ PYBIND11_MODULE(_native, Native) {
       .def_readwrite("opt", &BuildOptions::Level)
       .def_readwrite("emit", &BuildOptions::Emit)
       .def_readwrite("debug", &BuildOptions::Debug)
+      .def_readwrite("log_errors", &BuildOptions::LogErrors)
       .def_readwrite("include_dirs", &BuildOptions::IncludeDirs)
       .def_readwrite("defines", &BuildOptions::Defines)
       .def_readwrite("rules", &BuildOptions::Rules);

@@ -7,6 +7,7 @@ class BuildOptions:
     opt: str
     emit: str
     debug: bool
+    log_errors: bool
     include_dirs: list[bytes]
     defines: list[bytes]
     rules: list[bytes]

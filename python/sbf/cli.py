@@ -31,6 +31,7 @@ def _add_compiler_options(parser: argparse.ArgumentParser) -> None:
         choices=["0", "2", "s"],
         help="optimise: not at all, for compute units (default), or for size",
     )
+    add("--log-errors", action="store_true", help="make a kernel's error log its source lines")
     add("--rules", action="append", default=[], metavar="FILE", help="apply these rules too")
 
 
@@ -69,7 +70,7 @@ def _create_parser() -> argparse.ArgumentParser:
 
 
 def _compile(inputs: list[str], options: argparse.Namespace, entry: str | None) -> Output:
-    names = ["arch", "opt", "rules", "emit", "debug", "include_dirs", "defines"]
+    names = ["arch", "opt", "rules", "emit", "debug", "log_errors", "include_dirs", "defines"]
     chosen = {name: value for name, value in vars(options).items() if name in names}
     output = compile(inputs, entry=entry, **chosen)
     sys.stderr.write(output.warnings)

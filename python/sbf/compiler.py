@@ -61,6 +61,7 @@ def compile(
     opt: str | int = "2",
     emit: str | None = None,
     debug: bool = False,
+    log_errors: bool = False,
     include_dirs: Iterable[File] = (),
     defines: Iterable[str] = (),
     rules: Iterable[File] = (),
@@ -72,6 +73,7 @@ def compile(
     """
     options = _native.BuildOptions()
     options.arch, options.opt, options.emit, options.debug = arch, str(opt), emit or "", debug
+    options.log_errors = log_errors
     options.include_dirs = _encode(include_dirs)
     options.defines = _encode(defines)
     options.rules = _encode(rules)

@@ -58,6 +58,12 @@ def test_a_kernel_error(sbf_run):
     assert "log: adding\nerror: TooBig (code 6000)" in process.stdout
 
 
+def test_an_error_can_log_its_line(sbf_run):
+    line = complete(SOURCE).splitlines().index("    return a + b") + 1
+    process = sbf_run("case.py:add", "-1", str(-(2**63)), "--log-errors")
+    assert f"log: adding\nlog: error at case.py:{line}\n" in process.stdout
+
+
 def test_a_bad_argument(sbf_run):
     process = sbf_run("case.py:add", "1", str(2**63))
     assert (process.returncode, process.stdout) == (1, "")

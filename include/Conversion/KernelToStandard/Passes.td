@@ -16,6 +16,8 @@ def KernelToStandardPass
     Option<"ResultsInMemory", "results-in-memory", "bool", "false",
            "Return the error code alone, and results through addresses">,
     Option<"Speculate", "speculate", "bool", "false",
-           "Try wide arithmetic in single words first, at a cost in size">];
+           "Try wide arithmetic in single words first, at a cost in size">,
+    Option<"LogErrors", "log-errors", "bool", "false",
+           "Log the source line of an error, and of each call that it leaves">];
   let dependentDialects = ["::mlir::func::FuncDialect", "::sbf::SBFDialect"];
 }

@@ -266,7 +266,23 @@ void Emitter::leave(ValueRange Results) {
   cf::BranchOp::create(*this, Exit, Results);
 }
 
+void Emitter::log(Value Text, Value Length) {
+  OperationState Syscall(getLoc(), "sbf.sol_log_");
+  Syscall.addOperands({Text, Length});
+  OpBuilder::create(Syscall);
+}
+
 void Emitter::returnError(Value Code) {
+  if (Shared.Options.LogErrors)
+    getLoc()->walk([&](Location Part) {
+      if (auto Place = dyn_cast<FileLineColRange>(Part)) {
+        std::string Text = ("error at " + Place.getFilename().getValue() + ":" +
+                            Twine(Place.getStartLine()))
+                               .str();
+        log(addressOfData(Text), constant(static_cast<int64_t>(Text.size())));
+      }
+      return WalkResult::advance();
+    });
   Values Results = {Code};
   for (Type T : Function.getResultTypes().drop_front())
     Results.push_back(LLVM::PoisonOp::create(*this, T));
@@ -275,7 +291,7 @@ void Emitter::returnError(Value Code) {
 
 Block *Emitter::getFailure(uint64_t Code) {
   Block *&Failure = Failures[Code];
-  if (!Failure) {
+  if (!Failure || Shared.Options.LogErrors) {
     InsertionGuard Guard(*this);
     Failure = Exit ? createBlock(Exit)
                    : createBlock(&Function.getBody(), Function.getBody().end());

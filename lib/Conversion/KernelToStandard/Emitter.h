@@ -111,6 +111,7 @@ public:
 
   /// Returns from the function.
   void leave(mlir::ValueRange Results);
+  void log(Value Text, Value Length);
   /// Returns an error code, and nothing else of meaning.
   void returnError(Value Code);
   /// The block that returns `Code`.

@@ -64,7 +64,8 @@ LogicalResult KernelToStandard::convert(ModuleOp Module) {
 
   // A program exports its entry alone. The prefix keeps the other kernels
   // apart from the C library and the syscalls.
-  ModuleState Shared(Module, {PointerBits, ResultsInMemory, Speculate});
+  ModuleState Shared(Module,
+                     {PointerBits, ResultsInMemory, Speculate, LogErrors});
   bool IsProgram = llvm::any_of(Kernels, [](FuncOp K) { return K.getEntry(); });
   auto IsExported = [&](FuncOp K) {
     return IsProgram ? K.getEntry() : K.isPublic();

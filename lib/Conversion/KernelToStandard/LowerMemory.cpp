@@ -316,10 +316,7 @@ bool FunctionLowering::lowerMemory(Operation *Op) {
       .Case([&](ToBytesOp To) { lowerToBytes(To); })
       .Case([&](BytesCmpOp Cmp) { Define(emitBytesCmp(Cmp)); })
       .Case([&](LogOp Log) {
-        OperationState Syscall(E.getLoc(), "sbf.sol_log_");
-        Syscall.addOperands(
-            {get(Log.getText()), getLength(Log.getTextMutable()).Bits});
-        E.OpBuilder::create(Syscall);
+        E.log(get(Log.getText()), getLength(Log.getTextMutable()).Bits);
       })
       .Default([&](Operation *) { IsMemory = false; });
   return IsMemory;
