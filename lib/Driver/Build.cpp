@@ -151,7 +151,10 @@ getImports(ArrayRef<std::unique_ptr<llvm::MemoryBuffer>> Objects) {
     if (!Object)
       continue;
     for (SymbolRef Symbol : (*Object)->symbols()) {
-      uint32_t Flags = llvm::expectedToOptional(Symbol.getFlags()).value_or(0);
+      uint32_t Flags;
+      // A damaged table can claim to be all but endless.
+      if (llvm::errorToBool(Symbol.getFlags().moveInto(Flags)))
+        break;
       auto Name = llvm::expectedToOptional(Symbol.getName());
       if (Name && (Flags & SymbolRef::SF_Global))
         (Flags & (SymbolRef::SF_Undefined | SymbolRef::SF_Weak) ? Used

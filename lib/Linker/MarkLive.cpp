@@ -80,12 +80,14 @@ Error linker::markLive(Program &P) {
   if (!isInstruction(*P.Entry, 0))
     return failAt(P.Entry->Name, "'entrypoint' is not a function");
 
-  Symbol &HeapStart = P.getGlobal(HeapStartSymbol);
-  if (HeapStart.Definition != Symbol::Undefined)
-    return failAt(HeapStartSymbol, "{0} defines '{1}', which is the linker's",
-                  HeapStart.File, HeapStartSymbol);
-  HeapStart.Definition = Symbol::Strong;
-  HeapStart.Value = HeapRegion;
+  for (StringRef Name : {HeapStartSymbol, HeapFloorSymbol}) {
+    Symbol &Provided = P.getGlobal(Name);
+    if (Provided.Definition != Symbol::Undefined)
+      return failAt(Name, "{0} defines '{1}', which is the linker's",
+                    Provided.File, Name);
+    Provided.Definition = Symbol::Strong;
+    Provided.Value = HeapRegion;
+  }
 
   // The entry point comes first, so that start-up code can run into it.
   std::vector<Chunk *> Live = {P.Entry->Home};

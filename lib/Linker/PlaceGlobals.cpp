@@ -67,7 +67,7 @@ static Error placeInHeap(Program &P, ArrayRef<Chunk *> Globals) {
   if (End - HeapRegion > DefaultHeapSize)
     return Refuse("such globals need " + Twine(End - HeapRegion) +
                   " bytes and the heap has " + Twine(DefaultHeapSize));
-  P.getGlobal(HeapStartSymbol).Value = End;
+  P.getGlobal(HeapFloorSymbol).Value = End;
   return Error::success();
 }
 

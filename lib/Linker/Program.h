@@ -137,8 +137,10 @@ llvm::Error fail(const char *Format, Arguments &&...Values) {
 }
 
 constexpr llvm::StringLiteral EntrySymbol = "entrypoint";
-/// The first heap byte that no global takes. The linker defines it.
+/// The linker defines these: the heap's first byte, and the first that no
+/// global takes. An allocator that uses them can share the heap with globals.
 constexpr llvm::StringLiteral HeapStartSymbol = "__heap_start";
+constexpr llvm::StringLiteral HeapFloorSymbol = "__heap_floor";
 
 /// Fails if a file of this size does not fit in a program's account.
 llvm::Error checkFileSize(uint64_t Size);

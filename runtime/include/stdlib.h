@@ -8,8 +8,10 @@
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
 
-/* Fails the transaction. There is no `exit`: return from `entrypoint`. */
+/* Both fail the transaction, whatever the status. Only a return from
+ * `entrypoint` can succeed. */
 __attribute__((noreturn)) void abort(void);
+__attribute__((noreturn)) void exit(int status);
 
 void *malloc(size_t size);
 void *calloc(size_t count, size_t size);

@@ -11,8 +11,9 @@
 
 __attribute__((weak)) const size_t sbf_heap_size = SBF_DEFAULT_HEAP_SIZE;
 
-// The linker's: where the globals that it put in the heap, if any, end.
-extern char __heap_start[];
+// The linker's. Below the floor are the globals, if any, that it put in the
+// heap.
+extern char __heap_start[], __heap_floor[];
 
 // The optimiser takes memory from malloc for an object of its own, with no
 // header before it, so it must never see a caller and the inside together.
@@ -31,7 +32,7 @@ typedef struct {
 enum { HeaderSize = offsetof(Block, next), Alignment = _Alignof(max_align_t) };
 
 static State *getState(void) {
-  return (State *)(SBF_HEAP_START + (sbf_heap_size & -Alignment)) - 1;
+  return (State *)(__heap_start + (sbf_heap_size & -Alignment)) - 1;
 }
 
 static Block *blockOf(void *memory) {
@@ -68,7 +69,7 @@ static void *allocate(size_t request) {
   }
 
   uintptr_t address = (uintptr_t)state - state->used - size;
-  if (address < (uintptr_t)__heap_start)
+  if (address < (uintptr_t)__heap_floor)
     return NULL;
   state->used += size;
   Block *block = (Block *)address;

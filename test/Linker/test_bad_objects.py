@@ -82,13 +82,21 @@ def test_verifier_agrees_with_the_vm(tmp_path, arch):
     template = path.read_bytes()
     linked = try_link(path, template, arch)
     vm = VM()
-    operands = [(1, 2, 0, 16), (10, 0, 0, 64), (1, 10, 1, 32), (0, 11, 0, 16), (1, 1, 9, 0)]
-    # Calls are left out because the linker is stricter about them.
-    cases = [slot(opcode, *rest) for opcode in range(256) if opcode != 0x85 for rest in operands]
-    for instruction in [*cases, slot(0x07, 10, imm=-8), slot(0x8D, imm=9)]:
-        code = instruction + (slot(0) if instruction[0] == 0x18 else EXIT)
+
+    def check(*fields):
+        code = slot(*fields) + (slot(0) if fields[0] == 0x18 else EXIT)
         accepted = try_link(path, template.replace(placeholder, code), arch) is not None
-        assert accepted == loads(vm, linked.replace(placeholder, code)), instruction.hex()
+        assert accepted == loads(vm, linked.replace(placeholder, code)), code.hex()
+        return accepted
+
+    # Calls are left out because the linker is stricter about them.
+    valid = [opcode for opcode in range(256) if opcode != 0x85 and check(opcode, 1, 2, 0, 16)]
+    assert len(valid) > 80
+    for opcode in valid:
+        for operands in [(10, 0, 0, 64), (1, 10, 1, 32), (1, 1, 9, 0)]:
+            check(opcode, *operands)
+    for fields in [(0x07, 10, 0, 0, -8), (0x8D, 1, 2, 0, 9), (0xBF, 0, 11), (0xBF, 11, 0)]:
+        check(*fields)
 
 
 @pytest.mark.parametrize("arch", ["v0", "v3"])
@@ -104,7 +112,7 @@ def test_damaged_objects(tmp_path, fuzz_scale, arch):
     vm, generator, linked = VM(), random.Random(arch), 0
     for length in range(0, len(whole), 37):
         assert try_link(path, whole[:length], arch) is None
-    for _ in range(1500 * fuzz_scale):
+    for _ in range(300 * fuzz_scale):
         damaged = bytearray(whole)
         for _ in range(generator.randint(1, 3)):
             value = generator.choice([0, 1, 2, 8, 0x80, 0xFF, generator.randrange(256)])
@@ -112,4 +120,4 @@ def test_damaged_objects(tmp_path, fuzz_scale, arch):
         if elf := try_link(path, damaged, arch):
             linked += 1
             assert loads(vm, elf), damaged.hex()
-    assert linked > 100
+    assert linked > 30

@@ -105,7 +105,7 @@ def test_many_and_large_globals(link, vm, arch):
 
 def test_v0_shares_the_heap_only_with_malloc(link, refused, vm):
     large = variable("large", zeros=5000)
-    main = entry(address(1, "large"), address(0, "__heap_start"), slot(0x1F, 0, 1))
+    main = entry(address(1, "large"), address(0, "__heap_floor"), slot(0x1F, 0, 1))
     assert vm.invoke(vm.load(link([main, large], arch="v0"))).code == 5000
 
     heap = slot(0x18, 2) + slot(0, imm=3)

@@ -1,0 +1,1 @@
+sbf_resource(. cmake SBFConfig.cmake)

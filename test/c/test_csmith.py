@@ -1,0 +1,37 @@
+"""Csmith's random programs must give their native checksum."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from c.harness import CONFIGURATIONS, build_natively, run_hosted, run_natively
+
+HEADERS = Path("/usr/include/csmith")
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("csmith") and HEADERS.exists()), reason="needs csmith and libcsmith-dev"
+)
+
+
+def pytest_generate_tests(metafunc):
+    scale = metafunc.config.getoption("--fuzz-scale")
+    metafunc.parametrize("seed", range(1, 1 + (6 if scale == 1 else 500 * scale)))
+
+
+def test_csmith(seed, tmp_path):
+    source, native = tmp_path / "random.c", tmp_path / "native"
+    # Few functions in most programs, since it is the number of programs that finds faults.
+    functions = 10 if seed % 7 == 0 else 4
+    command = ["csmith", "--seed", str(seed), "--max-funcs", str(functions), "--output", source]
+    subprocess.run(command, check=True, cwd=tmp_path)
+    assert build_natively(source, native, f"-I{HEADERS}") is None
+    printed = run_natively(native, seconds=1)
+    if printed is None:
+        pytest.skip("does not end natively")
+
+    # 5 shares no factor with the number of configurations, so this visits them all.
+    arch, opt = CONFIGURATIONS[5 * seed % len(CONFIGURATIONS)]
+    [logged] = run_hosted(source, tmp_path, arch, opt, include_dirs=[HEADERS])
+    assert int(logged.partition(",")[0], 16) == int(printed.split()[-1], 16), (arch, opt)
