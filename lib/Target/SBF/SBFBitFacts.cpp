@@ -27,25 +27,6 @@ static Register getResult(const MachineInstr &MI) {
   return MI.getOperand(0).getReg();
 }
 
-/// How many low bits the instruction loads, stores or reverses.
-static unsigned getAccessBits(unsigned Opcode) {
-  switch (Opcode) {
-  case SBF::LDXB:
-  case SBF::STXB:
-    return 8;
-  case SBF::LDXH:
-  case SBF::STXH:
-  case SBF::BE16:
-    return 16;
-  case SBF::LDXW:
-  case SBF::STXW:
-  case SBF::BE32:
-    return 32;
-  default:
-    return 64;
-  }
-}
-
 //===----------------------------------------------------------------------===//
 // Known bits
 //===----------------------------------------------------------------------===//
@@ -138,7 +119,7 @@ Fact SBFKnownBits::compute(const MachineInstr &MI) const {
     return computePhi(MI);
   if (MI.isCopy() || MI.getOpcode() == SBF::LDDW)
     return get(MI.getOperand(1));
-  if (unsigned Bits = getAccessBits(MI.getOpcode()); Bits < 64)
+  if (unsigned Bits = SBF::getAccessBits(MI.getOpcode()); Bits < 64)
     return makeFact(KnownBits(Bits).zext(64));
 
   SBFOperation Op(MI, STI);
@@ -199,7 +180,7 @@ SBFKnownBits::SBFKnownBits(const MachineFunction &MF)
 uint64_t SBFDemandedBits::compute(const MachineInstr &MI,
                                   unsigned Operand) const {
   if (!MI.mayLoad() && (Operand == 0 || !MI.mayStore()))
-    if (unsigned Bits = getAccessBits(MI.getOpcode()); Bits < 64)
+    if (unsigned Bits = SBF::getAccessBits(MI.getOpcode()); Bits < 64)
       return maxUIntN(Bits);
 
   SBFOperation Op(MI, STI);

@@ -163,6 +163,11 @@ void SBFBlockLayout::copyTarget(MachineBasicBlock &Block, uint64_t Frequency) {
       !TII->reverseBranchCondition(Ways.Condition))
     std::swap(Ways.Taken, Ways.Otherwise);
   bool Continues = Ways.Otherwise && Ways.Otherwise == Block.getNextNode();
+  // In a loop, it is enough that the copy's own `ja` is on the colder edge.
+  Continues |= Ways.Taken &&
+               Frequency > Frequencies->getEntryFreq().getFrequency() &&
+               Frequencies->getMBPI()->getEdgeProbability(Target, Ways.Taken) >
+                   BranchProbability(3, 5);
   if (Target == &Block || !(Continues || Target->isReturnBlock()) ||
       !isWorthCopying(*Target, Frequency))
     return;

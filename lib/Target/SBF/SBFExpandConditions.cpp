@@ -276,6 +276,21 @@ static void simplify(Instruction &I) {
   }
 }
 
+/// Several of LLVM's machine passes take time in the square of a block's
+/// length. The pieces are joined again after allocation.
+static void splitLongBlocks(Function &F) {
+  constexpr unsigned MaxLength = 1024;
+  SmallVector<Instruction *> Cuts;
+  for (BasicBlock &Block : F) {
+    unsigned Length = 0;
+    for (Instruction &I : Block)
+      if (!isa<PHINode, AllocaInst>(I) && ++Length % MaxLength == 0)
+        Cuts.push_back(&I);
+  }
+  for (Instruction *Cut : reverse(Cuts))
+    Cut->getParent()->splitBasicBlock(Cut);
+}
+
 bool SBFExpandConditions::runOnFunction(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F)))
     simplify(I);
@@ -297,6 +312,7 @@ bool SBFExpandConditions::runOnFunction(Function &F) {
     else if (SelectInst *Select = getAsSelect(*I))
       expandSelect(*Select);
   }
+  splitLongBlocks(F);
   return true;
 }
 

@@ -24,6 +24,32 @@ unsigned SBF::getJumpOpcode(CmpInst::Predicate Predicate) {
       ->second;
 }
 
+unsigned SBF::getAccessBits(unsigned Opcode) {
+  switch (Opcode) {
+  case SBF::LDXB:
+  case SBF::STB:
+  case SBF::STXB:
+    return 8;
+  case SBF::LDXH:
+  case SBF::STH:
+  case SBF::STXH:
+  case SBF::BE16:
+    return 16;
+  case SBF::LDXW:
+  case SBF::STW:
+  case SBF::STXW:
+  case SBF::BE32:
+    return 32;
+  default:
+    return 64;
+  }
+}
+
+bool SBF::isBaseOfAccess(const MachineOperand &Operand) {
+  return Operand.getOperandNo() == 1 &&
+         SBF::getMovedForm(Operand.getParent()->getOpcode()) >= 0;
+}
+
 const sbf::Syscall *SBF::getSyscall(const MachineInstr &MI) {
   if (MI.getOpcode() != SBF::SYSCALL)
     return nullptr;
@@ -53,6 +79,17 @@ SBFInstrInfo::isCopyInstrImpl(const MachineInstr &MI) const {
   if (MI.isMoveReg())
     return DestSourcePair(MI.getOperand(0), MI.getOperand(1));
   return std::nullopt;
+}
+
+// SBFSchedule has ordered the operands; the two-address pass must not guess
+// again.
+bool SBFInstrInfo::findCommutedOpIndices(const MachineInstr &MI,
+                                         unsigned &First,
+                                         unsigned &Second) const {
+  return MI.isCommutable() &&
+         (MI.getMF()->getRegInfo().isSSA() ||
+          MI.getOperand(0).getReg() == MI.getOperand(1).getReg()) &&
+         TargetInstrInfo::findCommutedOpIndices(MI, First, Second);
 }
 
 static void addSlot(MachineInstrBuilder Access, int FI,

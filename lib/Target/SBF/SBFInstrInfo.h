@@ -23,6 +23,12 @@ namespace SBF {
 /// The 64-bit jump on two registers that is taken when `Predicate` holds.
 unsigned getJumpOpcode(CmpInst::Predicate Predicate);
 
+/// How many low bits the instruction loads, stores or reverses; otherwise 64.
+unsigned getAccessBits(unsigned Opcode);
+
+/// Whether this is the base of a load or a store. The offset comes next.
+bool isBaseOfAccess(const MachineOperand &Operand);
+
 /// The syscall that `MI` makes, or null.
 const sbf::Syscall *getSyscall(const MachineInstr &MI);
 
@@ -59,6 +65,9 @@ public:
                                       MachineBasicBlock::iterator InsertPt,
                                       int FI, LiveIntervals *,
                                       VirtRegMap *) const override;
+
+  bool findCommutedOpIndices(const MachineInstr &MI, unsigned &First,
+                             unsigned &Second) const override;
 
   bool analyzeBranch(MachineBasicBlock &MBB, MachineBasicBlock *&TBB,
                      MachineBasicBlock *&FBB,

@@ -109,7 +109,7 @@ let isReMaterializable = true, isAsCheapAsAMove = true, isMoveImm = true in {
                      "mov32 $dst, $imm">, Form<"mov", "32", "i">;
   // The code emitter adds the second slot. Where there is no lddw, it writes
   // mov32 and hor64, which hold the two halves in the same places.
-  let Size = 16 in
+  let Size = 16, isAsCheapAsAMove = false in
   def LDDW : Slot<0x18, (outs GPR:$dst), (ins imm64:$imm), "lddw $dst, $imm">;
 }
 
@@ -221,6 +221,11 @@ foreach Name = ["jeq", "jgt", "jge", "jset", "jne", "jsgt", "jsge", "jlt",
 // The address of a stack object: a move and an addition.
 let isReMaterializable = true, Size = 16 in
 def FRAME_ADDRESS : Pseudo<(outs GPR:$dst), (ins GPRFP:$base, simm32:$off)>;
+
+// The same plus an index. The offset moves into the accesses, if it can.
+let Constraints = "$dst = $index" in
+def FRAME_ELEMENT
+    : Pseudo<(outs GPR:$dst), (ins GPR:$index, GPRFP:$base, simm32:$off)>;
 
 let hasSideEffects = true in {
   // Stops the program.

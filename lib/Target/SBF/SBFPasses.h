@@ -19,11 +19,14 @@ class SBFSubtarget;
   X(SBFCheckInput)                                                             \
   X(SBFPrepareCalls)                                                           \
   X(SBFLowerAllocas)                                                           \
+  X(SBFShapeComparisons)                                                       \
   X(SBFExpandConditions)                                                       \
   X(SBFSplitReturns)                                                           \
   X(SBFPreLegalizerCombiner)                                                   \
   X(SBFPostLegalizerCombiner)                                                  \
   X(SBFSimplifyBits)                                                           \
+  X(SBFFoldAddresses)                                                          \
+  X(SBFSchedule)                                                               \
   X(SBFKnownValues)                                                            \
   X(SBFBlockLayout)                                                            \
   X(SBFRecordClobbers)                                                         \

@@ -39,6 +39,34 @@ Register SBFRegisterInfo::getFrameRegister(const MachineFunction &MF) const {
   return MF.getFrameInfo().hasVarSizedObjects() ? SBF::R9 : SBF::R10;
 }
 
+/// Adds `Offset` to the accesses through the result of `MI`, if nothing else
+/// reads that.
+static bool foldIntoAccesses(MachineInstr &MI, int64_t Offset) {
+  Register Address = MI.getOperand(0).getReg();
+  SmallVector<MachineOperand *> Offsets;
+  unsigned Budget = 64;
+  for (MachineInstr &Later : instructionsWithoutDebug(
+           std::next(MI.getIterator()), MI.getParent()->instr_end())) {
+    for (const MachineOperand &Use : Later.all_uses()) {
+      if (Use.getReg() != Address)
+        continue;
+      if (!SBF::isBaseOfAccess(Use) || !Later.getOperand(2).isImm() ||
+          !isInt<16>(Later.getOperand(2).getImm() + Offset))
+        return false;
+      Offsets.push_back(&Later.getOperand(2));
+    }
+    if (Later.killsRegister(Address, nullptr) ||
+        Later.definesRegister(Address, nullptr)) {
+      for (MachineOperand *Field : Offsets)
+        Field->setImm(Field->getImm() + Offset);
+      return true;
+    }
+    if (--Budget == 0)
+      break;
+  }
+  return false;
+}
+
 bool SBFRegisterInfo::eliminateFrameIndex(MachineBasicBlock::iterator MI, int,
                                           unsigned FIOperandNum,
                                           RegScavenger *) const {
@@ -52,7 +80,16 @@ bool SBFRegisterInfo::eliminateFrameIndex(MachineBasicBlock::iterator MI, int,
                        ->getFrameIndexReference(MF, Base.getIndex(), Frame)
                        .getFixed();
 
-  if (MI->getOpcode() == SBF::FRAME_ADDRESS && Offset == 0) {
+  if (MI->getOpcode() == SBF::FRAME_ELEMENT) {
+    if (Register Address = MI->getOperand(0).getReg();
+        !foldIntoAccesses(*MI, Offset))
+      BuildMI(*MI->getParent(), std::next(MI), MI->getDebugLoc(),
+              STI.getInstrInfo()->get(SBF::ADD64ri), Address)
+          .addReg(Address)
+          .addImm(Offset);
+    MI->setDesc(STI.getInstrInfo()->get(SBF::ADD64rr));
+    MI->removeOperand(FIOperandNum + 1);
+  } else if (MI->getOpcode() == SBF::FRAME_ADDRESS && Offset == 0) {
     MI->setDesc(STI.getInstrInfo()->get(SBF::MOV64rr));
     MI->removeOperand(FIOperandNum + 1);
   } else if (MI->getOpcode() == SBF::FRAME_ADDRESS || isInt<16>(Offset)) {

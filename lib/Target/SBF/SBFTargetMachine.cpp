@@ -76,6 +76,8 @@ public:
 
   // These come last, since any IR pass may make a select.
   void addCodeGenPrepare() override {
+    if (Optimize)
+      addPass(createSBFShapeComparisonsPass());
     addPass(createSBFExpandConditionsPass());
     if (Optimize)
       addPass(createSBFSplitReturnsPass());
@@ -149,6 +151,7 @@ private:
     addPass(&OptimizePHIsLegacyID);
     addPass(&StackColoringLegacyID);
     addPass(createSBFSimplifyBitsPass());
+    addPass(createSBFFoldAddressesPass());
     addPass(&DeadMachineInstructionElimID);
     addPass(&EarlyMachineLICMID);
     addPass(&MachineCSELegacyID);
@@ -162,6 +165,8 @@ private:
   void addRegisterAllocation() {
     addPass(&ProcessImplicitDefsID);
     addPass(&UnreachableMachineBlockElimID);
+    if (Optimize)
+      addPass(createSBFSchedulePass());
     addPass(&LiveVariablesID);
     addPass(&MachineLoopInfoID);
     addPass(&PHIEliminationID);

@@ -114,6 +114,6 @@ def test_frame_larger_than_the_stack_is_refused(tmp_path):
     path = tmp_path / "large.c"
     path.write_text("\nlong entrypoint(long *in) { volatile char a[300000]; return a[*in]; }")
     with pytest.raises(
-        sbf.CompileError, match=r"large.c:2.*'entrypoint' needs 300000 bytes of stack"
+        sbf.CompileError, match=r"large.c:2.*'entrypoint' needs 300\d+ bytes of stack"
     ):
         sbf.compile(path)

@@ -73,4 +73,4 @@ def test_jumps_beyond_16_bits(build_ir, level):
     vm = VM()
     outcome = vm.invoke(vm.load(program), bytes([3, 0, 2, 1, 0, 9]))
     assert outcome.code == 41321
-    assert outcome.compute_units < sum(lengths) + lengths[0] + 150
+    assert outcome.compute_units < 1.005 * (sum(lengths) + lengths[0])

@@ -346,8 +346,8 @@ bool SBFInstructionSelector::selectBranch(MachineInstr &MI) const {
 
   MachineInstr *And = getOpcodeDef(G_AND, LHS, getMRI());
   MachineInstr *Otherwise = &MI.getParent()->back();
-  if (And && CmpInst::isEquality(Predicate) && getConstant(RHS) == 0 &&
-      Otherwise->getOpcode() == SBF::JA) {
+  if (And && getMRI().hasOneNonDBGUse(LHS) && CmpInst::isEquality(Predicate) &&
+      getConstant(RHS) == 0 && Otherwise->getOpcode() == SBF::JA) {
     // There is no jump on clear bits, so that case takes the other edge.
     if (Predicate == CmpInst::ICMP_EQ) {
       MachineBasicBlock *IfSet = Otherwise->getOperand(0).getMBB();
