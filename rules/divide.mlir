@@ -159,7 +159,7 @@ legalize.rule_set @divide {
 
   legalize.rule @divide_long_by_digit(%a: !N, %b: !N) priority 1 {
     %r:2 = legalize.use @divide_long(%a, %b) : (!N, !N) -> (!N, !N)
-    legalize.require (unsigned_bits(%b : !N) <= 32)
+    legalize.require (!N > 64 and !N mod 64 == 0 and unsigned_bits(%b : !N) <= 32)
     legalize.replace {
       %zero = legalize.const (0) : i64
       %digit = llvm.trunc %b : !N to i64

@@ -1,5 +1,6 @@
 // Copying, filling and comparing memory. A syscall costs about 14 CU with its
-// arguments, so constant lengths that cost less are done inline.
+// arguments, so constant lengths that cost less are done inline. For small code
+// the limit is its four or five instructions.
 
 !Chunk = i30
 !Size = i50
@@ -40,7 +41,7 @@ legalize.rule_set @memory {
 
   legalize.rule @memcpy_inline(%to: !llvm.ptr, %from: !llvm.ptr, %count: !Size) priority 1 {
     legalize.any ["llvm.intr.memcpy"](%to, %from, %count) : (!llvm.ptr, !llvm.ptr, !Size) -> ()
-    legalize.require (is_constant(%count : !Size) and %count : !Size <= 56)
+    legalize.require (is_constant(%count : !Size) and %count : !Size <= if(feature("small"), 16, 56))
     legalize.replace {
       %zero = legalize.const (0) : i64
       %length = legalize.const (%count : !Size) : i64
@@ -66,7 +67,7 @@ legalize.rule_set @memory {
     legalize.any ["llvm.intr.memcpy", "llvm.intr.memmove"](%to, %from, %count)
         : (!llvm.ptr, !llvm.ptr, !Size) -> ()
     legalize.replace {
-      %length = llvm.zext %count : !Size to i64
+      %length = legalize.use @low_word(%count) : (!Size) -> i64
       sbf.sol_memmove_ %to, %from, %length
       legalize.yield
     }
@@ -104,7 +105,7 @@ legalize.rule_set @memory {
 
   legalize.rule @memset_inline(%to: !llvm.ptr, %byte: i8, %count: !Size) priority 1 {
     legalize.any ["llvm.intr.memset"](%to, %byte, %count) : (!llvm.ptr, i8, !Size) -> ()
-    legalize.require (is_constant(%count : !Size) and %count : !Size <= 96)
+    legalize.require (is_constant(%count : !Size) and %count : !Size <= if(feature("small"), 32, 96))
     legalize.replace {
       %zero = legalize.const (0) : i64
       %length = legalize.const (%count : !Size) : i64
@@ -120,7 +121,7 @@ legalize.rule_set @memory {
     legalize.any ["llvm.intr.memset"](%to, %byte, %count) : (!llvm.ptr, i8, !Size) -> ()
     legalize.replace {
       %word = llvm.zext %byte : i8 to i64
-      %length = llvm.zext %count : !Size to i64
+      %length = legalize.use @low_word(%count) : (!Size) -> i64
       sbf.sol_memset_ %to, %word, %length
       legalize.yield
     }

@@ -213,6 +213,7 @@ legalize.rule_set @multiply {
   // With many words, it pays to ask first whether both factors are just one.
   legalize.rule @mul_many_words(%a: !N, %b: !N) priority 1 {
     %r = llvm.mul %a, %b : !N
+    legalize.require (not feature("small"))
     legalize.require (!N > 128 and max(unsigned_min(%a : !N), unsigned_min(%b : !N)) < pow2(64))
     legalize.replace {
       %limit = legalize.const (pow2(64)) : !N
@@ -247,6 +248,37 @@ legalize.rule_set @multiply {
     legalize.require (!N > 32 and !N <= 64)
     legalize.replace {
       %wraps = legalize.use @multiply_wraps(%a, %b) : (!N, !N) -> i1
+      %product = llvm.mul %a, %b : !N
+      %result = legalize.join %product, %wraps : (!N, i1) -> !Checked
+      legalize.yield %result : !Checked
+    }
+  }
+
+  // The magnitudes may multiply to one more if the product is negative.
+  legalize.rule @smul_word_checked(%a: !N, %b: !N) priority 1 {
+    %r = "llvm.intr.smul.with.overflow"(%a, %b) : (!N, !N) -> !Checked
+    legalize.require (!N > 32 and !N <= 64 and not (feature("pqr") and !N == 64))
+    legalize.replace {
+      %false = legalize.const (0) : i1
+      %zero = legalize.const (0) : !N
+      %y = "llvm.intr.abs"(%b) <{is_int_min_poison = false}> : (!N) -> !N
+      %is_zero = llvm.icmp "eq" %y, %zero : !N
+      llvm.cond_br %is_zero weights([1, 20]), ^done(%false : i1), ^divide
+    ^divide:
+      %max = legalize.const (pow2(!N - 1) - 1) : !N
+      %x = "llvm.intr.abs"(%a) <{is_int_min_poison = false}> : (!N) -> !N
+      %limit = llvm.udiv %max, %y : !N
+      %is_above = llvm.icmp "ugt" %x, %limit : !N
+      llvm.cond_br %is_above weights([1, 99]), ^edge, ^done(%false : i1)
+    ^edge:
+      %min = legalize.const (pow2(!N - 1)) : !N
+      %further = llvm.udiv %min, %y : !N
+      %is_beyond = llvm.icmp "ugt" %x, %further : !N
+      %signs = llvm.xor %a, %b : !N
+      %is_positive = llvm.icmp "sge" %signs, %zero : !N
+      %either = llvm.or %is_positive, %is_beyond : i1
+      llvm.br ^done(%either : i1)
+    ^done(%wraps: i1):
       %product = llvm.mul %a, %b : !N
       %result = legalize.join %product, %wraps : (!N, i1) -> !Checked
       legalize.yield %result : !Checked

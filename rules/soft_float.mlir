@@ -222,6 +222,13 @@ legalize.rule_set @soft_float {
     }
   }
 
+  legalize.rule @other_format() priority -1 {
+    legalize.any ["llvm.fpext", "llvm.fptrunc", "llvm.sitofp", "llvm.uitofp"]
+    legalize.replace {
+      legalize.refuse "only floats of 16, 32 and 64 bits can be made; use 'double'"
+    }
+  }
+
   legalize.rule @round_to_whole(%a: !F) {
     %r = legalize.any ["llvm.intr.trunc", "llvm.intr.floor", "llvm.intr.ceil", "llvm.intr.round",
                        "llvm.intr.roundeven", "llvm.intr.rint", "llvm.intr.nearbyint"](%a)

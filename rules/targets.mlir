@@ -23,6 +23,15 @@ legalize.rule_set @basics {
   legalize.legal ["llvm.mlir.constant"]
       cost (attribute("value") < -pow2(31) or attribute("value") >= pow2(31))
 
+  // A length or an index of any width.
+  legalize.generic [i50]
+  legalize.define @low_word(%x: i50) {
+    legalize.let i100 = (int(max(i50, 64)))
+    %wide = llvm.zext %x : i50 to i100
+    %word = legalize.part %wide at (0) : i100 to i64
+    legalize.yield %word : i64
+  }
+
   legalize.include @rewrites
   legalize.include @wide when (is_integer(type) and type > 64)
   legalize.include @multiply when (named("llvm.mul") or named("sbf.") or named("@multiply") or

@@ -58,7 +58,7 @@ legalize.rule_set @vectors {
   legalize.rule @extractelement(%v: !V, %index: !Index) {
     %r = legalize.any ["llvm.extractelement"](%v, %index) : (!V, !Index) -> !E
     legalize.replace {
-      %word = legalize.use @lane_number(%index) : (!Index) -> i64
+      %word = legalize.use @low_word(%index) : (!Index) -> i64
       %result = legalize.use @extract_lane(%v, %word) : (!V, i64) -> !E
       legalize.yield %result : !E
     }
@@ -67,17 +67,10 @@ legalize.rule_set @vectors {
   legalize.rule @insertelement(%v: !V, %x: !E, %index: !Index) {
     %r = legalize.any ["llvm.insertelement"](%v, %x, %index) : (!V, !E, !Index) -> !V
     legalize.replace {
-      %word = legalize.use @lane_number(%index) : (!Index) -> i64
+      %word = legalize.use @low_word(%index) : (!Index) -> i64
       %result = legalize.use @insert_lane(%v, %x, %word) : (!V, !E, i64) -> !V
       legalize.yield %result : !V
     }
-  }
-
-  legalize.define @lane_number(%index: !Index) {
-    legalize.let !N = (int(max(!Index, 64)))
-    %wide = llvm.zext %index : !Index to !N
-    %word = legalize.part %wide at (0) : !N to i64
-    legalize.yield %word : i64
   }
 
   legalize.define @extract_lane(%v: !V, %index: i64) {

@@ -23,6 +23,8 @@ struct BuildOptions {
   bool Debug = false;
   /// Whether a kernel that fails logs the lines that led there.
   bool LogErrors = false;
+  /// Whether each rule that fires leaves a note.
+  bool TraceRules = false;
   std::vector<std::string> IncludeDirs, Defines, Rules;
 };
 

@@ -22,6 +22,9 @@ struct PipelineOptions : mlir::PassPipelineOptions<PipelineOptions> {
                             llvm::cl::init("2")};
   Option<bool> LogErrors{*this, "log-errors",
                          llvm::cl::desc("Log where a kernel's error arose")};
+  Option<bool> TraceRules{
+      *this, "trace-rules",
+      llvm::cl::desc("Make a remark wherever a rule fires")};
   ListOption<std::string> Rules{*this, "rules",
                                 llvm::cl::desc("Further rule files")};
 };

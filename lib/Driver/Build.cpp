@@ -43,6 +43,7 @@ public:
     Settings.Level = Options.Level;
     Settings.LogErrors = Options.LogErrors;
     Settings.Rules = Options.Rules;
+    Settings.TraceRules = Options.TraceRules;
   }
 
   std::optional<BuildOutput> run(std::vector<BuildInput> Inputs);

@@ -32,16 +32,22 @@ void sbf::buildStandardToLLVM(OpPassManager &Passes, const PipelineOptions &) {
 }
 
 void sbf::buildLegalize(OpPassManager &Passes, const PipelineOptions &Options) {
-  auto Files = llvm::to_vector(Options.Rules);
+  legalize::ApplyPassOptions Apply;
+  Apply.Target = Options.Arch;
+  Apply.RuleFiles = llvm::to_vector(Options.Rules);
+  Apply.Trace = Options.TraceRules;
+  if (Options.Level == "s")
+    Apply.Features.push_back("small");
   OptimizePassOptions Again{Options.Arch, Options.Level,
                             /*WholeProgram=*/false};
-  Passes.addPass(legalize::createEarlyPass(
-      {Options.Arch, Files}, [Again](OpPassManager &Nested) {
+  Passes.addPass(
+      legalize::createEarlyPass(Apply, [Again](OpPassManager &Nested) {
         Nested.addPass(createOptimizePass(Again));
       }));
-  Passes.addPass(legalize::createApplyPass({Options.Arch, Files}));
+  Passes.addPass(legalize::createApplyPass(Apply));
   if (Options.Level != "0")
-    Passes.addPass(legalize::createCleanUpPass({Options.Arch, Files}));
+    Passes.addPass(legalize::createCleanUpPass(
+        {Apply.Target, Apply.RuleFiles, Apply.Trace}));
   buildVerifyLegal(Passes, Options);
   Passes.addPass(createMarkLegalizedPass({Options.Arch}));
 }

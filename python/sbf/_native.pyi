@@ -11,6 +11,7 @@ class BuildOptions:
     include_dirs: list[bytes]
     defines: list[bytes]
     rules: list[bytes]
+    trace_rules: bool
 
 class Module:
     def __init__(self, text: str, name: bytes) -> None: ...

@@ -33,6 +33,7 @@ def _add_compiler_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--log-errors", action="store_true", help="make a kernel's error log its source lines")
     add("--rules", action="append", default=[], metavar="FILE", help="apply these rules too")
+    add("--trace-rules", action="store_true", help="say which rule replaces what")
 
 
 def _create_parser() -> argparse.ArgumentParser:
@@ -70,7 +71,17 @@ def _create_parser() -> argparse.ArgumentParser:
 
 
 def _compile(inputs: list[str], options: argparse.Namespace, entry: str | None) -> Output:
-    names = ["arch", "opt", "rules", "emit", "debug", "log_errors", "include_dirs", "defines"]
+    names = [
+        "arch",
+        "opt",
+        "rules",
+        "trace_rules",
+        "emit",
+        "debug",
+        "log_errors",
+        "include_dirs",
+        "defines",
+    ]
     chosen = {name: value for name, value in vars(options).items() if name in names}
     output = compile(inputs, entry=entry, **chosen)
     sys.stderr.write(output.warnings)

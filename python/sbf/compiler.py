@@ -65,6 +65,7 @@ def compile(
     include_dirs: Iterable[File] = (),
     defines: Iterable[str] = (),
     rules: Iterable[File] = (),
+    trace_rules: bool = False,
 ) -> Output:
     """Compiles files into a program, or raises `CompileError`.
 
@@ -76,7 +77,7 @@ def compile(
     options.log_errors = log_errors
     options.include_dirs = _encode(include_dirs)
     options.defines = _encode(defines)
-    options.rules = _encode(rules)
+    options.rules, options.trace_rules = _encode(rules), trace_rules
 
     inputs: list[tuple[bytes, Source | str | None]] = []
     for item in [source] if isinstance(source, str | os.PathLike | Module | Kernel) else source:

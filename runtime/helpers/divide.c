@@ -27,14 +27,14 @@ INLINE u64 divide_two_words(u64 high, u64 low, u64 divisor, u64 *remainder) {
   return upper << 32 | lower;
 }
 
-u128 __sbf_udiv_128_64(u64 low, u64 high, u64 divisor) {
-  u64 remainder;
+u128 __sbf_udiv_128_64(u128 dividend, u64 divisor) {
+  u64 low = dividend, high = dividend >> 64, remainder;
   return join(high / divisor,
               divide_two_words(high % divisor, low, divisor, &remainder));
 }
 
-u64 __sbf_urem_128_64(u64 low, u64 high, u64 divisor) {
-  u64 remainder;
+u64 __sbf_urem_128_64(u128 dividend, u64 divisor) {
+  u64 low = dividend, high = dividend >> 64, remainder;
   divide_two_words(high % divisor, low, divisor, &remainder);
   return remainder;
 }

@@ -23,13 +23,16 @@ typedef struct {
     return name(FORMAT_##type, UNPACK arguments);                              \
   }
 
+#define FOR_EACH_FORMAT(DEFINE, name, ...)                                     \
+  DEFINE(name, f16 __VA_OPT__(, ) __VA_ARGS__)                                 \
+  DEFINE(name, bf16 __VA_OPT__(, ) __VA_ARGS__)                                \
+  DEFINE(name, f32 __VA_OPT__(, ) __VA_ARGS__)                                 \
+  DEFINE(name, f64 __VA_OPT__(, ) __VA_ARGS__)
+
 // Defines `__sbf_NAME_f32` and its like, which rules call as
 // `@__sbf_NAME[f32]`.
 #define EXPORT(name, parameters, arguments)                                    \
-  VARIANT(name, f16, parameters, arguments)                                    \
-  VARIANT(name, bf16, parameters, arguments)                                   \
-  VARIANT(name, f32, parameters, arguments)                                    \
-  VARIANT(name, f64, parameters, arguments)
+  FOR_EACH_FORMAT(VARIANT, name, parameters, arguments)
 
 INLINE u64 bit(int place) { return 1UL << place; }
 INLINE u64 sign_bit(Format f) { return bit(f.fraction + f.exponent); }
@@ -46,6 +49,13 @@ INLINE i64 exponent_of(Format f, u64 x) {
   return x >> f.fraction & top_exponent(f);
 }
 
+INLINE int is_negative(Format f, u64 x) { return (x & sign_bit(f)) != 0; }
+
+// Of a normal number.
+INLINE u64 significand_of(Format f, u64 x) {
+  return (x & (bit(f.fraction) - 1)) | bit(f.fraction);
+}
+
 // A finite number other than zero: significand * 2^(exponent + 1 - bias -
 // fraction). The exponent is one less than the field, as the significand's
 // leading bit adds one when they are packed.
@@ -55,8 +65,7 @@ typedef struct {
 } Unpacked;
 
 INLINE Unpacked unpack_normal(Format f, u64 x) {
-  return (Unpacked){exponent_of(f, x) - 1,
-                    (x & (bit(f.fraction) - 1)) | bit(f.fraction)};
+  return (Unpacked){exponent_of(f, x) - 1, significand_of(f, x)};
 }
 
 INLINE int is_normal(Format f, Unpacked x) {

@@ -198,6 +198,8 @@ def intrinsics(n):
             yield call(name, 2, lambda a, b, f=model, c=count: f(a, b, c), f", {t} {count}")
         body = f"%r = call {t} @llvm.{name}({t} %a, {t} %a, {t} %b)"
         yield Case([t, t], t, body, lambda a, b, f=model: f(a, a, b))
+        body = f"%r = call {t} @llvm.{name}({t} %a, {t} %a, {t} {9 & mask(n)})"
+        yield Case([t], t, body, lambda a, f=model: f(a, a, 9 & mask(n)))
 
 
 def everything(widths):
@@ -226,3 +228,13 @@ def known_words():
     return [case for shape in shapes for case in extended(*shape)] + [
         case for shape in products for case in products_divided(*shape)
     ]
+
+
+def high_words():
+    yield Case(
+        ["i64", "i64"],
+        "i64",
+        "%r = call i64 @sbf.smulh(i64 %a, i64 %b)",
+        lambda a, b: signed(a, 64) * signed(b, 64) >> 64,
+        declarations="declare i64 @sbf.smulh(i64, i64)",
+    )

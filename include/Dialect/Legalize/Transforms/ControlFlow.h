@@ -1,7 +1,7 @@
 //===- ControlFlow.h - The clean-up's work on whole functions ---*- C++ -*-===//
 //
 // None of these builds an op that the function did not already have, but for
-// branches and constants. Each says whether it changed the control flow. Blocks
+// branches and constants. Most say whether they changed anything. Blocks
 // are never merged for being alike, which would add arguments and moves.
 //
 //===----------------------------------------------------------------------===//
@@ -44,6 +44,13 @@ bool branchOnConditions(mlir::Region &Body);
 /// Copies small blocks into the predecessors that decide their branch. Each op
 /// copied is taken from `Budget`.
 bool threadJumps(mlir::Region &Body, int64_t &Budget);
+
+/// Turns stack slots that are only loaded and stored, at constant offsets, into
+/// values. Says whether there were any.
+bool promoteSlots(mlir::Region &Body);
+
+/// Makes one of slots that do not escape and are never in use together.
+void overlapSlots(mlir::Region &Body);
 
 } // namespace sbf::legalize
 

@@ -22,6 +22,7 @@ def TraceOption : Option<"Trace", "trace", "bool", "false",
 
 def ApplyPass : LegalizePass<"apply", [
     TraceOption,
+    ListOption<"Features", "features", "std::string", "Features to add to the target's">,
     Option<"StageName", "stage", "std::string", [{"final"}], "early or final">]> {
   let summary = "Replace what the target does not accept";
   let description = [{

@@ -65,6 +65,7 @@ public:
 
   llvm::StringRef getTargetName() const { return TargetName; }
   bool hasFeature(llvm::StringRef Feature) const;
+  void addFeature(llvm::StringRef Feature) { Features.insert(Feature); }
   bool hasEarlyRules() const { return HasEarlyRules; }
   /// Whether an error was reported since loading, as in a declaration.
   bool hasFailed() const { return Failed; }

@@ -126,6 +126,10 @@ static LogicalResult verifyPattern(Operation *Rule, Block &Pattern) {
       return Op.emitOpError("has effects, so only as the last op of a "
                             "pattern can it be matched");
   }
+  for (Operation *User : Root->getUsers())
+    if (!isa<RequireOp, LetOp, ConstOp>(User))
+      return User->emitOpError("uses the op that it replaces; to build that "
+                               "again, write 'legalize.same'");
   if (matchesAnyShape(Root))
     return success();
   for (YieldOp Yield : cast<ReplaceOp>(Pattern.back()).getOps<YieldOp>())

@@ -13,8 +13,9 @@ using namespace sbf::legalize;
 
 using OwningFunction = OwningOpRef<LLVM::LLVMFuncOp>;
 
-/// Reads only the one function, which may refer to nothing but other functions.
-static OwningFunction readBitcode(HelpersOp Helpers, StringRef Name) {
+/// Reads only the one function, which may call others in its file.
+static OwningFunction readBitcode(RuleBook &Book, HelpersOp Helpers,
+                                  StringRef Name) {
   auto Fail = [&](const Twine &Problem) {
     emitError(Helpers.getLoc()) << "cannot import @" << Name << " from "
                                 << Helpers.getFile() << ": " << Problem;
@@ -40,6 +41,9 @@ static OwningFunction readBitcode(HelpersOp Helpers, StringRef Name) {
   for (llvm::Function &Other : llvm::make_early_inc_range(*Source))
     if (&Other != Wanted && Other.use_empty())
       Other.eraseFromParent();
+  for (llvm::Function &Callee : *Source)
+    if (!Callee.isIntrinsic())
+      Book.addHelper(Callee.getName(), Helpers);
   if (llvm::any_of(Source->globals(), [](auto &G) { return !G.use_empty(); }))
     return Fail("a helper cannot use global data");
 
@@ -52,10 +56,11 @@ static OwningFunction readBitcode(HelpersOp Helpers, StringRef Name) {
   return Function;
 }
 
-static OwningFunction readHelper(Operation *Helper, StringRef Name) {
+static OwningFunction readHelper(RuleBook &Book, Operation *Helper,
+                                 StringRef Name) {
   auto Helpers = dyn_cast<HelpersOp>(Helper);
   OwningFunction Function =
-      Helpers ? readBitcode(Helpers, Name)
+      Helpers ? readBitcode(Book, Helpers, Name)
               : OwningFunction(cast<LLVM::LLVMFuncOp>(Helper->clone()));
   if (Function && !Function->isExternal()) {
     Function->setLinkage(LLVM::Linkage::Internal);
@@ -87,13 +92,14 @@ LogicalResult sbf::legalize::importHelpers(
                << "the helper @" << Function.getName() << " calls @" << *Name
                << ", which no rule file names as a helper";
       if (!Callee) {
-        Callee = readHelper(Helper, *Name).release();
+        Callee = readHelper(Book, Helper, *Name).release();
         if (!Callee)
           return failure();
         Symbols.insert(Callee);
         Imported.insert(Callee);
         if (failed(Prepare(cast<LLVM::LLVMFuncOp>(Callee))))
-          return failure();
+          return emitError(Helper->getLoc())
+                 << "the helper @" << *Name << " cannot be made legal";
       }
       LLVM::LLVMFunctionType Has =
           cast<LLVM::LLVMFuncOp>(Callee).getFunctionType();

@@ -69,6 +69,8 @@ struct ApplyPass : sbf::legalize::impl::ApplyPassBase<ApplyPass> {
     RuleBook *Book = getAnalysis<RuleBookCache>().get(Target, *RuleFiles);
     if (!Book)
       return failure();
+    for (const std::string &Feature : Features)
+      Book->addFeature(Feature);
     if (At == Stage::Early && !Book->hasEarlyRules())
       return false;
 
@@ -118,13 +120,16 @@ struct CleanUpPass : sbf::legalize::impl::CleanUpPassBase<CleanUpPass> {
         return failure();
       bool Changed = simplifyControlFlow(Body);
       if (Round == MaxRounds)
-        return success();
+        break;
+      Changed |= promoteSlots(Body);
       Changed |= branchOnConditions(Body);
       Changed |= threadJumps(Body, Budget);
       if (!Changed)
-        return success();
+        break;
       simplifyControlFlow(Body);
     }
+    overlapSlots(Body);
+    return success();
   }
 
   void runOnOperation() override {

@@ -223,9 +223,15 @@ std::unique_ptr<RuleBook> RuleBook::load(Location Loc, StringRef Target,
   Book->TargetName = Target;
   Book->readFile(getResourcePath("rules/targets.mlir"), Loc);
   SmallVector<ModuleOp> Extra;
-  for (const std::string &Path : ExtraFiles)
-    Extra.push_back(Book->readFile(
-        Path, FileLineColLoc::get(Loc.getContext(), Path, 1, 1)));
+  for (const std::string &Path : ExtraFiles) {
+    auto Start = FileLineColLoc::get(Loc.getContext(), Path, 1, 1);
+    std::string Found =
+        findFile(Path, UnknownLoc::get(Loc.getContext()), "rules/");
+    Extra.push_back(Book->readFile(Found.empty() ? Path : Found, Start));
+  }
+  if (std::string Path = getResourcePath("rules/" + Target + ".mlir");
+      !Book->SetsByName.contains(Target) && llvm::sys::fs::exists(Path))
+    Book->readFile(Path, Loc);
   if (Book->Failed)
     return nullptr;
 

@@ -218,9 +218,23 @@ Value Folder::foldTieBreak(LLVM::SelectOp Select) {
   auto Order = Select.getFalseValue().getDefiningOp<LLVM::ICmpOp>();
   std::optional<APInt> IfTied = getConstant(B);
   if (!Tie || !Order || !IfTied || getPredicate(Tie) != CmpInst::ICMP_EQ ||
-      !llvm::equal(Tie.getOperands(), Order.getOperands()))
+      Tie.getLhs() != Order.getLhs())
     return nullptr;
   Predicate P = getPredicate(Order);
+  if (Tie.getRhs() != Order.getRhs()) {
+    std::optional<APInt> Point = getConstant(Tie.getRhs());
+    std::optional<APInt> Bound = getConstant(Order.getRhs());
+    if (!Point || !Bound)
+      return nullptr;
+    auto Region = llvm::ConstantRange::makeExactICmpRegion(P, *Bound);
+    std::optional<llvm::ConstantRange> Exact =
+        IfTied->isOne()
+            ? Region.exactUnionWith(*Point)
+            : Region.exactIntersectWith(llvm::ConstantRange(*Point).inverse());
+    if (!Exact || !Exact->getEquivalentICmp(P, *Bound))
+      return nullptr;
+    return compare(P, Tie.getLhs(), E.constant(*Bound));
+  }
   if (CmpInst::isTrueWhenEqual(P) == IfTied->isOne())
     return Order;
   if (CmpInst::isEquality(P))

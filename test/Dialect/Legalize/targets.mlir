@@ -1,0 +1,43 @@
+// RUN: sbf-opt %s --legalize-apply=target=host --legalize-verify=target=host | FileCheck %s --check-prefixes=NATIVE,HOST
+// RUN: sbf-opt %s --legalize-apply=target=wasm32 --legalize-verify=target=wasm32 | FileCheck %s --check-prefixes=NATIVE,WASM
+// RUN: sbf-opt %s --legalize-apply="target=host rules=canonical_nans.mlir" | FileCheck %s --check-prefix=NAN
+// RUN: not sbf-opt %s --legalize-apply=target=v9 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+// UNKNOWN: error: no rule file has a target named 'v9'
+
+// HOST-LABEL: llvm.func @wide(%arg0: i128)
+// HOST-NEXT: llvm.add %arg0, %arg0 : i128
+// WASM-LABEL: llvm.func @wide(%arg0: i64, %arg1: i64)
+llvm.func @wide(%x: i128) -> i128 {
+  %r = llvm.add %x, %x : i128
+  llvm.return %r : i128
+}
+
+// NATIVE-LABEL: llvm.func @floats(%arg0: f64) -> f64
+// NATIVE-NEXT: llvm.fdiv
+// NAN-LABEL: llvm.func @floats
+// NAN: llvm.mlir.constant(9221120237041090560 : i64)
+// NAN: %[[ANY:.*]] = llvm.fdiv
+// NAN: %[[IS_NAN:.*]] = llvm.fcmp "uno" %[[ANY]], %[[ANY]]
+// NAN: llvm.select %[[IS_NAN]], %{{.*}}, %[[ANY]]
+llvm.func @floats(%x: f64) -> f64 {
+  %r = llvm.fdiv %x, %x : f64
+  llvm.return %r : f64
+}
+
+// NAN-LABEL: llvm.func @other_arities
+// NAN: llvm.intr.sqrt
+// NAN: llvm.fcmp "uno"
+// NAN: llvm.call @__sbf_fuse_f32
+// NAN: llvm.fcmp "uno"
+llvm.func @other_arities(%x: f32) -> f32 {
+  %root = llvm.intr.sqrt(%x) : (f32) -> f32
+  %r = llvm.intr.fma(%x, %x, %root) : (f32, f32, f32) -> f32
+  llvm.return %r : f32
+}
+
+// HOST-LABEL: llvm.func @high_word
+// HOST: llvm.mul %{{.*}} : i128
+llvm.func @high_word(%a: i64, %b: i64) -> i64 {
+  %r = sbf.umulh %a, %b
+  llvm.return %r : i64
+}
