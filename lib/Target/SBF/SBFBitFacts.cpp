@@ -7,8 +7,8 @@
 
 using namespace llvm;
 
-SBFOperation::SBFOperation(const MachineInstr &MI, const SBFSubtarget &STI)
-    : Kind(MI.getOpcode()) {
+SBFOperation::SBFOperation(unsigned Opcode, const SBFSubtarget &STI)
+    : Kind(Opcode) {
   if (int OnRegisters = SBF::getRegisterForm(Kind); OnRegisters >= 0)
     Kind = OnRegisters;
   if (int Wide = SBF::get64BitForm(Kind); Wide >= 0) {
@@ -16,9 +16,32 @@ SBFOperation::SBFOperation(const MachineInstr &MI, const SBFSubtarget &STI)
     Bits = 32;
     SignExtends =
         STI.hasExplicitSext()
-            ? MI.getOpcode() == SBF::MOV32rr
+            ? Opcode == SBF::MOV32rr
             : is_contained({SBF::ADD64rr, SBF::SUB64rr, SBF::MUL64rr}, Kind);
   }
+}
+
+std::optional<SBFExtension> SBFExtension::match(const MachineInstr &MI) {
+  SBFOperation Op(MI.getOpcode(), MI.getMF()->getSubtarget<SBFSubtarget>());
+  if (MI.getOpcode() == SBF::MOV32rr)
+    return SBFExtension{&MI.getOperand(1), UINT32_MAX, Op.SignExtends};
+  if (MI.getNumExplicitDefs() != 1 || MI.getNumOperands() != 3 ||
+      !MI.getOperand(2).isImm())
+    return std::nullopt;
+
+  int64_t Imm = MI.getOperand(2).getImm();
+  if (Op.Kind == SBF::AND64rr)
+    return SBFExtension{&MI.getOperand(1), Imm & maxUIntN(Op.Bits), false};
+  if (MI.getOpcode() == SBF::ADD32ri && Imm == 0)
+    return SBFExtension{&MI.getOperand(1), UINT32_MAX, Op.SignExtends};
+  if (MI.getOpcode() == SBF::ARSH64ri) {
+    const MachineInstr *Left =
+        MI.getMF()->getRegInfo().getVRegDef(MI.getOperand(1).getReg());
+    if (Left->getOpcode() == SBF::LSH64ri &&
+        Left->getOperand(2).getImm() == Imm)
+      return SBFExtension{&Left->getOperand(1), UINT64_MAX >> Imm, true};
+  }
+  return std::nullopt;
 }
 
 static Register getResult(const MachineInstr &MI) {
@@ -122,7 +145,7 @@ Fact SBFKnownBits::compute(const MachineInstr &MI) const {
   if (unsigned Bits = SBF::getAccessBits(MI.getOpcode()); Bits < 64)
     return makeFact(KnownBits(Bits).zext(64));
 
-  SBFOperation Op(MI, STI);
+  SBFOperation Op(MI.getOpcode(), STI);
   if (SBF::get32BitForm(Op.Kind) < 0)
     return {};
   Fact Result = computeArithmetic(MI, Op);
@@ -183,7 +206,7 @@ uint64_t SBFDemandedBits::compute(const MachineInstr &MI,
     if (unsigned Bits = SBF::getAccessBits(MI.getOpcode()); Bits < 64)
       return maxUIntN(Bits);
 
-  SBFOperation Op(MI, STI);
+  SBFOperation Op(MI.getOpcode(), STI);
   uint64_t All = maxUIntN(Op.Bits);
   Register Result = getResult(MI);
   if (!Result)

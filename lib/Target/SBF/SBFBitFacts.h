@@ -19,13 +19,23 @@ class SBFSubtarget;
 
 /// An instruction, read without regard to its width and its kind of source.
 struct SBFOperation {
-  SBFOperation(const MachineInstr &MI, const SBFSubtarget &STI);
+  SBFOperation(unsigned Opcode, const SBFSubtarget &STI);
 
   /// The opcode of the 64-bit form on two registers, where there is one.
   unsigned Kind;
   unsigned Bits = 64;
   /// Whether a 32-bit result is sign-extended, rather than zero-extended.
   bool SignExtends = false;
+};
+
+/// An instruction that passes on some bits of `Source`, and fills the others
+/// with zeros or with the highest bit that it keeps.
+struct SBFExtension {
+  static std::optional<SBFExtension> match(const MachineInstr &MI);
+
+  const MachineOperand *Source;
+  uint64_t Kept;
+  bool IsSigned;
 };
 
 /// The bits of each register that are zero, one, or copies of the sign.
@@ -53,7 +63,9 @@ private:
 class SBFDemandedBits {
 public:
   explicit SBFDemandedBits(const MachineFunction &MF);
-  uint64_t get(Register Reg) const { return Masks[Reg]; }
+  uint64_t get(Register Reg) const {
+    return Masks.inBounds(Reg) ? Masks[Reg] : UINT64_MAX;
+  }
 
 private:
   uint64_t compute(const MachineInstr &MI, unsigned Operand) const;

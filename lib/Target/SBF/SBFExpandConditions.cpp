@@ -262,6 +262,13 @@ static SelectInst *getAsSelect(Instruction &I) {
 
 /// Makes `I` plain enough for the walk below.
 static void simplify(Instruction &I) {
+  // An addition folds into an address.
+  if (Value *X, *Y; match(&I, m_DisjointOr(m_Value(X), m_Value(Y))) &&
+                    isa<ConstantInt>(Y) && I.getType()->isIntegerTy(64)) {
+    I.replaceAllUsesWith(IRBuilder<>(&I).CreateAdd(X, Y));
+    I.eraseFromParent();
+    return;
+  }
   // Widening an operation would make its promises false, and nothing from here
   // on needs them.
   I.dropPoisonGeneratingAnnotations();

@@ -50,6 +50,14 @@ bool SBF::isBaseOfAccess(const MachineOperand &Operand) {
          SBF::getMovedForm(Operand.getParent()->getOpcode()) >= 0;
 }
 
+void SBF::replaceWithRegister(MachineInstr &MI, Register Source) {
+  MachineRegisterInfo &MRI = MI.getMF()->getRegInfo();
+  Register Result = MI.getOperand(0).getReg();
+  MRI.constrainRegClass(Source, MRI.getRegClass(Result));
+  MI.eraseFromParent();
+  MRI.replaceRegWith(Result, Source);
+}
+
 const sbf::Syscall *SBF::getSyscall(const MachineInstr &MI) {
   if (MI.getOpcode() != SBF::SYSCALL)
     return nullptr;

@@ -29,6 +29,9 @@ unsigned getAccessBits(unsigned Opcode);
 /// Whether this is the base of a load or a store. The offset comes next.
 bool isBaseOfAccess(const MachineOperand &Operand);
 
+/// Erases `MI`, in SSA form, in favour of a register with the same value.
+void replaceWithRegister(MachineInstr &MI, Register Source);
+
 /// The syscall that `MI` makes, or null.
 const sbf::Syscall *getSyscall(const MachineInstr &MI);
 

@@ -25,6 +25,7 @@ class SBFSubtarget;
   X(SBFPreLegalizerCombiner)                                                   \
   X(SBFPostLegalizerCombiner)                                                  \
   X(SBFSimplifyBits)                                                           \
+  X(SBFHoistExtensions)                                                        \
   X(SBFFoldAddresses)                                                          \
   X(SBFSchedule)                                                               \
   X(SBFKnownValues)                                                            \

@@ -151,6 +151,7 @@ private:
     addPass(&OptimizePHIsLegacyID);
     addPass(&StackColoringLegacyID);
     addPass(createSBFSimplifyBitsPass());
+    addPass(createSBFHoistExtensionsPass());
     addPass(createSBFFoldAddressesPass());
     addPass(&DeadMachineInstructionElimID);
     addPass(&EarlyMachineLICMID);
