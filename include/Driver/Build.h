@@ -38,6 +38,8 @@ struct BuildOutput {
   std::string Contents;
   /// The entry kernel's arguments, result and errors as JSON, if there is one.
   std::string Interface;
+  /// The Anchor IDL as JSON, if an input declares a program.
+  std::string IDL;
 };
 
 /// The stages that `BuildOptions::Emit` can name, in order.

@@ -18,6 +18,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FileOutputBuffer.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -32,6 +33,7 @@ enum class Stage : uint8_t {
   LLVM,
   Assembly,
   Object,
+  IDL,
   Program
 };
 
@@ -83,8 +85,8 @@ private:
 } // namespace
 
 ArrayRef<StringLiteral> sbf::getStageNames() {
-  static constexpr StringLiteral Names[] = {"kernel", "sbf", "legalized",
-                                            "llvm",   "asm", "obj"};
+  static constexpr StringLiteral Names[] = {
+      "kernel", "sbf", "legalized", "llvm", "asm", "obj", "idl"};
   return Names;
 }
 
@@ -254,11 +256,20 @@ std::optional<BuildOutput> Job::run(std::vector<BuildInput> Inputs) {
       return std::nullopt;
 
   BuildOutput Output;
-  for (OwningOpRef<ModuleOp> &Module : Modules)
-    if (llvm::json::Value Interface = kernel::describeInterface(*Module);
-        Interface.getAsObject())
-      llvm::raw_string_ostream(Output.Interface) << Interface;
-  std::optional<std::string> Contents = compile();
+  auto Keep = [](const llvm::json::Value &Description, std::string &Text) {
+    if (Description.getAsObject())
+      Text = llvm::formatv("{0:2}\n", Description);
+  };
+  for (OwningOpRef<ModuleOp> &Module : Modules) {
+    Keep(kernel::describeInterface(*Module), Output.Interface);
+    Keep(kernel::describeProgram(*Module), Output.IDL);
+  }
+  if (Last == Stage::IDL && Output.IDL.empty()) {
+    (void)fail(FirstPath, "there is no IDL, as no input declares a Program");
+    return std::nullopt;
+  }
+  std::optional<std::string> Contents =
+      Last == Stage::IDL ? Output.IDL : compile();
   if (!Contents)
     return std::nullopt;
   Output.Contents = std::move(*Contents);

@@ -80,7 +80,7 @@ buildInputs(const std::vector<std::pair<std::string, py::object>> &Sources,
   if (!Output)
     raise(Current);
   return py::make_tuple(py::bytes(Output->Contents), Output->Interface,
-                        py::bytes(Current.takeDiagnostics()));
+                        Output->IDL, py::bytes(Current.takeDiagnostics()));
 }
 
 void writeFile(const std::string &Path, std::string_view Contents) {

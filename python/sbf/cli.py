@@ -13,7 +13,7 @@ from sbf import _native
 from sbf.compiler import Output, compile
 from sbf.diagnostics import CompileError
 
-TEXT_STAGES = ["kernel", "sbf", "legalized", "llvm", "asm"]
+TEXT_STAGES = ["kernel", "sbf", "legalized", "llvm", "asm", "idl"]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -101,6 +101,8 @@ def _build(options: argparse.Namespace) -> int:
         sys.stdout.buffer.write(output.bytes)
     else:
         output.write(path)
+    if not options.output and not options.emit and (idl := output.extract_idl()):
+        idl.write(f"target/idl/{name}.json")
     return 0
 
 

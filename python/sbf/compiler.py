@@ -21,12 +21,13 @@ Input = File | Module | Kernel[..., Any]
 class Output:
     """What a build made."""
 
-    def __init__(self, contents: bytes, interface: str, warnings: str) -> None:
+    def __init__(self, contents: bytes, interface: str, idl: str, warnings: str) -> None:
         self.bytes = contents
         """The program, or the stage that was asked for."""
         self.warnings = warnings
         """Warnings and notes, as the command line prints them."""
         self._interface = interface
+        self._idl = idl
 
     @property
     def text(self) -> str:
@@ -39,6 +40,17 @@ class Output:
         import json
 
         return json.loads(self._interface) if self._interface else None
+
+    @property
+    def idl(self) -> dict[str, Any] | None:
+        """The Anchor IDL, if the source declares a `Program`."""
+        import json
+
+        return json.loads(self._idl) if self._idl else None
+
+    def extract_idl(self) -> "Output | None":
+        """The IDL as a file of its own, if there is one."""
+        return Output(self._idl.encode(), "", self._idl, self.warnings) if self._idl else None
 
     def write(self, path: File) -> None:
         """Writes the whole file, or leaves an earlier one as it was."""
@@ -95,8 +107,8 @@ def compile(
     if entry is not None:
         raise CompileError(f"sbf: error: the entry '{entry}' needs a Python file to be found in")
 
-    contents, interface, warnings = _native.build(inputs, options)
-    return Output(contents, interface, warnings.decode(errors="replace"))
+    contents, interface, idl, warnings = _native.build(inputs, options)
+    return Output(contents, interface, idl, warnings.decode(errors="replace"))
 
 
 def _encode(values: File | Iterable[File]) -> list[bytes]:

@@ -30,6 +30,9 @@ def test_examples_pass_mypy(tmp_path):
 
 def test_error_codes(root):
     dialect = (root / "include/Dialect/Kernel/IR/KernelBase.td").read_text()
+    dialect = dialect[
+        dialect.index("def Kernel_BuiltinError") : dialect.index("def Kernel_InputError")
+    ]
     defined = re.findall(r'I32EnumCase<"(\w+)", (\d+)>', dialect)
     listed = re.findall(r"^\| (\d+) \| `(\w+)`", MANUAL, re.MULTILINE)
     assert listed

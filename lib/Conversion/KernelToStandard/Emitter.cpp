@@ -192,6 +192,12 @@ void Emitter::copy(Value To, Value From, Value Size, bool MayOverlap) {
     LLVM::MemcpyOp::create(*this, To, From, toSize(Size), false);
 }
 
+void Emitter::log(Value Text, Value Length) {
+  OperationState Syscall(getLoc(), "sbf.sol_log_");
+  Syscall.addOperands({Text, Length});
+  OpBuilder::create(Syscall);
+}
+
 Value Emitter::callRuntime(StringRef Name, Type Result, ValueRange Arguments) {
   return LLVM::CallOp::create(*this, Shared.getRuntime(Name, Result, Arguments),
                               Arguments)
@@ -289,7 +295,9 @@ void Emitter::returnError(Value Code) {
   leave(Results);
 }
 
-Block *Emitter::getFailure(uint64_t Code) {
+Block *Emitter::getFailure(ErrorAttr Error) {
+  uint64_t Code = Error.getCode();
+  Shared.Errors.emplace(Code, Error);
   Block *&Failure = Failures[Code];
   if (!Failure || Shared.Options.LogErrors) {
     InsertionGuard Guard(*this);
@@ -309,7 +317,7 @@ void Emitter::continueIf(Value Condition, Block *Otherwise, int32_t Odds) {
   setInsertionPointToEnd(Next);
 }
 
-void Emitter::require(Value Condition, uint64_t Code) {
+void Emitter::require(Value Condition, ErrorAttr Error) {
   if (!matchPattern(Condition, m_One()))
-    continueIf(Condition, getFailure(Code), OddsOfSuccess);
+    continueIf(Condition, getFailure(Error), OddsOfSuccess);
 }

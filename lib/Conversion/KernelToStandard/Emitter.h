@@ -26,6 +26,8 @@ public:
   const KernelToStandardPassOptions Options;
   /// The symbol of each kernel once it is lowered.
   llvm::DenseMap<mlir::StringAttr, mlir::StringAttr> Names;
+  /// The errors that the lowered code can give, by code.
+  std::map<uint64_t, ErrorAttr> Errors;
 
 private:
   mlir::ModuleOp Module;
@@ -91,6 +93,7 @@ public:
   Value load(Value Address, unsigned Width);
   void store(Value Address, Value Data);
   void copy(Value To, Value From, Value Size, bool MayOverlap = false);
+  void log(Value Text, Value Length);
   Value toSize(Value Size) { return resize(Size, Shared.Options.PointerBits); }
   Value callRuntime(llvm::StringRef Name, mlir::Type Result,
                     mlir::ValueRange Arguments);
@@ -114,15 +117,15 @@ public:
   void log(Value Text, Value Length);
   /// Returns an error code, and nothing else of meaning.
   void returnError(Value Code);
-  /// The block that returns `Code`.
-  mlir::Block *getFailure(uint64_t Code);
+  /// The block that returns `Error`.
+  mlir::Block *getFailure(ErrorAttr Error);
   /// Goes on in a new block if `Condition` holds, `Odds` times for each time
   /// that it goes to `Otherwise`.
   void continueIf(Value Condition, mlir::Block *Otherwise,
                   int32_t Odds = OddsOfFastPath);
-  void require(Value Condition, uint64_t Code);
+  void require(Value Condition, ErrorAttr Error);
   void require(Value Condition, BuiltinError Error) {
-    require(Condition, static_cast<uint64_t>(Error));
+    require(Condition, ErrorAttr::get(getContext(), Error));
   }
 
   static constexpr int32_t OddsOfSuccess = 2000;

@@ -130,7 +130,7 @@ void FunctionLowering::lowerCondBranch(cf::CondBranchOp Branch) {
   SmallVector<int32_t, 2> Weights = {GetWeight(Branch.getTrueDest()),
                                      GetWeight(Branch.getFalseDest())};
   if (Weights[0] == Weights[1])
-    Weights.clear();
+    Weights.assign(Branch.getWeights().begin(), Branch.getWeights().end());
   Values IfTrue = getBranchOperands(Branch, 0);
   Values IfFalse = getBranchOperands(Branch, 1);
   cf::CondBranchOp::create(
@@ -249,10 +249,10 @@ LogicalResult FunctionLowering::lower(Operation *Op) {
       .Case([&](CallOp Call) { lowerCall(Call); })
       .Case([&](ReturnOp Return) { lowerReturn(Return); })
       .Case([&](CheckOp Check) {
-        E.require(get(Check.getCondition()), Check.getError().getCode());
+        E.require(get(Check.getCondition()), Check.getError());
       })
       .Case([&](FailOp Fail) {
-        cf::BranchOp::create(E, E.getFailure(Fail.getError().getCode()));
+        cf::BranchOp::create(E, E.getFailure(Fail.getError()));
       })
       .Case([&](ToFloatOp To) {
         Define(emitToFloat(E, getNumber(To.getInputMutable())));

@@ -4,6 +4,7 @@
 
 #include "Dialect/Kernel/Transforms/Passes.h"
 #include "Dialect/SBF/IR/SBFOps.h"
+#include "ErrorLine.h"
 #include "FunctionLowering.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -43,6 +44,32 @@ static LogicalResult refuseRecursion(ArrayRef<FuncOp> Kernels) {
   return success();
 }
 
+static void makeInternal(func::FuncOp Function) {
+  Function.setPrivate();
+  Function->setAttr(
+      "llvm.linkage",
+      LLVM::LinkageAttr::get(Function.getContext(), LLVM::Linkage::Internal));
+}
+
+/// Puts `Entry` behind a function of its name that logs its error.
+static void logErrorNames(ModuleState &Shared, func::FuncOp Entry) {
+  OpBuilder Builder(Entry);
+  auto Wrapper = func::FuncOp::create(Builder, Entry.getLoc(), Entry.getName(),
+                                      Entry.getFunctionType());
+  Entry.setName("kernel.program.body");
+  makeInternal(Entry);
+  Emitter E(Shared, Wrapper);
+  Value Code =
+      func::CallOp::create(E, Entry, Wrapper.getArguments()).getResult(0);
+  Block *Failed = E.addBlock();
+  E.continueIf(E.cmp(Emitter::Comparison::eq, Code, 0), Failed,
+               Emitter::OddsOfSuccess);
+  E.leave(Code);
+  E.setInsertionPointToEnd(Failed);
+  emitErrorLine(E, Code);
+  E.leave(Code);
+}
+
 namespace {
 struct KernelToStandard
     : sbf::impl::KernelToStandardPassBase<KernelToStandard> {
@@ -75,6 +102,7 @@ LogicalResult KernelToStandard::convert(ModuleOp Module) {
     Shared.Names[Kernel.getSymNameAttr()] = Builder.getStringAttr(
         (IsExported(Kernel) ? "" : "kernel.") + Kernel.getName());
 
+  func::FuncOp NamesErrors;
   for (FuncOp Kernel : Kernels) {
     if (failed(RangeAnalysis::checkInput(Kernel)))
       return failure();
@@ -82,14 +110,15 @@ LogicalResult KernelToStandard::convert(ModuleOp Module) {
     auto Lowered = func::FuncOp::create(
         Builder, Kernel.getLoc(), Shared.Names.at(Kernel.getSymNameAttr()),
         lowerFunctionType(Kernel, Shared));
-    if (!IsExported(Kernel)) {
-      Lowered.setPrivate();
-      Lowered->setAttr("llvm.linkage", Builder.getAttr<LLVM::LinkageAttr>(
-                                           LLVM::Linkage::Internal));
-    }
+    if (!IsExported(Kernel))
+      makeInternal(Lowered);
+    if (Kernel.getEntry() && Kernel.getNamesErrors())
+      NamesErrors = Lowered;
     if (failed(FunctionLowering(Shared, Kernel, Lowered).run()))
       return failure();
   }
+  if (NamesErrors)
+    logErrorNames(Shared, NamesErrors);
   for (FuncOp Kernel : Kernels)
     Kernel.erase();
   return success();
@@ -97,6 +126,7 @@ LogicalResult KernelToStandard::convert(ModuleOp Module) {
 
 void sbf::buildKernelLoweringPipeline(
     OpPassManager &Passes, const KernelToStandardPassOptions &Options) {
+  Passes.addPass(createBuildProgramPass());
   OpPassManager &Kernel = Passes.nest<FuncOp>();
   // Expansion looks for slice bounds that share a value, and adds constants and
   // comparisons that are worth sharing in turn.

@@ -17,7 +17,7 @@ static bool isRepeatable(Operation *Op) {
       llvm::any_of(Op->getResultTypes(), llvm::IsaPred<BytesType>))
     return false;
   return getOpcode(Op) || isPure(Op) ||
-         isa<CheckOp, NarrowOp, ElementOp, LoadOp>(Op);
+         isa<CheckOp, NarrowOp, FieldOp, ElementOp, LoadOp>(Op);
 }
 
 /// Whether `Op` scales by so much that its result is meant to be wide.

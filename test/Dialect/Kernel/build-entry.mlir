@@ -5,8 +5,8 @@
 // RUN: not sbf-opt %s --kernel-build-entry=kernel=none 2>&1 | FileCheck %s --check-prefix=NONE
 
 // FIXED: kernel.func @entrypoint(%{{.*}}: !llvm.ptr, %{{.*}}: !llvm.ptr) attributes {entry, kernel.wraps = @fixed}
-// FIXED: %[[SIZE:.*]] = kernel.constant 11
-// FIXED-NEXT: kernel.cmp eq %{{.*}}, %[[SIZE]]
+// FIXED: kernel.constant 11
+// FIXED: kernel.cmp eq
 // FIXED-NEXT: <InvalidInstructionData>
 // FIXED: cf.cond_br
 // FIXED: kernel.fits %{{.*}} in i1

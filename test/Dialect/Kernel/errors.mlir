@@ -64,7 +64,7 @@ kernel.func @f(%p: !kernel.ref<tuple<ui8>>) {
 // -----
 kernel.func @f(%p: !kernel.ref<ui8>) {
   %i = kernel.constant 0
-  // expected-error @+1 {{only an array has elements}}
+  // expected-error @+1 {{only an array or a vector has elements}}
   %x = kernel.element %p[%i] : !kernel.ref<ui8>
   kernel.return
 }

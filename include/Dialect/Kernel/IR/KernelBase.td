@@ -103,11 +103,31 @@ def Kernel_Pubkey : Kernel_Type<"Pubkey", "pubkey"> {
   let description = [{ Storage only: 32 bytes. }];
 }
 
+def Kernel_VectorKind : I32Enum<"VectorKind", "kind of vector", [
+    I32EnumCase<"List", 0, "list">, I32EnumCase<"Bytes", 1, "bytes">,
+    I32EnumCase<"String", 2, "string">, I32EnumCase<"Option", 3, "option">]> {
+  let cppNamespace = "::sbf::kernel";
+}
+
+def Kernel_Vector : Kernel_Type<"Vector", "vector"> {
+  let summary = "up to a fixed number of elements";
+  let description = [{
+    Storage only: a `ui32` length and then that many elements of a fixed size,
+    as in `!kernel.vector<list, 10, ui64>`. Bytes and strings hold `ui8`. An
+    option has a `ui8` length and a capacity of 1.
+  }];
+  let parameters = (ins EnumParameter<Kernel_VectorKind>:$kind,
+                        "uint64_t":$capacity, "::mlir::Type":$elementType);
+  let assemblyFormat = "`<` $kind `,` $capacity `,` $elementType `>`";
+  let extraClassDeclaration = "::mlir::IntegerType getLengthType() const;";
+  let genVerifyDecl = 1;
+}
+
 def Kernel_Ref : Kernel_Type<"Ref", "ref"> {
   let summary = "reference to storage";
   let description = [{
-    The address of a scalar, array, struct, tuple, fixed bytes or pubkey, with
-    no alignment. Layout.h gives sizes and offsets.
+    The address of a scalar or of any type for storage only, with no alignment.
+    Layout.h gives sizes and offsets.
   }];
   let parameters = (ins "::mlir::Type":$pointee);
   let builders = [TypeBuilderWithInferredContext<(ins "::mlir::Type":$pointee),
@@ -148,7 +168,29 @@ def Kernel_BuiltinError : I32Enum<"BuiltinError", "built-in error", [
     I32EnumCase<"PermissionError", 5913>,
     I32EnumCase<"Exception", 5914>,
     I32EnumCase<"InvalidInstructionData", 5950>,
-    I32EnumCase<"ReturnDataTooLarge", 5951>]> {
+    I32EnumCase<"ReturnDataTooLarge", 5951>,
+    I32EnumCase<"CapacityError", 5952>]> {
+  let cppNamespace = "::sbf::kernel";
+}
+
+// The failures of a program's input, with the names and codes that Anchor's
+// clients know.
+def Kernel_InputError : I32Enum<"InputError", "input error", [
+    I32EnumCase<"InstructionFallbackNotFound", 101>,
+    I32EnumCase<"InstructionDidNotDeserialize", 102>,
+    I32EnumCase<"ConstraintMut", 2000>,
+    I32EnumCase<"ConstraintAddress", 2012>,
+    I32EnumCase<"ConstraintDuplicateMutableAccount", 2040>,
+    I32EnumCase<"AccountDiscriminatorNotFound", 3001>,
+    I32EnumCase<"AccountDiscriminatorMismatch", 3002>,
+    I32EnumCase<"AccountDidNotDeserialize", 3003>,
+    I32EnumCase<"AccountNotEnoughKeys", 3005>,
+    I32EnumCase<"AccountOwnedByWrongProgram", 3007>,
+    I32EnumCase<"InvalidProgramId", 3008>,
+    I32EnumCase<"InvalidProgramExecutable", 3009>,
+    I32EnumCase<"AccountNotSigner", 3010>,
+    I32EnumCase<"AccountNotInitialized", 3012>,
+    I32EnumCase<"DeclaredProgramIdMismatch", 4100>]> {
   let cppNamespace = "::sbf::kernel";
 }
 
@@ -161,7 +203,8 @@ def Kernel_Error : AttrDef<Kernel_Dialect, "Error"> {
   }];
   let parameters = (ins StringRefParameter<>:$name, "uint64_t":$code,
                         StringRefParameter<>:$message);
-  let builders = [AttrBuilder<(ins "::sbf::kernel::BuiltinError":$error)>];
+  let builders = [AttrBuilder<(ins "::sbf::kernel::BuiltinError":$error)>,
+                  AttrBuilder<(ins "::sbf::kernel::InputError":$error)>];
   let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;
 }

@@ -16,7 +16,7 @@ def Kernel_BytesConstantOp : Kernel_Op<"bytes.constant", [Pure]> {
   let assemblyFormat = "$value attr-dict";
 }
 
-def Kernel_BytesViewOp : Kernel_Op<"bytes.view", [Pure]> {
+def Kernel_BytesViewOp : Kernel_Op<"bytes.view"> {
   let summary = "View the whole of any storage, without a copy";
   let description = [{
     Storage has no padding, so two values of one type with no float in it are

@@ -26,7 +26,8 @@ def Kernel_FuncOp : Kernel_Op<"func", [FunctionOpInterface, IsolatedFromAbove,
     bytes or pubkey becomes a reference.
 
     An `entry` function is called by the platform. It returns one `i64`: its
-    error's code, else its own `ui64` result if it has one, else 0.
+    error's code, else its own `ui64` result if it has one, else 0. With
+    `names_errors` it first logs an error as Anchor does.
 
     In an `expanded` function, a `kernel.check` before each op spells out what
     that op requires of its operands.
@@ -35,7 +36,8 @@ def Kernel_FuncOp : Kernel_Op<"func", [FunctionOpInterface, IsolatedFromAbove,
                        TypeAttrOf<FunctionType>:$function_type,
                        OptionalAttr<TypeAttrOf<FunctionType>>:$signature,
                        OptionalAttr<StrArrayAttr>:$parameter_names,
-                       UnitAttr:$entry, UnitAttr:$expanded,
+                       UnitAttr:$entry, UnitAttr:$names_errors,
+                       UnitAttr:$expanded,
                        OptionalAttr<StrAttr>:$sym_visibility,
                        OptionalAttr<DictArrayAttr>:$arg_attrs,
                        OptionalAttr<DictArrayAttr>:$res_attrs);

@@ -3,4 +3,6 @@
 include "Dialect/Kernel/IR/KernelBytesOps.td"
 include "Dialect/Kernel/IR/KernelControlOps.td"
 include "Dialect/Kernel/IR/KernelIntegerOps.td"
+include "Dialect/Kernel/IR/KernelProgramOps.td"
 include "Dialect/Kernel/IR/KernelStorageOps.td"
+include "Dialect/Kernel/IR/KernelVectorOps.td"

@@ -33,8 +33,9 @@ def Kernel_TableOp : Kernel_Op<"table", [Pure]> {
   let hasVerifier = 1;
 }
 
-def Kernel_FieldOp : Kernel_Op<"field", [Pure, InferTypeOpAdaptor]> {
+def Kernel_FieldOp : Kernel_Op<"field", [InferTypeOpAdaptor]> {
   let summary = "Reference to a field of a struct or tuple, by position";
+  let description = [{ Reads the length of each vector before the field. }];
   let arguments = (ins Kernel_Ref:$base, I32Attr:$position);
   let results = (outs Kernel_Ref:$result);
   let assemblyFormat =
@@ -42,7 +43,7 @@ def Kernel_FieldOp : Kernel_Op<"field", [Pure, InferTypeOpAdaptor]> {
 }
 
 def Kernel_ElementOp : Kernel_Op<"element", [InferTypeOpAdaptor]> {
-  let summary = "Reference to an element of an array";
+  let summary = "Reference to an element of an array or vector";
   let description = [{ Fails with IndexError unless `0 <= index < length`. }];
   let arguments = (ins Kernel_Ref:$base, Kernel_Int:$index);
   let results = (outs Kernel_Ref:$result);

@@ -18,10 +18,17 @@ namespace sbf::kernel {
 /// No storage and no bytes are longer than this.
 constexpr uint64_t MaxSize = UINT32_MAX;
 
-/// The size in bytes of a storage type, or `MaxSize + 1` if it is too large.
+/// Whether a storage type has no vector in it.
+bool isFixedSize(mlir::Type Storage);
+
+/// The size of a storage type when each vector in it is empty.
+uint64_t getLeastSize(mlir::Type Storage);
+
+/// The largest size in bytes of a storage type, or `MaxSize + 1` if it is too
+/// large.
 uint64_t getSize(mlir::Type Storage);
 
-/// Where a field starts in a struct or tuple.
+/// Where a field starts in a struct or tuple, if all before it are full.
 uint64_t getFieldOffset(mlir::Type Storage, unsigned Position);
 
 /// Appends whole bytes as they lie in memory.

@@ -19,6 +19,9 @@ mlir::LogicalResult buildEntry(mlir::ModuleOp Module, llvm::StringRef Kernel);
 /// given, spelled as in an Anchor IDL. Null if there is no such kernel.
 llvm::json::Value describeInterface(mlir::ModuleOp Module);
 
+/// The Anchor IDL of the module's `kernel.program`. Null if there is none.
+llvm::json::Value describeProgram(mlir::ModuleOp Module);
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "Dialect/Kernel/Transforms/Passes.h.inc"

@@ -14,6 +14,15 @@ def BuildEntryPass : Pass<"kernel-build-entry", "::mlir::ModuleOp"> {
   let dependentDialects = ["::sbf::SBFDialect", "KernelDialect"];
 }
 
+def BuildProgramPass : Pass<"kernel-build-program", "::mlir::ModuleOp"> {
+  let summary = "Replace a `kernel.program` with its entrypoint";
+  let description = [{
+    Each instruction gets a parser of its own, which reads just the accounts
+    that it names, at constant offsets for as long as their sizes are known.
+  }];
+  let dependentDialects = ["::sbf::SBFDialect"];
+}
+
 def SimplifyPass : Pass<"kernel-simplify", "::sbf::kernel::FuncOp"> {
   let summary = "Give each number one name, and the cheapest op";
   let description = [{
@@ -28,7 +37,8 @@ def ExpandPass : Pass<"kernel-expand", "::sbf::kernel::FuncOp"> {
   let description = [{
     Puts a `kernel.check` before each op for what it requires of its operands,
     so that range analysis can both learn from it and remove it. Rewrites
-    `pow_mod`, `from_float`, `bytes.index` and `bytes.slice` as simpler ops.
+    `pow_mod`, `from_float`, `bytes.index`, `bytes.slice` and all that
+    touches a vector as simpler ops.
   }];
 }
 

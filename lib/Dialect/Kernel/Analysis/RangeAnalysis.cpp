@@ -179,6 +179,8 @@ LogicalResult RangeAnalysis::checkInput(FuncOp Function) {
         "must go through kernel-expand and kernel-simplify first");
   for (Operation &Op : Body.getOps())
     if (Op.getNumRegions() ||
+        isa<LengthOp, ContentsOp, SpliceOp, AssignOp, ClearOp, ValidateOp>(
+            Op) ||
         isa<PowModOp, FromFloatOp, BytesIndexOp, BytesSliceOp>(Op) ||
         (Op.hasTrait<OpTrait::IsTerminator>() &&
          !isa<cf::BranchOp, cf::CondBranchOp, ReturnOp, FailOp>(Op)))

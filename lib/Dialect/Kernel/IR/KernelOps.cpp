@@ -153,10 +153,13 @@ LogicalResult ElementOp::inferReturnTypes(MLIRContext *,
                                           std::optional<Location> Loc,
                                           Adaptor Op,
                                           SmallVectorImpl<Type> &Results) {
-  auto Array = dyn_cast<ArrayType>(getPointee(Op.getBase()));
-  if (!Array)
-    return emitOptionalError(Loc, "only an array has elements");
-  Results.push_back(RefType::get(Array.getElementType()));
+  Type Base = getPointee(Op.getBase());
+  if (auto Array = dyn_cast<ArrayType>(Base))
+    Results.push_back(RefType::get(Array.getElementType()));
+  else if (auto Vector = dyn_cast<kernel::VectorType>(Base))
+    Results.push_back(RefType::get(Vector.getElementType()));
+  else
+    return emitOptionalError(Loc, "only an array or a vector has elements");
   return success();
 }
 
@@ -165,6 +168,70 @@ LogicalResult FillOp::verify() {
   if (!Array || Array.getElementType() != getPointee(getValue()) ||
       !(isScalar(getValue().getType()) || isa<RefType>(getValue().getType())))
     return emitOpError("needs an array and one of its elements");
+  return success();
+}
+
+LogicalResult ValidateOp::verify() {
+  if (!isStorage(getStorage()) || kernel::getSize(getStorage()) > MaxSize)
+    return emitOpError() << "cannot read a " << getStorage();
+  return success();
+}
+
+//===--- Programs ---------------------------------------------------------===//
+
+LogicalResult ProgramOp::verifyRegions() {
+  for (Operation &Op : *getBody())
+    if (!isa<InstructionOp, AccountTypeOp, EventOp>(Op))
+      return Op.emitOpError("cannot be part of a program");
+  for (NamedAttribute Entry :
+       getReplacedErrors().value_or(DictionaryAttr::get(getContext())))
+    if (!symbolizeInputError(Entry.getName()) ||
+        !isa<ErrorAttr>(Entry.getValue()))
+      return emitOpError() << "cannot replace " << Entry.getName();
+  return success();
+}
+
+std::optional<std::pair<unsigned, unsigned>>
+InstructionOp::locateArguments(FuncOp Handler) {
+  ArrayRef<Type> Left = Handler.getArgumentTypes();
+  auto Take = [&](function_ref<bool(Type)> Suits) {
+    return !Left.empty() && Suits(Left.front()) && (Left.consume_front(), true);
+  };
+  auto TakeAddress = [&] {
+    return Take([](Type T) { return isa<RefType, LLVM::LLVMPointerType>(T); });
+  };
+  for (AccountOp Account : getOps<AccountOp>()) {
+    if (Account.getOptional())
+      Take([](Type T) { return T.isInteger(1); });
+    if (!TakeAddress())
+      return std::nullopt;
+  }
+  if ((getTakesRemaining() && !(TakeAddress() && Take([](Type T) {
+                                  return T.isUnsignedInteger(64);
+                                }))) ||
+      (getTakesProgramId() && !TakeAddress()) ||
+      (getTakesData() && (Left.empty() || !isa<BytesType>(Left.back()))))
+    return std::nullopt;
+  return std::pair(Handler.getNumArguments() - Left.size(),
+                   Handler.getNumArguments() - getTakesData());
+}
+
+LogicalResult InstructionOp::verifySymbolUses(SymbolTableCollection &Symbols) {
+  for (auto [Position, Op] : llvm::enumerate(*getBody())) {
+    auto Account = dyn_cast<AccountOp>(Op);
+    if (!Account)
+      return Op.emitOpError("is not an account");
+    for (int32_t Other :
+         Account.getDistinctFrom().value_or(ArrayRef<int32_t>()))
+      if (static_cast<size_t>(Other) >= Position)
+        return Op.emitOpError("can be distinct only from earlier accounts");
+  }
+  if (getFallback() && !getDiscriminator().empty())
+    return emitOpError("is a fallback, so it has no discriminator");
+  auto Handler =
+      Symbols.lookupNearestSymbolFrom<FuncOp>(*this, getHandlerAttr());
+  if (!Handler || Handler.getEntry() || !locateArguments(Handler))
+    return emitOpError("needs a handler that takes what it passes");
   return success();
 }
 

@@ -41,8 +41,8 @@ bool kernel::isScalar(Type T) {
 bool kernel::isStorage(Type T) {
   if (auto Tuple = dyn_cast<TupleType>(T))
     return llvm::all_of(Tuple.getTypes(), isStorage);
-  return isScalar(T) ||
-         isa<ArrayType, StructType, FixedBytesType, PubkeyType>(T);
+  return isScalar(T) || isa<ArrayType, StructType, FixedBytesType, PubkeyType,
+                            kernel::VectorType>(T);
 }
 
 ArrayRef<Type> kernel::getFields(Type T) {
@@ -80,7 +80,25 @@ LogicalResult EnumType::verify(ErrorEmitter Emit, StringAttr,
 }
 
 LogicalResult ArrayType::verify(ErrorEmitter Emit, uint64_t, Type Element) {
+  if (!isFixedSize(Element))
+    return Emit() << "elements must have a fixed size";
   return verifyStorage(Emit, Element);
+}
+
+LogicalResult kernel::VectorType::verify(ErrorEmitter Emit, VectorKind Kind,
+                                         uint64_t Capacity, Type Element) {
+  if (Capacity > MaxSize || (Kind == VectorKind::Option && Capacity != 1))
+    return Emit() << "a vector of this kind cannot have this capacity";
+  if ((Kind == VectorKind::Bytes || Kind == VectorKind::String) &&
+      !Element.isUnsignedInteger(8))
+    return Emit() << "bytes and strings hold ui8";
+  return ArrayType::verify(Emit, Capacity, Element);
+}
+
+IntegerType kernel::VectorType::getLengthType() const {
+  return IntegerType::get(getContext(),
+                          getKind() == VectorKind::Option ? 8 : 32,
+                          IntegerType::Unsigned);
 }
 
 LogicalResult RefType::verify(ErrorEmitter Emit, Type Pointee) {
@@ -129,6 +147,11 @@ void StructType::print(AsmPrinter &Printer) const {
 ErrorAttr ErrorAttr::get(MLIRContext *Context, BuiltinError Error) {
   return get(Context, stringifyBuiltinError(Error),
              static_cast<uint64_t>(Error), "");
+}
+
+ErrorAttr ErrorAttr::get(MLIRContext *Context, InputError Error) {
+  return get(Context, stringifyInputError(Error), static_cast<uint64_t>(Error),
+             "");
 }
 
 LogicalResult ErrorAttr::verify(ErrorEmitter Emit, StringRef, uint64_t Code,

@@ -9,6 +9,22 @@ using namespace mlir;
 using namespace sbf;
 using namespace sbf::kernel;
 
+bool kernel::isFixedSize(Type Storage) {
+  return !isa<kernel::VectorType>(Storage) &&
+         llvm::all_of(getFields(Storage), isFixedSize);
+}
+
+uint64_t kernel::getLeastSize(Type Storage) {
+  if (auto Vector = dyn_cast<kernel::VectorType>(Storage))
+    return getSize(Vector.getLengthType());
+  if (!isa<StructType, TupleType>(Storage))
+    return getSize(Storage);
+  uint64_t Size = 0;
+  for (Type Field : getFields(Storage))
+    Size += getLeastSize(Field);
+  return Size;
+}
+
 uint64_t kernel::getSize(Type Storage) {
   if (Storage.isIntOrFloat())
     return llvm::divideCeil(Storage.getIntOrFloatBitWidth(), 8);
@@ -22,6 +38,10 @@ uint64_t kernel::getSize(Type Storage) {
   else if (auto Array = dyn_cast<ArrayType>(Storage))
     Size = llvm::SaturatingMultiply(Array.getLength(),
                                     getSize(Array.getElementType()));
+  else if (auto Vector = dyn_cast<kernel::VectorType>(Storage))
+    Size = llvm::SaturatingMultiplyAdd(Vector.getCapacity(),
+                                       getSize(Vector.getElementType()),
+                                       getLeastSize(Vector));
   else
     Size = getFieldOffset(Storage, getFields(Storage).size());
   return std::min(Size, MaxSize + 1);
@@ -65,7 +85,28 @@ static bool appendScalar(IntegerAttr Contents, Type Scalar, std::string &Out) {
   return true;
 }
 
+static bool append(Attribute Contents, Type Storage, std::string &Out);
+
+static bool appendVector(Attribute Contents, kernel::VectorType Vector,
+                         std::string &Out) {
+  auto Text = dyn_cast<StringAttr>(Contents);
+  auto Parts = dyn_cast<ArrayAttr>(Contents);
+  if (Text ? !Vector.getElementType().isUnsignedInteger(8) : !Parts)
+    return false;
+  uint64_t Length = Text ? Text.size() : Parts.size();
+  if (Length > Vector.getCapacity())
+    return false;
+  appendBytes(APInt(Vector.getLengthType().getWidth(), Length), Out);
+  if (Text)
+    Out += Text.getValue();
+  return Text || llvm::all_of(Parts, [&](Attribute Part) {
+           return append(Part, Vector.getElementType(), Out);
+         });
+}
+
 static bool append(Attribute Contents, Type Storage, std::string &Out) {
+  if (auto Vector = dyn_cast<kernel::VectorType>(Storage))
+    return appendVector(Contents, Vector, Out);
   if (auto Number = dyn_cast<IntegerAttr>(Contents))
     return isIntegral(Storage) && appendScalar(Number, Storage, Out);
   if (isa<FloatAttr>(Contents) && isa<FloatType>(Storage)) {

@@ -4,6 +4,7 @@
 #include "Dialect/Kernel/Analysis/Interval.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
 #include "KernelBuilder.h"
+#include "Vectors.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace sbf::kernel {
@@ -43,8 +44,9 @@ static Value expand(KernelBuilder &B, PowModOp Op) {
   requireNonNegative(B, Op.getExponent(), BuiltinError::ValueError);
   B.require(Modulus, Predicate::ne, B.number(0), BuiltinError::ValueError);
   auto Reduce = [&](Value V) { return B.make<ModOp>(V, Modulus); };
-  return B.whilePositive(
+  return B.loop(
       {Op.getExponent(), Reduce(Op.getBase()), Reduce(One)},
+      [&](const auto &State) { return B.cmp(State[0], Predicate::gt, 0); },
       [&](const KernelBuilder::Values &State) -> KernelBuilder::Values {
         Value Exponent = State[0];
         Value Square = State[1];
@@ -187,6 +189,7 @@ struct Expand : kernel::impl::ExpandPassBase<Expand> {
     FuncOp Function = getOperation();
     if (Function.getExpanded())
       return;
+    expandVectors(Function);
     // From the end, so that splitting a block moves each op at most once.
     SmallVector<Operation *> Ops(
         llvm::make_pointer_range(Function.getBody().getOps()));

@@ -1,7 +1,8 @@
-// Interface.cpp - Describes a program's kernel to its clients.
+// Interface.cpp - Describes a program to its clients, as an Anchor IDL does.
 
 #include "Dialect/Kernel/IR/KernelOps.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <map>
 
@@ -15,22 +16,65 @@ namespace {
 /// Spells types, and collects the definitions of those with a name.
 class TypeSpeller {
 public:
+  /// Anchor's clients know no tuples, so for them each is a struct.
+  explicit TypeSpeller(bool NamesTuples) : NamesTuples(NamesTuples) {}
+
   json::Value spell(Type T);
+  /// The name under which `T` is defined, which starts with `Name`.
+  std::string define(Type T, StringRef Name, DictionaryAttr Extra = {});
   json::Array takeDefinitions() { return std::move(Definitions); }
 
 private:
-  json::Value define(Type T, StringRef Name);
   json::Object describe(Type T);
 
+  bool NamesTuples;
   DenseMap<Type, std::string> Names;
-  llvm::StringMap<unsigned> TimesNamed;
+  llvm::StringSet<> Taken;
+  llvm::StringMap<unsigned> Repeats;
   json::Array Definitions;
 };
 
 } // namespace
 
+template <typename Items, typename Function>
+static json::Array toArray(Items All, Function Describe) {
+  json::Array Described;
+  for (auto Item : All)
+    Described.push_back(Describe(Item));
+  return Described;
+}
+
+static json::Value toJSON(Attribute A);
+
+/// `Entry`, with the entries of `Extra` added or put in place of its own.
+static json::Object extend(json::Object Entry, DictionaryAttr Extra) {
+  if (Extra)
+    for (NamedAttribute Field : Extra)
+      Entry[Field.getName().str()] = toJSON(Field.getValue());
+  return Entry;
+}
+
+static json::Value toJSON(Attribute A) {
+  if (auto Text = dyn_cast<StringAttr>(A))
+    return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+  if (auto Truth = dyn_cast<BoolAttr>(A))
+    return Truth.getValue();
+  if (auto Number = dyn_cast<IntegerAttr>(A))
+    return Number.getValue().trySExtValue();
+  if (auto List = dyn_cast<ArrayAttr>(A))
+    return toArray(List, toJSON);
+  if (auto Fields = dyn_cast<DictionaryAttr>(A))
+    return extend({}, Fields);
+  return nullptr;
+}
+
 json::Object TypeSpeller::describe(Type T) {
   json::Array Parts;
+  if (auto Tuple = dyn_cast<TupleType>(T)) {
+    for (Type Element : Tuple)
+      Parts.push_back(spell(Element));
+    return json::Object{{"kind", "struct"}, {"fields", std::move(Parts)}};
+  }
   if (auto Enum = dyn_cast<EnumType>(T)) {
     for (StringAttr Variant : Enum.getVariants())
       Parts.push_back(json::Object{{"name", Variant.str()}});
@@ -42,22 +86,33 @@ json::Object TypeSpeller::describe(Type T) {
   return json::Object{{"kind", "struct"}, {"fields", std::move(Parts)}};
 }
 
-json::Value TypeSpeller::define(Type T, StringRef Name) {
+std::string TypeSpeller::define(Type T, StringRef Name, DictionaryAttr Extra) {
   if (!Names.contains(T)) {
     // Two modules may each have a type of this name.
-    unsigned Earlier = TimesNamed[Name]++;
-    std::string Unique = (Earlier ? Name + "." + Twine(Earlier) : Name).str();
+    std::string Unique = Name.str();
+    while (!Taken.insert(Unique).second)
+      Unique = (Name + Twine(++Repeats[Name] + 1)).str();
     Names[T] = Unique;
     json::Object Definition{{"name", Unique}, {"type", describe(T)}};
-    Definitions.push_back(std::move(Definition));
+    Definitions.push_back(extend(std::move(Definition), Extra));
   }
-  return json::Object{{"defined", json::Object{{"name", Names.at(T)}}}};
+  return Names.at(T);
 }
 
 json::Value TypeSpeller::spell(Type T) {
   auto ArrayOf = [](json::Value Element, uint64_t Length) {
     return json::Object{{"array", json::Array{std::move(Element), Length}}};
   };
+  auto Defined = [&](StringRef Name) {
+    return json::Object{{"defined", json::Object{{"name", define(T, Name)}}}};
+  };
+  if (auto Vector = dyn_cast<kernel::VectorType>(T)) {
+    VectorKind Kind = Vector.getKind();
+    if (Kind == VectorKind::Bytes || Kind == VectorKind::String)
+      return stringifyVectorKind(Kind);
+    return json::Object{{Kind == VectorKind::Option ? "option" : "vec",
+                         spell(Vector.getElementType())}};
+  }
   if (T.isInteger(1))
     return "bool";
   if (auto Integer = dyn_cast<IntegerType>(T))
@@ -70,36 +125,69 @@ json::Value TypeSpeller::spell(Type T) {
   if (auto Bytes = dyn_cast<FixedBytesType>(T))
     return ArrayOf("u8", Bytes.getLength());
   if (auto Enum = dyn_cast<EnumType>(T))
-    return define(T, Enum.getName());
+    return Defined(Enum.getName());
   if (auto Struct = dyn_cast<StructType>(T))
-    return define(T, Struct.getName());
+    return Defined(Struct.getName());
   if (auto Ref = dyn_cast<RefType>(T))
     return spell(Ref.getPointee());
   if (!isa<TupleType>(T))
     return isa<PubkeyType>(T) ? "pubkey" : "bytes";
+  if (NamesTuples)
+    return Defined("Tuple");
   json::Array Elements;
   for (Type Element : getFields(T))
     Elements.push_back(spell(Element));
   return json::Object{{"tuple", std::move(Elements)}};
 }
 
-static json::Array describeErrors(ModuleOp Module) {
+/// The built-in errors, and those in `Declared` or else those in `Module`.
+static json::Array describeErrors(ModuleOp Module, ArrayAttr Declared = {}) {
   std::map<uint64_t, ErrorAttr> Errors;
   for (uint32_t Code = 0; Code <= getMaxEnumValForBuiltinError(); ++Code)
     if (std::optional<BuiltinError> Builtin = symbolizeBuiltinError(Code))
       Errors[Code] = ErrorAttr::get(Module.getContext(), *Builtin);
-  Module.walk([&](Operation *Op) {
-    if (isa<CheckOp, FailOp>(Op)) {
-      auto Error = Op->getAttrOfType<ErrorAttr>("error");
+  if (Declared)
+    for (ErrorAttr Error : Declared.getAsRange<ErrorAttr>())
       Errors.emplace(Error.getCode(), Error);
-    }
-  });
+  else
+    Module.walk([&](Operation *Op) {
+      if (isa<CheckOp, FailOp>(Op)) {
+        auto Error = Op->getAttrOfType<ErrorAttr>("error");
+        Errors.emplace(Error.getCode(), Error);
+      }
+    });
   json::Array Described;
   for (auto [Code, Error] : Errors)
     Described.push_back(json::Object{{"code", Code},
                                      {"name", Error.getName().str()},
                                      {"msg", Error.getMessage().str()}});
   return Described;
+}
+
+/// Adds the parameters at the flattened positions from `First` to `End` as
+/// `args`, and the result as `returns`.
+static void describeSignature(FuncOp Kernel, unsigned First, unsigned End,
+                              TypeSpeller &Types, json::Object &Entry) {
+  FunctionType Signature =
+      Kernel.getSignature().value_or(Kernel.getFunctionType());
+  ArrayAttr Names = Kernel.getParameterNamesAttr();
+  json::Array Arguments;
+  SmallVector<Type> Flattened;
+  for (auto [I, Input] : llvm::enumerate(Signature.getInputs())) {
+    size_t Position = Flattened.size();
+    flattenType(Input, Flattened);
+    if (Position < First || Flattened.size() > End)
+      continue;
+    std::string Name =
+        Names ? cast<StringAttr>(Names[I]).str() : "arg" + std::to_string(I);
+    Arguments.push_back(
+        json::Object{{"name", Name}, {"type", Types.spell(Input)}});
+  }
+  Entry["args"] = std::move(Arguments);
+  if (ArrayRef<Type> Results = Signature.getResults(); !Results.empty())
+    Entry["returns"] = Types.spell(
+        Results.size() == 1 ? Results[0]
+                            : TupleType::get(Kernel.getContext(), Results));
 }
 
 json::Value kernel::describeInterface(ModuleOp Module) {
@@ -110,27 +198,93 @@ json::Value kernel::describeInterface(ModuleOp Module) {
   if (!Kernel)
     return nullptr;
 
-  TypeSpeller Types;
-  FunctionType Signature =
-      Kernel.getSignature().value_or(Kernel.getFunctionType());
-  ArrayAttr Names = Kernel.getParameterNamesAttr();
-  json::Array Arguments;
-  for (auto [I, Input] : llvm::enumerate(Signature.getInputs())) {
-    std::string Name =
-        Names ? cast<StringAttr>(Names[I]).str() : "arg" + std::to_string(I);
-    Arguments.push_back(
-        json::Object{{"name", Name}, {"type", Types.spell(Input)}});
-  }
-  json::Value Returns = nullptr;
-  if (ArrayRef<Type> Results = Signature.getResults(); !Results.empty())
-    Returns = Types.spell(Results.size() == 1
-                              ? Results[0]
-                              : TupleType::get(Module.getContext(), Results));
   StringRef Name = Kernel.getName();
   Name.consume_back(".kernel");
-  return json::Object{{"name", Name.str()},
-                      {"args", std::move(Arguments)},
-                      {"returns", std::move(Returns)},
-                      {"types", Types.takeDefinitions()},
-                      {"errors", describeErrors(Module)}};
+  json::Object Interface{{"name", Name.str()}, {"returns", nullptr}};
+  TypeSpeller Types(/*NamesTuples=*/false);
+  describeSignature(Kernel, 0, Kernel.getNumArguments(), Types, Interface);
+  Interface["types"] = Types.takeDefinitions();
+  Interface["errors"] = describeErrors(Module);
+  return json::Value(std::move(Interface));
+}
+
+//===--- Programs ---------------------------------------------------------===//
+
+static std::string toBase58(StringRef Bytes) {
+  constexpr StringLiteral Digits =
+      "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
+  APInt Number(8 * Bytes.size(), 0);
+  for (uint8_t Byte : Bytes)
+    Number = Number << 8 | Byte;
+  std::string Text;
+  for (; !Number.isZero(); Number = Number.udiv(Digits.size()))
+    Text += Digits[Number.urem(Digits.size())];
+  Text.append(Bytes.size() - Bytes.ltrim('\0').size(), Digits[0]);
+  return {Text.rbegin(), Text.rend()};
+}
+
+static json::Value describeAccount(AccountOp Account) {
+  json::Object Entry{{"name", Account.getName().str()}};
+  for (StringRef Flag : {"writable", "signer", "optional"})
+    if (Account->hasAttr(Flag))
+      Entry[Flag] = true;
+  if (ArrayAttr Keys = Account.getAddressesAttr(); Keys && Keys.size() == 1)
+    Entry["address"] = toBase58(cast<StringAttr>(Keys[0]));
+  return extend(std::move(Entry), Account.getIdlAttr());
+}
+
+template <typename OpTy>
+static json::Array describeDeclarations(ProgramOp Program, TypeSpeller &Types) {
+  json::Array Entries;
+  for (OpTy Op : Program.getOps<OpTy>()) {
+    StructType Layout = Op.getLayout();
+    Entries.push_back(json::Object{
+        {"name", Types.define(Layout, Layout.getName(), Op.getIdlAttr())},
+        {"discriminator", json::Array(Op.getDiscriminator().bytes())}});
+  }
+  return Entries;
+}
+
+json::Value kernel::describeProgram(ModuleOp Module) {
+  auto Programs = Module.getOps<ProgramOp>();
+  if (Programs.empty())
+    return nullptr;
+  ProgramOp Program = *Programs.begin();
+  TypeSpeller Types(/*NamesTuples=*/true);
+  json::Object IDL =
+      extend(json::Object{{"address", toBase58(Program.getAddress())}},
+             Program.getIdlAttr());
+  json::Object Metadata{{"name", Program.getName().str()},
+                        {"version", "0.1.0"},
+                        {"spec", "0.1.0"}};
+  for (StringRef Key : {"version", "description", "repository", "contact"})
+    if (json::Value *Given = IDL.get(Key)) {
+      Metadata[Key] = std::move(*Given);
+      IDL.erase(Key);
+    }
+  IDL["metadata"] = std::move(Metadata);
+  IDL["accounts"] = describeDeclarations<AccountTypeOp>(Program, Types);
+  IDL["events"] = describeDeclarations<EventOp>(Program, Types);
+
+  SymbolTable Symbols(Module);
+  json::Array Instructions;
+  for (InstructionOp Instruction : Program.getOps<InstructionOp>()) {
+    if (Instruction.getFallback())
+      continue;
+    json::Object Entry{
+        {"name", Instruction.getName().str()},
+        {"discriminator", json::Array(Instruction.getDiscriminator().bytes())},
+        {"accounts",
+         toArray(Instruction.getOps<AccountOp>(), describeAccount)}};
+    auto Handler = Symbols.lookup<FuncOp>(Instruction.getHandler());
+    auto [First, End] = *Instruction.locateArguments(Handler);
+    describeSignature(Handler, First, End, Types, Entry);
+    Instructions.push_back(extend(std::move(Entry), Instruction.getIdlAttr()));
+  }
+  IDL["instructions"] = std::move(Instructions);
+  IDL["errors"] = describeErrors(
+      Module,
+      Program.getErrors().value_or(ArrayAttr::get(Module.getContext(), {})));
+  IDL["types"] = Types.takeDefinitions();
+  return json::Value(std::move(IDL));
 }

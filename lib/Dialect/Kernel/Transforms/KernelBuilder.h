@@ -19,13 +19,38 @@ public:
 
   mlir::Value number(int64_t N) { return make<ConstantOp>(N); }
 
-  void require(mlir::Value Condition, BuiltinError Error) {
-    CheckOp::create(*this, Condition, ErrorAttr::get(getContext(), Error));
+  mlir::Value add(mlir::Value A, mlir::Value B) { return make<AddOp>(A, B); }
+  mlir::Value add(mlir::Value A, int64_t B) { return add(A, number(B)); }
+  mlir::Value cmp(mlir::Value A, Predicate P, int64_t B) {
+    return make<CmpOp>(P, A, number(B));
+  }
+  mlir::Type getUnsigned(unsigned Bits) {
+    return getIntegerType(Bits, /*isSigned=*/false);
   }
 
-  void require(mlir::Value A, Predicate P, mlir::Value B, BuiltinError Error) {
+  void require(mlir::Value Condition, ErrorAttr Error) {
+    CheckOp::create(*this, Condition, Error);
+  }
+  void require(mlir::Value Condition, BuiltinError Error) {
+    require(Condition, ErrorAttr::get(getContext(), Error));
+  }
+  template <typename ErrorTy>
+  void require(mlir::Value A, Predicate P, mlir::Value B, ErrorTy Error) {
     require(make<CmpOp>(P, A, B), Error);
   }
+
+  mlir::Value offset(mlir::Value Base, int64_t Bytes) {
+    return make<OffsetOp>(Base, number(Bytes));
+  }
+
+  /// The unsigned number of `Bits` bits at `Base + Offset`.
+  mlir::Value loadAt(mlir::Value Base, int64_t Offset, unsigned Bits) {
+    return loadExact(refAt(Base, number(Offset), getUnsigned(Bits)));
+  }
+
+  /// Copies bytes between places that may overlap.
+  void move(mlir::Value To, mlir::Value From, mlir::Value Count);
+  void zero(mlir::Value Address, mlir::Value Count);
 
   mlir::Value refAt(mlir::Value Base, mlir::Value Offset, mlir::Type Storage) {
     return make<RefAtOp>(RefType::get(Storage), make<OffsetOp>(Base, Offset));
@@ -35,27 +60,17 @@ public:
     return make<ExactOp>(make<LoadOp>(Ref));
   }
 
-  /// Builds a loop that runs `Body` for as long as its first variable is
-  /// positive, and returns the variables' last values.
-  Values whilePositive(const Values &Initial,
-                       llvm::function_ref<Values(const Values &)> Body) {
-    mlir::Block *Before = getInsertionBlock();
-    mlir::Block *After = Before->splitBlock(getInsertionPoint());
-    mlir::Block *Header = createBlock(After);
-    Values Variables;
-    for (mlir::Value V : Initial)
-      Variables.push_back(Header->addArgument(V.getType(), getLoc()));
-    mlir::Block *Trip = createBlock(After);
-    mlir::cf::BranchOp::create(*this, Header, Body(Variables));
-    setInsertionPointToEnd(Before);
-    mlir::cf::BranchOp::create(*this, Header, Initial);
-    setInsertionPointToEnd(Header);
-    mlir::cf::CondBranchOp::create(
-        *this, make<CmpOp>(Predicate::gt, Variables[0], number(0)), Trip,
-        After);
-    setInsertionPointToStart(After);
-    return Variables;
-  }
+  /// A `while` loop. Returns the last values of its variables.
+  Values loop(const Values &Initial,
+              llvm::function_ref<mlir::Value(const Values &)> Continues,
+              llvm::function_ref<Values(const Values &)> Body);
+  /// Runs `Body` on each number from 0 up to `Count`.
+  void repeat(mlir::Value Count, llvm::function_ref<void(mlir::Value)> Body);
+  /// The values of whichever function `Condition` picks. Any `Odds` say how
+  /// much likelier the first is.
+  Values choose(mlir::Value Condition, llvm::function_ref<Values()> IfTrue,
+                llvm::function_ref<Values()> IfFalse, int32_t Odds = 0);
+  void when(mlir::Value Condition, llvm::function_ref<void()> Body);
 };
 
 } // namespace sbf::kernel

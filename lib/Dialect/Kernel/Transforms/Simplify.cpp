@@ -174,7 +174,9 @@ Value Simplifier::rewrite(Operation *Op) {
 
 Value Simplifier::share(Operation *Op) {
   if (isa<FromBytesOp>(Op) || Op->getNumRegions() ||
-      !(isPure(Op) || getOpcode(Op) || isa<NarrowOp, ElementOp>(Op)))
+      !(isPure(Op) || getOpcode(Op) || isa<NarrowOp>(Op) ||
+        (isa<FieldOp, ElementOp, BytesViewOp>(Op) &&
+         isFixedSize(cast<RefType>(Op->getOperand(0).getType()).getPointee()))))
     return {};
   auto [Earlier, IsNew] = Seen.insert(Op);
   if (IsNew)
