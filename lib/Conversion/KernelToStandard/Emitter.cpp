@@ -192,12 +192,6 @@ void Emitter::copy(Value To, Value From, Value Size, bool MayOverlap) {
     LLVM::MemcpyOp::create(*this, To, From, toSize(Size), false);
 }
 
-void Emitter::log(Value Text, Value Length) {
-  OperationState Syscall(getLoc(), "sbf.sol_log_");
-  Syscall.addOperands({Text, Length});
-  OpBuilder::create(Syscall);
-}
-
 Value Emitter::callRuntime(StringRef Name, Type Result, ValueRange Arguments) {
   return LLVM::CallOp::create(*this, Shared.getRuntime(Name, Result, Arguments),
                               Arguments)

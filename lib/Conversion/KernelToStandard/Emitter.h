@@ -93,7 +93,6 @@ public:
   Value load(Value Address, unsigned Width);
   void store(Value Address, Value Data);
   void copy(Value To, Value From, Value Size, bool MayOverlap = false);
-  void log(Value Text, Value Length);
   Value toSize(Value Size) { return resize(Size, Shared.Options.PointerBits); }
   Value callRuntime(llvm::StringRef Name, mlir::Type Result,
                     mlir::ValueRange Arguments);
