@@ -11,7 +11,7 @@
 legalize.rule_set @divide {
   legalize.generic [!N]
   legalize.helpers pure [@__sbf_udiv_128_64, @__sbf_urem_128_64, @__sbf_udiv_128_128,
-                         @__sbf_urem_128_128] from "helpers/divide.bc"
+                         @__sbf_urem_128_128, @__sbf_udiv_256_128] from "helpers/divide.bc"
   legalize.helpers [@__sbf_udivrem] from "helpers/divide.bc"
 
   legalize.rule @udiv_by_power_of_two(%a: !N, %b: !N) priority 7 {
@@ -118,8 +118,13 @@ legalize.rule_set @divide {
 
   //===--- Quotient and remainder; the unused one is dropped --------------===//
 
-  // For any whole number of words.
   legalize.define @divide_long(%a: !N, %b: !N) {
+    %r:2 = legalize.use @divide_in_memory(%a, %b) : (!N, !N) -> (!N, !N)
+    legalize.yield %r#0, %r#1 : !N, !N
+  }
+
+  // For any whole number of words.
+  legalize.define @divide_in_memory(%a: !N, %b: !N) {
     %size = legalize.const (3 * !N / 8 + 8) : i64
     %second = legalize.const (!N / 8) : i64
     %third = legalize.const (2 * !N / 8) : i64
@@ -154,6 +159,42 @@ legalize.rule_set @divide {
       %quotient = llvm.zext %word : i64 to i128
       %remainder = legalize.use @__sbf_urem_128_128(%a, %b) : (i128, i128) -> i128
       legalize.yield %quotient, %remainder : i128, i128
+    }
+  }
+
+  // What is left of a product of two-word numbers divided by a third.
+  legalize.rule @divide_four_words(%a: !N, %b: !N) {
+    %r:2 = legalize.use @divide_long(%a, %b) : (!N, !N) -> (!N, !N)
+    legalize.require (!N == 192 or !N == 256)
+    legalize.let !Hi = (int(!N - 128))
+    legalize.replace {
+      %limit = legalize.const (pow2(128)) : !N
+      %is_long = llvm.icmp "uge" %b, %limit : !N
+      llvm.cond_br %is_long weights([1, 3]), ^long, ^short
+    ^long:
+      %slow:2 = legalize.use @divide_in_memory(%a, %b) : (!N, !N) -> (!N, !N)
+      legalize.yield %slow#0, %slow#1 : !N, !N
+    ^short:
+      %divisor = llvm.trunc %b : !N to i128
+      %low = llvm.trunc %a : !N to i128
+      %a1 = legalize.part %a at (128) : !N to !Hi
+      %high = llvm.zext %a1 : !Hi to i128
+      %zero = legalize.const (0) : i128
+      %is_reduced = llvm.icmp "ult" %high, %divisor : i128
+      llvm.cond_br %is_reduced weights([9, 1]), ^finish(%zero, %high : i128, i128), ^reduce
+    ^reduce:
+      %times = llvm.udiv %high, %divisor : i128
+      %taken = llvm.mul %times, %divisor : i128
+      %left = llvm.sub %high, %taken : i128
+      llvm.br ^finish(%times, %left : i128, i128)
+    ^finish(%upper: i128, %above: i128):
+      %q0 = legalize.use @__sbf_udiv_256_128(%low, %above, %divisor) : (i128, i128, i128) -> i128
+      %q1 = llvm.trunc %upper : i128 to !Hi
+      %quotient = legalize.join %q0, %q1 : (i128, !Hi) -> !N
+      %multiple = llvm.mul %q0, %divisor : i128
+      %rest = llvm.sub %low, %multiple : i128
+      %remainder = llvm.zext %rest : i128 to !N
+      legalize.yield %quotient, %remainder : !N, !N
     }
   }
 

@@ -27,7 +27,7 @@ INLINE u64 divide_two_words(u64 high, u64 low, u64 divisor, u64 *remainder) {
   return upper << 32 | lower;
 }
 
-u128 __sbf_udiv_128_64(u128 dividend, u64 divisor) {
+__attribute__((noinline)) u128 __sbf_udiv_128_64(u128 dividend, u64 divisor) {
   u64 low = dividend, high = dividend >> 64, remainder;
   return join(high / divisor,
               divide_two_words(high % divisor, low, divisor, &remainder));
@@ -112,6 +112,46 @@ u128 __sbf_urem_128_128(u128 dividend, u128 divisor) {
   u128 remainder;
   divide_by_two_words(dividend, divisor, &remainder);
   return remainder;
+}
+
+// As `divide_step`, with words for digits.
+INLINE u64 divide_word_step(u128 *rest, u64 word, u128 divisor) {
+  u64 top = *rest >> 64, middle = *rest, leading = divisor >> 64;
+  if (top == 0 && middle < leading) {
+    *rest = join(middle, word);
+    return 0;
+  }
+  u64 quotient = -1;
+  u128 have = divisor, need = join((u64)divisor - middle, 0) - word;
+  if (LIKELY(top != leading)) {
+    quotient = divide_step(&top, high_digit(middle), leading) << 32;
+    quotient |= divide_step(&top, low_digit(middle), leading);
+    have = join(top, word);
+    need = (u128)quotient * (u64)divisor;
+  }
+  *rest = have - need;
+  if (have < need) {
+    do {
+      --quotient;
+      *rest += divisor;
+    } while (UNLIKELY(*rest >= divisor));
+  }
+  return quotient;
+}
+
+// Needs `high < divisor`, so that the quotient is two words.
+u128 __sbf_udiv_256_128(u128 low, u128 high, u128 divisor) {
+  if (divisor >> 64 == 0) {
+    u64 middle = low >> 64;
+    u64 upper = __sbf_udiv_128_64(join(high, middle), divisor);
+    return join(upper, __sbf_udiv_128_64(join(middle - upper * (u64)divisor, low), divisor));
+  }
+  u64 count = __builtin_clzl(divisor >> 64);
+  divisor <<= count;
+  high = high << count | (u64)(low >> 64) >> 1 >> (63 - count);
+  low <<= count;
+  u64 upper = divide_word_step(&high, low >> 64, divisor);
+  return join(upper, divide_word_step(&high, low, divisor));
 }
 
 typedef u32 __attribute__((may_alias)) Digit;
