@@ -94,6 +94,7 @@ class Writer:
         start, test, step = self.pick(
             ("0", f"{i} < {limit}", f"+= {self.pick(1, 1, 2, 50)}"),
             (self.atom(), f"{i} + 3 <= {limit}", f"+= {self.pick(1, 3, 40)}"),
+            (self.pick("0", "-200", "1"), f"{i} != {limit}", "+= 1"),
             ("1", f"{i} * {self.pick(i, 5)} <= {limit}", "+= 1"),
             (limit, f"{i} {self.pick('>', '>=', '!=')} 0", f"-= {self.pick(1, 1, 30)}"),
             (limit, f"{i} {self.pick('>', '!=')} 0", self.pick(">>= 1", "//= 3", f"&= {i} - 1")),

@@ -190,6 +190,61 @@ bool kernel::boundTrips(RangeGraph &Graph) {
   return Changed;
 }
 
+//===--- Counting to a goal -----------------------------------------------===//
+
+/// Where `Variable` stays, if `Next` is it plus or minus 1 and a test on the
+/// way ends the loop when it equals a fixed value that it has not yet passed.
+static Interval getSpanToGoal(const RangeNode *Variable,
+                              const RangeNode *Next) {
+  constexpr unsigned MaxSteps = 100;
+  auto IsFixed = [&](const RangeNode *Node) {
+    return Node->Limit.isConstant() ||
+           (Node->Index < Variable->Index && Node->Loop != Variable->Loop);
+  };
+  const RangeNode *Goal = nullptr;
+  bool TestsAfterStep = false;
+  Interval Step;
+  for (unsigned Left = MaxSteps; Next != Variable; Next = Next->Inputs[0]) {
+    if (!Left--)
+      return Interval::all();
+    if (Next->Is == RangeNode::Arithmetic && Step.isEmpty() &&
+        (Next->Code == Opcode::Add || Next->Code == Opcode::Sub)) {
+      const Interval &Operand = Next->Inputs[1]->Limit;
+      Step = Next->Code == Opcode::Add ? Operand : -Operand;
+      if (!(absolute(Step) == Interval(1, 1)))
+        return Interval::all();
+    } else if (Next->Is != RangeNode::Refine &&
+               (Next->Is != RangeNode::Join || Next->Inputs.size() != 1)) {
+      return Interval::all();
+    } else if (Next->Tested == (Less | Greater) &&
+               IsFixed(stripRefinements(Next->Inputs[1]))) {
+      Goal = stripRefinements(Next->Inputs[1]);
+      TestsAfterStep = Step.isEmpty();
+    }
+  }
+  if (!Goal || Step.isEmpty())
+    return Interval::all();
+  Interval Initial;
+  for (const RangeNode *Input : getInitial(Variable))
+    Initial = Initial.join(Input->Limit);
+  Interval Last = TestsAfterStep ? Goal->Limit - Step : Goal->Limit;
+  if (getOrder(Initial, Last) & (Step.isSigned() ? Less : Greater))
+    return Interval::all();
+  return Initial.join(Last).saturate();
+}
+
+bool kernel::boundCountersToGoal(Component Cycle) {
+  bool Changed = false;
+  for (RangeNode *Node : Cycle) {
+    if (Node->Is != RangeNode::LoopVariable || getCarried(Node).size() != 1)
+      continue;
+    Interval Span = getSpanToGoal(Node, getCarried(Node).front());
+    Changed |= !Span.contains(Node->Limit);
+    Node->Limit = Node->Limit.meet(Span);
+  }
+  return Changed;
+}
+
 //===--- Accumulators -----------------------------------------------------===//
 
 /// The innermost loop around all of some nodes of one cycle.

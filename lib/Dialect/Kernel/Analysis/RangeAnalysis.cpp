@@ -138,13 +138,15 @@ static unsigned getIterationBudget(Component Cycle) {
   return Bits > ExactBits / 2 ? ExactBits : WordBits;
 }
 
-static void solveCycle(Component Cycle, bool KnowsTrips) {
+static void solveCycle(Component Cycle, bool IsReducible, bool KnowsTrips) {
   constexpr unsigned MaxSweeps = 200;
   for (RangeNode *Node : Cycle)
     Node->Growths = 0;
   if (ascend(Cycle, MaxSweeps, /*Widen=*/true))
     commit(Cycle);
   descend(Cycle);
+  if (IsReducible && boundCountersToGoal(Cycle))
+    descend(Cycle);
   if (!KnowsTrips)
     return;
   boundAccumulators(Cycle);
@@ -197,7 +199,7 @@ RangeAnalysis::RangeAnalysis(FuncOp Function)
     for (Component Nodes : Components) {
       RangeNode *First = Nodes.front();
       if (Nodes.size() > 1 || llvm::is_contained(First->Inputs, First))
-        solveCycle(Nodes, /*KnowsTrips=*/Round > 0);
+        solveCycle(Nodes, Graph->IsReducible, /*KnowsTrips=*/Round > 0);
       else
         First->Limit = First->Current = estimate(*First);
     }

@@ -86,6 +86,10 @@ bool boundTrips(RangeGraph &Graph);
 /// Lowers the `Limit` of the variables that only grow by additions.
 void boundAccumulators(Component Cycle);
 
+/// Lowers the `Limit` of the variables that count by one until they equal
+/// something that lies ahead of them. Returns whether there were any.
+bool boundCountersToGoal(Component Cycle);
+
 /// How often control can go back to the header of a variable of `Cycle`, each
 /// time the loop around all of it is entered.
 Bound countBackEdges(Component Cycle);

@@ -128,3 +128,16 @@ def best_run(values: Array[i32, Literal[4]]) -> u64:
         run = max(run + value, 0)
         best = max(best, run)
     return best
+
+
+@kernel
+def count_to(n: u32) -> u64:
+    # CHECK-DAG: up: [0, 2^32-1] in 64 bits
+    # CHECK-DAG: down: [1, 10] in 64 bits
+    up, down = 0, 10
+    while up != n:
+        up += 1
+    while True:
+        down -= 1
+        if down == 0:
+            return up
