@@ -38,6 +38,17 @@ def root():
 
 
 @pytest.fixture
+def build_text(tmp_path):
+    """Compiles a source that is given as text, by default assembly, and any other inputs."""
+
+    def build(text, name="input.s", *others, **options):
+        (tmp_path / name).write_text(text)
+        return sbf.compile([tmp_path / name, *others], **options)
+
+    return build
+
+
+@pytest.fixture
 def tool(tmp_path):
     """Runs a command from build/bin in the test's own folder."""
 

@@ -14,7 +14,8 @@ namespace sbf {
 
 /// The options of `sbf build`.
 struct BuildOptions {
-  std::string Arch = "v3";
+  /// If empty, the version that an assembly file names, or else v3.
+  std::string Arch;
   /// "0", "2" or "s".
   std::string Level = "2";
   /// The stage to stop after, or empty for a program.

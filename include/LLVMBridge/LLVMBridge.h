@@ -39,6 +39,9 @@ void normalizeUseOrder(mlir::Operation *Root);
 /// locations. `From.getDiagHandlerPtr()->HasErrors` tells if there were errors.
 void forwardDiagnostics(llvm::LLVMContext &From, mlir::MLIRContext &To);
 
+/// Lets `forwardDiagnostics` find the position of an error in inline assembly.
+void locateInlineAssembly(llvm::Module &Module);
+
 /// Where `Global` is defined, as far as that is known.
 mlir::Location findDefinition(const llvm::GlobalValue &Global,
                               mlir::MLIRContext &Context);

@@ -33,6 +33,9 @@ llvm::ArrayRef<Syscall> getSyscalls();
 /// The syscall of this name, or null.
 const Syscall *lookupSyscall(llvm::StringRef Name);
 
+/// The syscall whose name has this hash, or null.
+const Syscall *lookupSyscall(uint32_t Hash);
+
 /// The MurmurHash3 by which the VM knows a syscall or a function.
 uint32_t hashSymbolName(llvm::StringRef Name);
 

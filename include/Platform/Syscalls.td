@@ -62,6 +62,9 @@ def sol_memset_ : Syscall<(args Out:$target, Word:$byte, Word:$length), Zero,
   "Fills a range with a byte", MemoryCost>;
 def sol_memcmp_ : Syscall<(args In:$left, In:$right, Word:$length, Out:$difference), Zero,
   "Stores the difference of the first unequal bytes, or 0, as an aligned i32", MemoryCost>;
+let Live = false in
+def sol_alloc_free_ : Syscall<(args Word:$size, Word:$freed), Answer,
+  "Allocates from the heap, for programs that were deployed before it was retired", "0">;
 
 //===--- Program derived addresses ----------------------------------------===//
 

@@ -7,6 +7,7 @@
 
 #include "Driver/Build.h"
 
+#include "Assembly.h"
 #include "Clang.h"
 #include "Diagnostics.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
@@ -77,6 +78,8 @@ private:
   std::unique_ptr<Toolchain> Tools;
 
   std::string FirstPath;
+  bool IsOnlyInput = false;
+  AssemblyInputs Assembled{Context};
   std::vector<OwningOpRef<ModuleOp>> Modules;
   std::vector<std::unique_ptr<llvm::Module>> LLVMModules;
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> Objects;
@@ -108,20 +111,21 @@ LogicalResult Job::read(BuildInput &Input) {
   if (!File)
     return failure();
   StringRef Kind = llvm::sys::path::extension(Input.Path);
-  if (!llvm::is_contained({".mlir", ".c", ".ll", ".bc", ".o"}, Kind))
+  if (!llvm::is_contained({".mlir", ".c", ".ll", ".bc", ".s", ".o"}, Kind))
     return fail(Input.Path,
                 "unknown kind of input; the name must end in .py, .c, "
-                ".ll, .bc, .mlir or .o");
+                ".ll, .bc, .mlir, .s or .o");
   if (Kind == ".mlir")
     return success(bool(
         Modules.emplace_back(Current.parse(File->getBuffer(), Input.Path))));
-  if (Last == Stage::Kernel || (Kind == ".o" && Last != Stage::Program))
+  if (Last == Stage::Kernel || (Kind == ".o" && Last != Stage::Program) ||
+      (Kind == ".s" && Last < (IsOnlyInput ? Stage::Object : Stage::Program)))
     return fail(Input.Path,
                 "this input is already past the stage '" + Options.Emit + "'");
-  if (Kind == ".o") {
-    Objects.push_back(std::move(File));
-    return success();
-  }
+  if (Kind == ".s")
+    File = Assembled.add(*File, Options, IsOnlyInput && Last == Stage::Program);
+  if (Kind == ".s" || Kind == ".o")
+    return success(File && Objects.emplace_back(std::move(File)));
   if (Kind == ".c")
     File = runClang(Current, Input.Path, Options);
   return success(File && LLVMModules.emplace_back(Tools->parse(*File)));
@@ -198,6 +202,8 @@ std::optional<std::string> Job::linkProgram(const llvm::Module &Legal,
   llvm::handleAllErrors(Program.takeError(), [&](const LinkError &Problem) {
     Location Loc = findUse(Legal, Problem.Symbol, Context);
     if (isa<UnknownLoc>(Loc))
+      Loc = Assembled.find(Problem.Symbol);
+    if (isa<UnknownLoc>(Loc))
       (void)fail(FirstPath, Problem.Message);
     else
       emitError(Loc, Problem.Message);
@@ -206,6 +212,8 @@ std::optional<std::string> Job::linkProgram(const llvm::Module &Legal,
 }
 
 std::optional<std::string> Job::compile() {
+  if (Last == Stage::Object && !Objects.empty())
+    return Objects.front()->getBuffer().str();
   if (Last <= Stage::SBF && Modules.size() == 1 && LLVMModules.empty()) {
     if (Last == Stage::SBF && failed(apply(buildKernelToSBF, *Modules.front())))
       return std::nullopt;
@@ -248,6 +256,7 @@ std::optional<BuildOutput> Job::run(std::vector<BuildInput> Inputs) {
     return std::nullopt;
   }
   FirstPath = Inputs.front().Path;
+  IsOnlyInput = Inputs.size() == 1;
   Tools = Toolchain::create(Context, Options.Arch, Options.Level);
   if (!Tools || failed(chooseLastStage()))
     return std::nullopt;
@@ -281,7 +290,10 @@ std::optional<BuildOutput> sbf::build(Session &Current,
                                       const BuildOptions &Options) {
   std::optional<BuildOutput> Output;
   (void)Current.guard([&] {
-    Output = Job(Current, Options).run(std::move(Inputs));
+    BuildOptions Chosen = Options;
+    if (Chosen.Arch.empty())
+      Chosen.Arch = chooseArch(Inputs);
+    Output = Job(Current, Chosen).run(std::move(Inputs));
     return success();
   });
   return Output;

@@ -7,7 +7,9 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
 
@@ -30,6 +32,15 @@ struct Forwarder final : DiagnosticHandler {
         Loc =
             mlir::FileLineColLoc::get(&Context, Position.getRelativePath(),
                                       Position.getLine(), Position.getColumn());
+    } else if (const auto *Assembly = dyn_cast<DiagnosticInfoSrcMgr>(&Info)) {
+      const SMDiagnostic &Report = Assembly->getSMDiag();
+      Message = Report.getMessage().str();
+      if (StringRef Line = Report.getLineContents().trim(); !Line.empty())
+        Message += (", in '" + Line + "'").str();
+      Loc = readCookie(Assembly->getLocCookie());
+    } else if (const auto *Operand = dyn_cast<DiagnosticInfoInlineAsm>(&Info)) {
+      Message = Operand->getMsgStr().str();
+      Loc = readCookie(Operand->getLocCookie());
     } else {
       raw_string_ostream Stream(Message);
       DiagnosticPrinterRawOStream Printer(Stream);
@@ -42,6 +53,15 @@ struct Forwarder final : DiagnosticHandler {
     return true;
   }
 
+  mlir::Location readCookie(uint64_t Cookie) const {
+    const auto *Position = bit_cast<const DILocation *>(Cookie);
+    if (!Position)
+      return mlir::UnknownLoc::get(&Context);
+    return mlir::FileLineColLoc::get(&Context, Position->getFilename(),
+                                     Position->getLine(),
+                                     Position->getColumn());
+  }
+
   mlir::MLIRContext &Context;
 };
 
@@ -49,6 +69,21 @@ struct Forwarder final : DiagnosticHandler {
 
 void sbf::forwardDiagnostics(LLVMContext &From, mlir::MLIRContext &To) {
   From.setDiagnosticHandler(std::make_unique<Forwarder>(To));
+}
+
+// LLVM gives back one number for each piece of assembly, and a location lives
+// as long as its context.
+void sbf::locateInlineAssembly(Module &Module) {
+  LLVMContext &Context = Module.getContext();
+  for (Function &Caller : Module)
+    for (Instruction &Next : instructions(Caller))
+      if (auto *Call = dyn_cast<CallBase>(&Next); Call && Call->isInlineAsm()) {
+        auto *Cookie =
+            ConstantInt::get(Type::getInt64Ty(Context),
+                             bit_cast<uint64_t>(Call->getDebugLoc().get()));
+        Call->setMetadata(
+            "srcloc", MDNode::get(Context, ConstantAsMetadata::get(Cookie)));
+      }
 }
 
 mlir::Location sbf::findDefinition(const GlobalValue &Global,

@@ -70,6 +70,9 @@ std::unique_ptr<llvm::Module> sbf::exportToLLVM(ModuleOp Module,
   for (auto Function : Module.getOps<LLVMFuncOp>())
     addScopes(Function, Unit);
   normalizeUseOrder(Module);
-  return translateModuleToLLVMIR(Module, Context, "program",
-                                 /*disableVerification=*/true);
+  std::unique_ptr<llvm::Module> Exported = translateModuleToLLVMIR(
+      Module, Context, "program", /*disableVerification=*/true);
+  if (Exported)
+    locateInlineAssembly(*Exported);
+  return Exported;
 }

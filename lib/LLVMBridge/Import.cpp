@@ -29,6 +29,17 @@ static void dropEmptyWeights(llvm::Module &Module) {
         Step.setMetadata(llvm::LLVMContext::MD_prof, nullptr);
 }
 
+/// The importer gives assembly without outputs a result of the type void.
+static void dropVoidResult(LLVM::InlineAsmOp Assembly) {
+  if (!Assembly.getRes() ||
+      !isa<LLVM::LLVMVoidType>(Assembly.getRes().getType()))
+    return;
+  OpBuilder Builder(Assembly);
+  LLVM::InlineAsmOp::create(Builder, Assembly.getLoc(), TypeRange(),
+                            Assembly->getOperands(), Assembly->getAttrs());
+  Assembly.erase();
+}
+
 OwningOpRef<ModuleOp> sbf::importFromLLVM(std::unique_ptr<llvm::Module> Module,
                                           MLIRContext &Context) {
   Context.loadDialect<DLTIDialect, LLVM::LLVMDialect>();
@@ -42,6 +53,7 @@ OwningOpRef<ModuleOp> sbf::importFromLLVM(std::unique_ptr<llvm::Module> Module,
   if (!Imported)
     return nullptr;
   (*Imported)->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(), Layout);
+  Imported->walk(dropVoidResult);
   raiseSBFOps(*Imported);
   return Imported;
 }

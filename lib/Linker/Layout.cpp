@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Program.h"
+#include "Linker/Program.h"
 
 #include "llvm/MC/StringTableBuilder.h"
 
@@ -58,31 +58,60 @@ static uint64_t placeConstants(ArrayRef<Chunk *> Constants, uint64_t Address) {
   return Address;
 }
 
+/// Moves `Address` to the value of the symbol `Name`, if the program defines
+/// it. It must lie within `Slack` bytes from `Lowest`.
+static Error applyStart(Program &P, StringRef Name, uint64_t Lowest,
+                        uint64_t Slack, uint64_t &Address) {
+  const Symbol *Start = P.GlobalSymbols.lookup(Name);
+  if (!Start || Start->Definition == Symbol::Undefined)
+    return Error::success();
+  if (Start->Home || Start->Value - Lowest > Slack || Start->Value % SlotSize)
+    return failAt(Name,
+                  "'{0}' must be a multiple of 8 from {1:x} to {2:x}; remove "
+                  "it to let the linker choose",
+                  Name, Lowest, Lowest + Slack);
+  Address = Start->Value;
+  return Error::success();
+}
+
 /// Constants come first and are mapped at 0; code has a region of its own.
-static void layOutSegments(Program &P) {
+static Error layOutSegments(Program &P) {
   // No object may have the address of a null pointer.
-  uint64_t End = P.Constants.empty() ? 0 : placeConstants(P.Constants, 1);
+  uint64_t Constants = 1, Code = ProgramRegion;
+  if (Error Failure =
+          applyStart(P, ConstantsStartSymbol, 0, MaxFileSize, Constants))
+    return Failure;
+  if (Error Failure = applyStart(P, TextStartSymbol, Code, 0, Code))
+    return Failure;
+  uint64_t End =
+      P.Constants.empty() ? 0 : placeConstants(P.Constants, Constants);
   P.ReadOnlyData = {0, getHeadersSize(P), alignTo(End, SlotSize)};
-  P.Text = {ProgramRegion, P.ReadOnlyData.FileOffset + P.ReadOnlyData.Size,
-            placeFunctions(P.Functions, ProgramRegion) - ProgramRegion};
+  P.Text = {Code, P.ReadOnlyData.FileOffset + P.ReadOnlyData.Size,
+            placeFunctions(P.Functions, Code) - Code};
+  return Error::success();
 }
 
 /// The file itself is mapped, code first.
-static void layOutSections(Program &P) {
-  uint64_t Start = ProgramRegion + getHeadersSize(P);
-  uint64_t Middle = placeFunctions(P.Functions, Start);
-  uint64_t End = placeConstants(P.Constants, Middle);
-  P.Text = {Start, Start - ProgramRegion, Middle - Start};
-  P.ReadOnlyData = {Middle, Middle - ProgramRegion, End - Middle};
+static Error layOutSections(Program &P) {
+  uint64_t Code = ProgramRegion + getHeadersSize(P);
+  if (Error Failure = applyStart(P, TextStartSymbol, Code, MaxFileSize, Code))
+    return Failure;
+  uint64_t Constants = placeFunctions(P.Functions, Code);
+  P.Text = {Code, Code - ProgramRegion, Constants - Code};
+  if (Error Failure = applyStart(P, ConstantsStartSymbol, Constants,
+                                 MaxFileSize, Constants))
+    return Failure;
+  P.ReadOnlyData = {Constants, Constants - ProgramRegion,
+                    placeConstants(P.Constants, Constants) - Constants};
+  return Error::success();
 }
 
 Error linker::layOut(Program &P) {
-  if (P.Arch.StrictELF)
-    layOutSegments(P);
-  else
-    layOutSections(P);
+  if (Error Failure = P.Arch.StrictELF ? layOutSegments(P) : layOutSections(P))
+    return Failure;
 
-  uint64_t Size = getHeadersSize(P) + P.Text.Size + P.ReadOnlyData.Size;
+  const Segment &Last = P.Arch.StrictELF ? P.Text : P.ReadOnlyData;
+  uint64_t Size = Last.FileOffset + Last.Size;
   if (Error Failure = checkFileSize(Size))
     return Failure;
   P.Image.resize(Size);

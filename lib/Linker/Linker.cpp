@@ -1,6 +1,6 @@
 //===- Linker.cpp - The phases of a link, in order ------------------------===//
 
-#include "Program.h"
+#include "Linker/Program.h"
 
 #include "Target/SBF/SBF.h"
 
@@ -16,7 +16,7 @@ std::error_code LinkError::convertToErrorCode() const {
   return inconvertibleErrorCode();
 }
 
-static Expected<Version> describeVersion(StringRef Arch) {
+Expected<Version> linker::describeVersion(StringRef Arch) {
   Version V;
   if (!is_contained(getArchNames(), Arch) ||
       Arch.drop_front().getAsInteger(10, V.Number))

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Program.h"
+#include "Linker/Program.h"
 
 #include "llvm/BinaryFormat/ELF.h"
 
@@ -25,7 +25,8 @@ static Error bindSyscall(Relocation &Use, const Syscall &Callee) {
                   "syscall '{0}' has no address; take the address of a "
                   "function that calls it",
                   Name);
-  if (!Callee.Live)
+  // Naming it weakly accepts that it may be missing.
+  if (!Callee.Live && !Use.Optional)
     return failAt(Name, "syscall '{0}' is not available on mainnet", Name);
   Use.Callee = &Callee;
   return Error::success();
@@ -92,6 +93,9 @@ Error linker::markLive(Program &P) {
   // The entry point comes first, so that start-up code can run into it.
   std::vector<Chunk *> Live = {P.Entry->Home};
   Live.front()->Live = true;
+  for (Chunk &Part : P.Chunks)
+    if (Part.Retained && !std::exchange(Part.Live, true))
+      Live.push_back(&Part);
   for (size_t Next = 0; Next < Live.size(); ++Next) {
     Chunk &User = *Live[Next];
     for (Relocation &Use : User.Relocations) {

@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Program.h"
+#include "Linker/Program.h"
 
 using namespace llvm;
 using namespace sbf;

@@ -1,6 +1,6 @@
 //===- Program.cpp - What the phases of a link share ----------------------===//
 
-#include "Program.h"
+#include "Linker/Program.h"
 
 using namespace llvm;
 using namespace sbf::linker;
@@ -25,11 +25,9 @@ uint64_t Program::getFileOffset(const Chunk &Part) const {
 }
 
 Error sbf::linker::checkFileSize(uint64_t Size) {
-  // The upgradeable loader keeps a header in the same account.
-  constexpr uint64_t Limit = 10 * 1024 * 1024 - 45;
-  if (Size <= Limit)
+  if (Size <= MaxFileSize)
     return Error::success();
   return fail("the program takes {0} bytes, and an account of 10 MiB has room "
               "for {1}",
-              Size, Limit);
+              Size, MaxFileSize);
 }

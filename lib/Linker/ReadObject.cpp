@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Program.h"
+#include "Linker/Program.h"
 
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/LEB128.h"
@@ -101,15 +101,15 @@ static uint64_t getEntrySize(const SectionHeader &Header, StringRef Rest) {
 
 Error ObjectReader::checkHeader() {
   const auto &Header = File.getHeader();
-  constexpr unsigned EM_SBPF = 263;
   if (!Header.checkMagic() || Header.getFileClass() != ELFCLASS64 ||
       Header.getDataEncoding() != ELFDATA2LSB)
     return createStringError("it is not a little-endian ELF64 file");
-  if (Header.e_machine != EM_BPF && Header.e_machine != EM_SBPF)
+  if (Header.e_machine != EM_BPF && Header.e_machine != EM_SBF)
     return fail("{0} was compiled for another machine than SBF", FileName);
   if (Header.e_type != ET_REL)
     return fail("{0} is already linked; pass the objects instead", FileName);
-  if (Header.e_flags != P.Arch.Number)
+  if (Header.e_flags != P.Arch.Number &&
+      (!isForLinux(Header) || P.Arch.DynamicFrames))
     return fail("{0} was compiled for v{1}, but the program is for {2}",
                 FileName, uint32_t(Header.e_flags), P.Arch.Name);
   return Error::success();
@@ -137,6 +137,8 @@ Error ObjectReader::readSection(const SectionHeader &Header, Pieces &Result) {
   }
   Whole.Kind = classify(Header, Whole.Name);
   Whole.File = FileName;
+  Whole.ForLinux = isForLinux(File.getHeader());
+  Whole.Retained = Header.sh_flags & SHF_GNU_RETAIN;
   Whole.Size = Header.sh_size;
   Whole.Alignment = MaybeAlign(Header.sh_addralign).valueOrOne();
   if (Whole.Kind == Chunk::Code &&
@@ -180,6 +182,8 @@ Error ObjectReader::findPiece(uint32_t SectionIndex, uint64_t Offset,
 Error ObjectReader::readDefinition(const SymbolEntry &Entry,
                                    uint32_t SectionIndex, Symbol &Result) {
   Result.File = FileName;
+  Result.Size = Entry.st_size;
+  Result.IsFunction = Entry.getType() == STT_FUNC;
   if (Entry.st_shndx == SHN_COMMON) {
     if (!isValidExtent(Entry.st_size, Entry.st_value))
       return createStringError("bad size or alignment of " + Result.Name);
@@ -280,9 +284,7 @@ static std::optional<int64_t> readAddend(const Version &Arch, uint32_t Type,
   if (Type == R_BPF_64_32 && StartsSlots(1) && Slots[0].Opcode == Call)
     return (int64_t(Slots[0].Immediate) + 1) * SlotSize;
   if (Type == R_BPF_64_64 && StartsSlots(2) &&
-      (Arch.NoLoadImmediate
-           ? Slots[0].Opcode == Move32Immediate && Slots[1].Opcode == OrHigh
-           : Slots[0].Opcode == LoadImmediate))
+      loadsWideImmediate(Arch, {Slots, 2}))
     return int32_t(Slots[0].Immediate);
   return std::nullopt;
 }

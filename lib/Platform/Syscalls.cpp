@@ -3,6 +3,7 @@
 #include "Platform/Syscalls.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/bit.h"
 
 using namespace llvm;
@@ -22,6 +23,16 @@ const Syscall *sbf::lookupSyscall(StringRef Name) {
   const Syscall *Found = partition_point(
       Table, [&](const Syscall &Entry) { return Entry.Name < Name; });
   return Found != Table.end() && Found->Name == Name ? Found : nullptr;
+}
+
+const Syscall *sbf::lookupSyscall(uint32_t Hash) {
+  static const auto Hashes =
+      map_to_vector(getSyscalls(), [](const Syscall &Known) {
+        return hashSymbolName(Known.Name);
+      });
+  const uint32_t *Found = find(Hashes, Hash);
+  return Found == Hashes.end() ? nullptr
+                               : &getSyscalls()[Found - Hashes.begin()];
 }
 
 uint32_t sbf::hashSymbolName(StringRef Name) {

@@ -2,6 +2,7 @@
 
 #include "Driver/Build.h"
 #include "Frontend.h"
+#include "Inspect.h"
 
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -97,6 +98,7 @@ PYBIND11_MODULE(_native, Native) {
   Native.attr("version") = SBF_VERSION;
   Native.def("build", buildInputs);
   Native.def("write_file", writeFile);
+  python::bindInspection(Native);
 
   py::class_<BuildOptions>(Native, "BuildOptions")
       .def(py::init())

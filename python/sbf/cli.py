@@ -1,7 +1,6 @@
 """The `sbf` command."""
 
 import argparse
-import os
 import re
 import signal
 import sys
@@ -9,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from sbf import _native
-from sbf.compiler import Output, compile
+from sbf import _native, binary_commands
+from sbf.compiler import Output, compile, refuse_overwrite
 from sbf.diagnostics import CompileError
 
 TEXT_STAGES = ["kernel", "sbf", "legalized", "llvm", "asm", "idl"]
@@ -23,7 +22,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _add_compiler_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--arch", default="v3", metavar="VERSION", help="the SBPF version (default v3)")
+    add("--arch", metavar="VERSION", help="the SBPF version (default v3)")
     add(
         "-O",
         dest="opt",
@@ -44,7 +43,7 @@ def _create_parser() -> argparse.ArgumentParser:
     build = commands.add_parser("build", help="compile files into a program")
     build.set_defaults(command=_build)
     add = build.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help=".py, .c, .ll, .bc, .mlir or .o, in any mix")
+    add("inputs", nargs="+", metavar="INPUT", help=".py, .c, .ll, .bc, .mlir, .s or .o, in any mix")
     add("-o", dest="output", metavar="FILE", help="default: target/deploy/NAME.so")
     add("--entry", metavar="KERNEL", help="build a program around this kernel")
     add(
@@ -55,7 +54,7 @@ def _create_parser() -> argparse.ArgumentParser:
     )
     _add_compiler_options(build)
     add("-g", dest="debug", action="store_true", help="show source locations in emitted IR")
-    add("-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="for C")
+    add("-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="for C and .s")
     add("-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="for C")
 
     run = commands.add_parser("run", help="compile a kernel and call it in the VM")
@@ -67,6 +66,7 @@ def _create_parser() -> argparse.ArgumentParser:
     add("arguments", nargs="*", metavar="ARG", help="its arguments, as Python literals")
     add("--gates", default="mainnet", choices=["mainnet", "all"], help="the VM's feature gates")
     _add_compiler_options(run)
+    binary_commands.add_commands(commands.add_parser)
     return parser
 
 
@@ -92,9 +92,7 @@ def _build(options: argparse.Namespace) -> int:
     name = Path(options.inputs[0]).stem
     default = {None: f"target/deploy/{name}.so", "obj": f"target/{name}.o"}
     path = options.output or default.get(options.emit, "-")
-    for source in options.inputs + options.rules:
-        if os.path.exists(source) and os.path.exists(path) and os.path.samefile(source, path):
-            raise CompileError(f"sbf: error: the output would overwrite the input '{source}'")
+    refuse_overwrite(options.inputs + options.rules, path)
 
     output = _compile(options.inputs, options, options.entry)
     if path == "-":

@@ -54,12 +54,7 @@ class Output:
 
     def write(self, path: File) -> None:
         """Writes the whole file, or leaves an earlier one as it was."""
-        try:
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-            _native.write_file(os.fsencode(path), self.bytes)
-        except OSError as error:
-            message = f"cannot write '{os.fspath(path)}': {error.strerror}"
-            raise CompileError(f"sbf: error: {message}") from None
+        write_file(path, self.bytes)
 
     def __bytes__(self) -> builtins.bytes:
         return self.bytes
@@ -69,7 +64,7 @@ def compile(
     source: Input | Iterable[Input],
     *,
     entry: str | None = None,
-    arch: str = "v3",
+    arch: str | None = None,
     opt: str | int = "2",
     emit: str | None = None,
     debug: bool = False,
@@ -85,7 +80,8 @@ def compile(
     those of `sbf build`; `entry` names a kernel of the first Python file.
     """
     options = _native.BuildOptions()
-    options.arch, options.opt, options.emit, options.debug = arch, str(opt), emit or "", debug
+    options.arch, options.opt = arch or "", str(opt)
+    options.emit, options.debug = emit or "", debug
     options.log_errors = log_errors
     options.include_dirs = _encode(include_dirs)
     options.defines = _encode(defines)
@@ -109,6 +105,22 @@ def compile(
 
     contents, interface, idl, warnings = _native.build(inputs, options)
     return Output(contents, interface, idl, warnings.decode(errors="replace"))
+
+
+def write_file(path: File, contents: bytes) -> None:
+    """Writes the whole file, or leaves an earlier one as it was."""
+    try:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        _native.write_file(os.fsencode(path), contents)
+    except OSError as error:
+        message = f"cannot write '{os.fspath(path)}': {error.strerror}"
+        raise CompileError(f"sbf: error: {message}") from None
+
+
+def refuse_overwrite(inputs: Iterable[str], path: str) -> None:
+    for source in inputs:
+        if os.path.exists(source) and os.path.exists(path) and os.path.samefile(source, path):
+            raise CompileError(f"sbf: error: the output would overwrite the input '{source}'")
 
 
 def _encode(values: File | Iterable[File]) -> list[bytes]:

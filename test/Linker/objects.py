@@ -144,7 +144,7 @@ def assemble(path, sections, arch="v3", **header):
 
     identity = {"Class": "ELFCLASS64", "Data": "ELFDATA2LSB", "Type": "ET_REL", "Machine": "EM_BPF"}
     document = {
-        "FileHeader": identity | header,
+        "FileHeader": identity | {"ABIVersion": 1} | header,
         "Sections": described,
         "Symbols": [{"Name": name, **fields} for name, fields in symbols.items()],
     }

@@ -41,11 +41,6 @@ void packVariadicArguments(llvm::Module &M);
 /// linked afterwards.
 void moveLargeLocalsToHeap(llvm::Module &M, const llvm::TargetMachine &TM);
 
-/// Assembles a file in rbpf syntax. The error holds the located diagnostics.
-llvm::Error assemble(llvm::MemoryBufferRef Source, llvm::TargetMachine &TM,
-                     llvm::CodeGenFileType FileType,
-                     llvm::raw_pwrite_stream &OS);
-
 /// The `main` of `sbf-llc`.
 int runLlc(int Argc, char **Argv);
 

@@ -1,6 +1,7 @@
 sbf_tablegen(llvm SBF.td SBFGenAsmMatcher.inc -gen-asm-matcher)
 sbf_tablegen(llvm SBF.td SBFGenAsmWriter.inc -gen-asm-writer)
 sbf_tablegen(llvm SBF.td SBFGenCallingConv.inc -gen-callingconv)
+sbf_tablegen(llvm SBF.td SBFGenDisassemblerTables.inc -gen-disassembler)
 sbf_tablegen(llvm SBF.td SBFGenGlobalISel.inc -gen-global-isel -warn-on-skipped-patterns)
 sbf_tablegen(llvm SBF.td SBFGenInstrInfo.inc -gen-instr-info)
 sbf_tablegen(llvm SBF.td SBFGenMCCodeEmitter.inc -gen-emitter)

@@ -24,6 +24,10 @@ public:
       : AsmPrinter(TM, std::move(Streamer), ID) {}
 
   StringRef getPassName() const override { return "SBF assembly printer"; }
+  void emitStartOfAsmFile(Module &) override {
+    if (OutStreamer->hasRawTextSupport())
+      OutStreamer->emitRawText("\t.arch\t" + TM.getTargetCPU());
+  }
   void emitInstruction(const MachineInstr *MI) override;
   void emitFunctionBodyEnd() override;
   bool PrintAsmOperand(const MachineInstr *MI, unsigned Index,
@@ -117,6 +121,8 @@ void SBFAsmPrinter::emitInstruction(const MachineInstr *MI) {
   if (int Moved = SBF::getMovedForm(MI->getOpcode());
       Moved >= 0 && MF->getSubtarget<SBFSubtarget>().hasMovedMemory())
     Inst.setOpcode(Moved);
+  if (MI->getOpcode() == SBF::LDDW && MF->getSubtarget<SBFSubtarget>().hasHor())
+    Inst.setOpcode(SBF::MOVDW);
   for (const MachineOperand &Operand : MI->explicit_operands())
     Inst.addOperand(lowerOperand(Operand));
   emit(Inst);

@@ -45,6 +45,7 @@ class SBFOperand<string Class, string Expected, ValueType Type = i64>
     : Operand<Type> {
   let ParserMatchClass = SBFAsmOperand<Class, Expected>;
   let OperandType = "OPERAND_IMMEDIATE";
+  let DecoderMethod = "decodeSigned<32>";
 }
 
 // The immediate of a 64-bit operation is sign-extended, so 0xffffffff is not
@@ -63,9 +64,11 @@ def imm64 : SBFOperand<"Imm64", "a number or an address"> {
 
 def memoffset : SBFOperand<"MemOffset", "an offset from -32768 to 32767"> {
   let PrintMethod = "printOffset";
+  let DecoderMethod = "decodeSigned<16>";
 }
 
 let PrintMethod = "printOffset", OperandType = "OPERAND_PCREL" in {
+  let DecoderMethod = "decodeSigned<16>" in
   def jumptarget : SBFOperand<"JumpTarget",
                               "a label or a 16-bit count of slots", OtherVT>;
   def calltarget : SBFOperand<"CallTarget", "a function or a count of slots">;

@@ -62,7 +62,7 @@ let Predicates = [NoPQR] in {
 }
 
 // The unsigned operations of this class zero-extend their immediate.
-let Predicates = [HasPQR] in {
+let Predicates = [HasPQR], DecoderNamespace = "Reused" in {
   defm LMUL    : Alu<0x96, 0x86, "lmul", true>;
   defm UHMUL64 : AluWidth<0x36, "uhmul", "64", imm32, true>;
   defm SHMUL64 : AluWidth<0xb6, "shmul", "64", simm32, true>;
@@ -88,6 +88,7 @@ def HOR64 : Binary<0xf7, "hor64", (ins imm32:$imm)>, Requires<[HasHor]>;
 def ADJUST_FRAME : Slot<0x07, (outs), (ins framesize:$imm), "add64 r10, $imm">,
                    Requires<[HasDynamicFrames]> {
   let dst = 10;
+  let isAsmParserOnly = true;
   let Defs = [R10];
   let hasSideEffects = true;
 }
@@ -107,10 +108,14 @@ let isReMaterializable = true, isAsCheapAsAMove = true, isMoveImm = true in {
                      "mov64 $dst, $imm">, Form<"mov", "64", "i">;
   def MOV32ri : Slot<0xb4, (outs GPR:$dst), (ins imm32:$imm),
                      "mov32 $dst, $imm">, Form<"mov", "32", "i">;
-  // The code emitter adds the second slot. Where there is no lddw, it writes
-  // mov32 and hor64, which hold the two halves in the same places.
-  let Size = 16, isAsCheapAsAMove = false in
-  def LDDW : Slot<0x18, (outs GPR:$dst), (ins imm64:$imm), "lddw $dst, $imm">;
+  // The code emitter adds the second slot. Where there is no lddw, it becomes
+  // movdw on the way to MC: mov32 and hor64, with the halves in the same places.
+  let Size = 16, isAsCheapAsAMove = false, isAsmParserOnly = true in {
+    def LDDW : Slot<0x18, (outs GPR:$dst), (ins imm64:$imm), "lddw $dst, $imm">,
+               Requires<[NoHor]>;
+    def MOVDW : Slot<0xb4, (outs GPR:$dst), (ins imm64:$imm),
+                     "movdw $dst, $imm">, Requires<[HasHor]>;
+  }
 }
 
 //===----------------------------------------------------------------------===//
@@ -128,6 +133,7 @@ multiclass Access<bits<8> Classic, bits<8> Moved, string Mnemonic, dag Outs,
                   dag Ins, string Operands> {
   def "" : Slot<Classic, Outs, Ins, Mnemonic # Operands>,
            Placement<Mnemonic, false>, Requires<[NoMovedMemory]>;
+  let DecoderNamespace = "Reused" in
   def _MOVED : Slot<Moved, Outs, Ins, Mnemonic # Operands>,
                Placement<Mnemonic, true>, Requires<[HasMovedMemory]>;
 }
@@ -197,8 +203,10 @@ let isCall = true, hasSideEffects = true in {
 
   def CALLX_IMM : Slot<0x8d, (outs), (ins GPR:$imm), "callx $imm">,
                   Requires<[NoCallxSrc, NoCallxDst]>;
+  let DecoderNamespace = "Reused" in
   def CALLX_SRC : Slot<0x8d, (outs), (ins GPR:$src), "callx $src">,
                   Requires<[HasCallxSrc]>;
+  let DecoderNamespace = "ReusedAgain" in
   def CALLX_DST : Slot<0x8d, (outs), (ins GPR:$dst), "callx $dst">,
                   Requires<[HasCallxDst]>;
 }

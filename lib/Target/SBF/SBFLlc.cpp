@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Target/SBF/Assembler.h"
 #include "Target/SBF/SBF.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/MIRParser/MIRParser.h"
@@ -121,6 +122,22 @@ static Error compile(const Options &Opts, std::unique_ptr<MemoryBuffer> Input,
              : Error::success();
 }
 
+static Error assemble(const Options &Opts, MemoryBufferRef Input,
+                      raw_ostream &OS) {
+  sbf::AssemblerOptions Chosen;
+  Chosen.Arch = Opts.Arch;
+  Chosen.ShowsEncodings = Opts.FileType == CodeGenFileType::AssemblyFile;
+  sbf::Assembly Result = sbf::assemble(Input, Chosen);
+  for (const auto &[Where, Kind, Text] : Result.Messages)
+    errs() << Where.File << ':' << Where.Line << ':' << Where.Column
+           << (Kind == SourceMgr::DK_Error ? ": error: " : ": warning: ")
+           << Text << '\n';
+  if (!Result.Object)
+    return createStringError("assembly failed");
+  OS << *Result.Object;
+  return Error::success();
+}
+
 static Error run(const Options &Opts) {
   auto TM = sbf::createTargetMachine(
       Opts.Arch, Opts.Level ? CodeGenOptLevel::Default : CodeGenOptLevel::None);
@@ -134,7 +151,7 @@ static Error run(const Options &Opts) {
   SmallString<0> Result;
   raw_svector_ostream OS(Result);
   if (Error Failure = StringRef(Opts.Input).ends_with(".s")
-                          ? sbf::assemble(**Input, **TM, Opts.FileType, OS)
+                          ? assemble(Opts, **Input, OS)
                           : compile(Opts, std::move(*Input), **TM, OS))
     return Failure;
   return writeToOutput(Opts.Output, [&](raw_ostream &File) {

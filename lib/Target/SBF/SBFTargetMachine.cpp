@@ -225,6 +225,7 @@ void sbf::initializeTarget() {
     registerSBFTargetInfo();
     registerSBFTargetMC();
     registerSBFAsmParser();
+    registerSBFDisassembler();
     registerSBFAsmPrinter();
     RegisterTargetMachine<SBFTargetMachine> Machine(getTheSBFTarget());
 

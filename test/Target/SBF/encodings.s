@@ -1,6 +1,6 @@
 # One instruction of each shape, in the versions where its bytes differ.
 # RUN: sbf-llc -show-encoding -mcpu=v0 %s | FileCheck %s --check-prefixes=CHECK,CLASSIC,V0
-# RUN: sed 's/^#v2//' %s > %t.s && sbf-llc -show-encoding -mcpu=v2 %t.s | FileCheck %s --check-prefixes=CHECK,V2
+# RUN: sed 's/^#v2//; s/^lddw/movdw/' %s > %t.s && sbf-llc -show-encoding -mcpu=v2 %t.s | FileCheck %s --check-prefixes=CHECK,V2
 # RUN: sed 's/^#v3//' %s > %t.s && sbf-llc -show-encoding -mcpu=v3 %t.s | FileCheck %s --check-prefixes=CHECK,CLASSIC,V3
 
 add64 r1, -8

@@ -1,87 +1,28 @@
-//===- SBFAsmParser.cpp - Parses assembly in rbpf syntax ------------------===//
+//===- SBFAsmParser.cpp - Parses instructions in rbpf syntax --------------===//
 //
-// Refuses every operand that the VM's verifier would refuse at load time.
+// Refuses every operand that the VM's verifier would refuse at load time, and
+// every value that its field would change.
 //
 //===----------------------------------------------------------------------===//
 
+#include "AsmParser/SBFOperand.h"
+#include "AsmParser/SBFSyntax.h"
 #include "MCTargetDesc/SBFMCTargetDesc.h"
+#include "Target/SBF/Assembler.h"
 #include "TargetInfo/SBFTargetInfo.h"
 #include "llvm/MC/MCContext.h"
-#include "llvm/MC/MCExpr.h"
-#include "llvm/MC/MCInst.h"
-#include "llvm/MC/MCParser/AsmLexer.h"
-#include "llvm/MC/MCParser/MCParsedAsmOperand.h"
-#include "llvm/MC/MCParser/MCTargetAsmParser.h"
+#include "llvm/MC/MCParser/MCAsmParserUtils.h"
 #include "llvm/MC/MCStreamer.h"
+#include "llvm/MC/MCSymbol.h"
 #include "llvm/MC/TargetRegistry.h"
 
 using namespace llvm;
 
 namespace {
 
-/// A token, a register or an expression.
-class SBFOperand : public MCParsedAsmOperand {
-public:
-  SBFOperand(SMLoc Loc, StringRef Token) : Loc(Loc), Token(Token) {}
-  SBFOperand(SMLoc Loc, MCRegister Reg) : Loc(Loc), Reg(Reg) {}
-  SBFOperand(SMLoc Loc, const MCExpr *Expr) : Loc(Loc), Expr(Expr) {
-    IsNumber = Expr->evaluateAsAbsolute(Number);
-  }
-
-  bool isToken() const override { return !Token.empty(); }
-  bool isReg() const override { return Reg.isValid(); }
-  bool isImm() const override { return Expr; }
-  bool isMem() const override { return false; }
-  StringRef getToken() const { return Token; }
-  MCRegister getReg() const override { return Reg; }
-  SMLoc getStartLoc() const override { return Loc; }
-  SMLoc getEndLoc() const override { return Loc; }
-  void print(raw_ostream &OS, const MCAsmInfo &) const override { OS << Token; }
-
-  // The operand classes of SBFInstrFormats.td.
-  bool isSImm32() const {
-    return isSymbolic() || isBetween(INT32_MIN, INT32_MAX);
-  }
-  bool isImm32() const {
-    return isSymbolic() || isBetween(INT32_MIN, UINT32_MAX);
-  }
-  bool isImm64() const { return isImm(); }
-  bool isSDivisor() const { return isSImm32() && IsNumber && Number != 0; }
-  bool isDivisor() const { return isImm32() && IsNumber && Number != 0; }
-  bool isShift64() const { return isBetween(0, 63); }
-  bool isShift32() const { return isBetween(0, 31); }
-  bool isFrameSize() const {
-    return isSImm32() && IsNumber && Number % 64 == 0;
-  }
-  bool isMemOffset() const { return isBetween(INT16_MIN, INT16_MAX); }
-  bool isJumpTarget() const { return isSymbolic() || isMemOffset(); }
-  bool isCallTarget() const { return isImm32(); }
-
-  void addRegOperands(MCInst &Inst, unsigned) const {
-    Inst.addOperand(MCOperand::createReg(Reg));
-  }
-  void addImmOperands(MCInst &Inst, unsigned) const {
-    Inst.addOperand(IsNumber ? MCOperand::createImm(Number)
-                             : MCOperand::createExpr(Expr));
-  }
-
-private:
-  bool isSymbolic() const { return Expr && !IsNumber; }
-  bool isBetween(int64_t Low, int64_t High) const {
-    return IsNumber && Low <= Number && Number <= High;
-  }
-
-  SMLoc Loc;
-  StringRef Token;
-  MCRegister Reg;
-  const MCExpr *Expr = nullptr;
-  bool IsNumber = false;
-  int64_t Number = 0;
-};
-
 class SBFAsmParser : public MCTargetAsmParser {
 public:
-  enum SBFMatchResultTy {
+  enum SBFMatchResultTy : uint8_t {
     FirstSBFMatchResult = FIRST_TARGET_MATCH_RESULT_TY,
 #define GET_OPERAND_DIAGNOSTIC_TYPES
 #include "SBFGenAsmMatcher.inc"
@@ -89,20 +30,36 @@ public:
 
   SBFAsmParser(const MCSubtargetInfo &STI, MCAsmParser &Parser,
                const MCInstrInfo &MII, const MCTargetOptions &Options)
-      : MCTargetAsmParser(Options, STI, MII) {
+      : MCTargetAsmParser(Options, STI, MII), Directives(Parser, STI.getCPU()) {
     setAvailableFeatures(ComputeAvailableFeatures(STI.getFeatureBits()));
-    Parser.addAliasForDirective(".half", ".short");
-    Parser.addAliasForDirective(".word", ".short");
   }
 
-  bool parseRegister(MCRegister &Reg, SMLoc &Start, SMLoc &End) override {
-    return !tryParseRegister(Reg, Start, End).isSuccess() &&
-           Error(Start, "expected a register");
+  // Only directives for unwinding ask for these, and there are none.
+  bool parseRegister(MCRegister &, SMLoc &, SMLoc &) override { return true; }
+  ParseStatus tryParseRegister(MCRegister &, SMLoc &, SMLoc &) override {
+    return ParseStatus::NoMatch;
   }
-  ParseStatus tryParseRegister(MCRegister &Reg, SMLoc &Start,
-                               SMLoc &End) override;
-  bool parseInstruction(ParseInstructionInfo &, StringRef Name, SMLoc NameLoc,
+
+  // Taking the whole expression leaves LLVM no operators to apply its way.
+  bool parsePrimaryExpr(const MCExpr *&Result, SMLoc &End) override {
+    return SBF::parseExpression(getParser(), Result, End);
+  }
+  ParseStatus parseDirective(AsmToken Directive) override {
+    return Directives.parse(Directive);
+  }
+  // The one call that LLVM makes at every statement, uses of macros included.
+  bool tokenIsStartOfStatement(AsmToken::TokenKind Kind) override {
+    Directives.checkExpansion();
+    return Kind == AsmToken::Star;
+  }
+  // `r1 = 5` is an instruction.
+  bool equalIsAsmAssignment() override { return false; }
+  void onEndOfFile() override;
+
+  bool parseInstruction(ParseInstructionInfo &, StringRef Name, SMLoc Loc,
                         OperandVector &Operands) override;
+  bool parseInstruction(ParseInstructionInfo &Info, StringRef Name,
+                        AsmToken Token, OperandVector &Operands) override;
   bool matchAndEmitInstruction(SMLoc Loc, unsigned &Opcode,
                                OperandVector &Operands, MCStreamer &Out,
                                uint64_t &ErrorInfo, bool IsInline) override;
@@ -111,97 +68,164 @@ private:
 #define GET_ASSEMBLER_HEADER
 #include "SBFGenAsmMatcher.inc"
 
-  bool parseValue(OperandVector &Operands);
-  bool parseAddress(OperandVector &Operands);
+  bool reportMissing(SMLoc Loc, StringRef Name);
+  bool reportOperand(const SBFOperand &Culprit, unsigned Result);
+
+  SBF::DirectiveParser Directives;
 };
 
 } // namespace
 
 #define GET_REGISTER_MATCHER
 #define GET_MATCHER_IMPLEMENTATION
+#define GET_MNEMONIC_SPELL_CHECKER
 #include "SBFGenAsmMatcher.inc"
 
-ParseStatus SBFAsmParser::tryParseRegister(MCRegister &Reg, SMLoc &Start,
-                                           SMLoc &End) {
-  Start = getTok().getLoc();
-  End = getTok().getEndLoc();
-  if (!getTok().is(AsmToken::Identifier))
-    return ParseStatus::NoMatch;
-  Reg = MatchRegisterName(getTok().getIdentifier());
-  if (!Reg)
-    return ParseStatus::NoMatch;
-  Lex();
-  return ParseStatus::Success;
+MCRegister SBF::matchRegister(StringRef Name) {
+  if (Name.starts_with("w"))
+    return MatchRegisterName(("r" + Name.drop_front()).str());
+  return MatchRegisterName(Name);
 }
 
-bool SBFAsmParser::parseValue(OperandVector &Operands) {
-  MCRegister Reg;
-  SMLoc Start, End;
-  if (tryParseRegister(Reg, Start, End).isSuccess()) {
-    Operands.push_back(std::make_unique<SBFOperand>(Start, Reg));
+bool SBF::parseValue(MCAsmParser &Parser, OperandVector &Operands) {
+  SMLoc Loc = Parser.getTok().getLoc();
+  if (MCRegister Reg = matchRegister(Parser.getTok().getString())) {
+    SBFOperand::add(Operands, Loc, Reg);
+    Parser.Lex();
     return false;
   }
-  const MCExpr *Expr;
-  if (getParser().parseExpression(Expr))
+  const MCExpr *Value;
+  if (Parser.parseExpression(Value))
     return true;
-  Operands.push_back(std::make_unique<SBFOperand>(Start, Expr));
+  SBFOperand::add(Operands, Loc, Value);
   return false;
 }
 
-// `[r1]`, `[r1+8]` or `[r1 + FIELD - 8]`. The sign belongs to the offset.
-bool SBFAsmParser::parseAddress(OperandVector &Operands) {
-  Operands.push_back(std::make_unique<SBFOperand>(getTok().getLoc(), "["));
-  Lex();
-  MCRegister Base;
-  SMLoc Start, End;
-  if (parseRegister(Base, Start, End))
+// `r1`, `r1+8` or `r1 + FIELD - 8`. The sign belongs to the offset.
+bool SBF::parseAddress(MCAsmParser &Parser, OperandVector &Operands,
+                       AsmToken::TokenKind Close) {
+  auto Here = [&] { return Parser.getTok().getLoc(); };
+  SBFOperand::add(Operands, Here(), "[");
+  if (Parser.check(!matchRegister(Parser.getTok().getString()),
+                   "expected a register") ||
+      parseValue(Parser, Operands))
     return true;
-  Operands.push_back(std::make_unique<SBFOperand>(Start, Base));
-
-  const MCExpr *Offset = MCConstantExpr::create(0, getContext());
-  Start = getTok().getLoc();
-  if ((getTok().is(AsmToken::Plus) || getTok().is(AsmToken::Minus)) &&
-      getParser().parseExpression(Offset))
+  if (Parser.getTok().isNot(AsmToken::Plus) &&
+      Parser.getTok().isNot(AsmToken::Minus))
+    SBFOperand::add<const MCExpr *>(
+        Operands, Here(), MCConstantExpr::create(0, Parser.getContext()));
+  else if (parseValue(Parser, Operands))
     return true;
-  Operands.push_back(std::make_unique<SBFOperand>(Start, Offset));
-  Operands.push_back(std::make_unique<SBFOperand>(getTok().getLoc(), "]"));
-  return parseToken(AsmToken::RBrac, "expected ']'");
+  SBFOperand::add(Operands, Here(), "]");
+  return Parser.parseToken(Close, "expected an offset or a closing bracket");
 }
 
 bool SBFAsmParser::parseInstruction(ParseInstructionInfo &, StringRef Name,
-                                    SMLoc NameLoc, OperandVector &Operands) {
-  Operands.push_back(std::make_unique<SBFOperand>(NameLoc, Name));
+                                    SMLoc Loc, OperandVector &Operands) {
+  if (SBF::isInfix(Name))
+    return SBF::parseInfix(getParser(), Name, Loc, Operands);
+  if (Name.empty())
+    return Error(Loc, "expected an instruction");
+  SBFOperand::add(Operands, Loc, Name);
   return parseMany([&] {
-    return getTok().is(AsmToken::LBrac) ? parseAddress(Operands)
-                                        : parseValue(Operands);
+    return parseOptionalToken(AsmToken::LBrac)
+               ? SBF::parseAddress(getParser(), Operands, AsmToken::RBrac)
+               : SBF::parseValue(getParser(), Operands);
   });
+}
+
+/// Leaves no operands for `name = value`.
+bool SBFAsmParser::parseInstruction(ParseInstructionInfo &Info, StringRef Name,
+                                    AsmToken Token, OperandVector &Operands) {
+  if (Token.is(AsmToken::Identifier) && sbf::looksLikeRegister(Name) &&
+      !SBF::matchRegister(Name))
+    return Error(Token.getLoc(), "the registers are r0 to r10");
+  if (Name.empty() || (Token.isNot(AsmToken::String) && SBF::isInfix(Name)) ||
+      !parseOptionalToken(AsmToken::Equal))
+    return parseInstruction(Info, Name, Token.getLoc(), Operands);
+  MCSymbol *Symbol;
+  const MCExpr *Value;
+  if (MCParserUtils::parseAssignmentExpression(Token.getIdentifier(),
+                                               /*allow_redef=*/true,
+                                               getParser(), Symbol, Value))
+    return true;
+  getStreamer().emitAssignment(Symbol, Value);
+  return false;
+}
+
+void SBFAsmParser::onEndOfFile() {
+  for (const auto &Entry : getContext().getSymbols())
+    if (const MCSymbol *Symbol = Entry.getValue().Symbol;
+        Symbol && Symbol->isVariable() &&
+        SBF::checkDefinition(getParser(), *Symbol,
+                             Symbol->getVariableValue()->getLoc()))
+      return;
+}
+
+bool SBFAsmParser::reportMissing(SMLoc Loc, StringRef Name) {
+  StringRef Advice = StringSwitch<StringRef>(Name)
+                         .Case("lddw", "; write 'movdw'")
+                         .Case("movdw", "; write 'lddw'")
+                         .StartsWith("neg", "; there 'sub rd, 0' negates")
+                         .StartsWith("add", " with r10; frames are fixed there")
+                         .Default("");
+  return Error(Loc,
+               "SBPF " + getSTI().getCPU() + " has no '" + Name + "'" + Advice);
+}
+
+bool SBFAsmParser::reportOperand(const SBFOperand &Culprit, unsigned Result) {
+  SMLoc Loc = Culprit.getStartLoc();
+  if (Culprit.isReg() && Culprit.getReg() == SBF::R10)
+    return Error(Loc, "r10 can only be a source or the base of an address");
+  const char *Expected = getMatchKindDiag(SBFMatchResultTy(Result));
+  if (!Expected)
+    return Error(Loc, "invalid operand");
+  if (Culprit.isSymbolic())
+    return Error(Loc, Expected + Twine("; a name here needs an '.equ' above"));
+  if (Culprit.isImm())
+    return Error(Loc, Expected + (", not " + Twine(Culprit.getNumber())));
+  return Error(Loc, Expected);
 }
 
 bool SBFAsmParser::matchAndEmitInstruction(SMLoc Loc, unsigned &,
                                            OperandVector &Operands,
                                            MCStreamer &Out, uint64_t &ErrorInfo,
                                            bool IsInline) {
+  if (Operands.empty())
+    return false;
   MCInst Inst;
   StringRef Name = static_cast<SBFOperand &>(*Operands[0]).getToken();
   unsigned Result = MatchInstructionImpl(Operands, Inst, ErrorInfo, IsInline);
-  switch (Result) {
-  case Match_Success:
-    Inst.setLoc(Loc);
-    Out.emitInstruction(Inst, getSTI());
-    return false;
-  case Match_MnemonicFail:
-    return Error(Loc, "unknown instruction '" + Name + "'");
-  case Match_MissingFeature:
-    return Error(Loc, "SBPF " + getSTI().getCPU() + " has no such form of '" +
-                          Name + "'");
-  }
-  if (ErrorInfo >= Operands.size())
+  if (Result == Match_MnemonicFail)
+    return Error(Loc,
+                 "unknown instruction '" + Name + "'" +
+                     SBFMnemonicSpellCheck(Name, getAvailableFeatures(), 0));
+  if (Result == Match_MissingFeature)
+    return reportMissing(Loc, Name);
+  if (Result != Match_Success && ErrorInfo >= Operands.size())
     return Error(Loc, "too few operands for '" + Name + "'");
-  const MCParsedAsmOperand &Culprit = *Operands[ErrorInfo];
-  const char *Message = getMatchKindDiag(SBFMatchResultTy(Result));
-  if (Culprit.isReg() && Culprit.getReg() == SBF::R10)
-    Message = "r10 can only be a source or the base of an address";
-  return Error(Culprit.getStartLoc(), Message ? Message : "invalid operand");
+  if (Result != Match_Success)
+    return reportOperand(static_cast<SBFOperand &>(*Operands[ErrorInfo]),
+                         Result);
+
+  // The loader would take the hash for the distance to a function.
+  if (Inst.getOpcode() == SBF::SYSCALL && Inst.getOperand(0).isImm() &&
+      !getSTI().hasFeature(SBF::FeatureStaticSyscalls))
+    return Error(Operands[1]->getStartLoc(),
+                 "SBPF " + getSTI().getCPU() + " knows a syscall by name only");
+  // The field holds such a value, and the VM drops part of it.
+  if (unsigned Bits = Name == "stb"   ? 8
+                      : Name == "sth" ? 16
+                                      : 0;
+      Bits && Inst.getOperand(0).isImm())
+    if (int64_t Value = Inst.getOperand(0).getImm();
+        !isIntN(Bits, Value) && !isUIntN(Bits, Value))
+      Warning(Operands.back()->getStartLoc(),
+              "'" + Name + "' stores only the low " + Twine(Bits) +
+                  " bits of " + Twine(Value));
+  Inst.setLoc(Loc);
+  Out.emitInstruction(Inst, getSTI());
+  return false;
 }
 
 void llvm::registerSBFAsmParser() {

@@ -1,5 +1,6 @@
 //===- SBFELFObjectWriter.cpp - Chooses relocations -----------------------===//
 
+#include "Linker/Machine.h"
 #include "MCTargetDesc/SBFMCTargetDesc.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/MC/MCELFObjectWriter.h"
@@ -12,7 +13,8 @@ namespace {
 struct SBFELFObjectWriter : MCELFObjectTargetWriter {
   SBFELFObjectWriter()
       : MCELFObjectTargetWriter(/*Is64Bit_=*/true, ELF::ELFOSABI_NONE,
-                                ELF::EM_BPF, /*HasRelocationAddend_=*/false) {}
+                                ELF::EM_BPF, /*HasRelocationAddend_=*/false,
+                                sbf::linker::ObjectABIVersion) {}
 
   unsigned getRelocType(const MCFixup &Fixup, const MCValue &,
                         bool IsPCRel) const override {

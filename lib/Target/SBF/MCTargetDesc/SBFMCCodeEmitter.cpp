@@ -53,7 +53,7 @@ uint64_t SBFMCCodeEmitter::getMachineOpValue(const MCInst &MI,
     Fixups.push_back(MCFixup::create(0, Value, SBF::FixupJump, /*PCRel=*/true));
   else if (Desc.isCall())
     Fixups.push_back(MCFixup::create(0, Value, SBF::FixupCall));
-  else if (MI.getOpcode() == SBF::LDDW)
+  else if (Desc.getSize() > SBF::SlotSize)
     Fixups.push_back(MCFixup::create(0, Value, SBF::FixupWideImmediate));
   else
     Fixups.push_back(
@@ -69,12 +69,12 @@ void SBFMCCodeEmitter::encodeInstruction(const MCInst &MI,
     support::endian::write(Code, Slot, endianness::little);
   };
   uint64_t Slot = getBinaryCodeForInstr(MI, Fixups, STI);
-  if (MI.getOpcode() != SBF::LDDW)
+  if (MII.get(MI.getOpcode()).getSize() == SBF::SlotSize)
     return Write(Slot);
 
   MCRegister Reg = MI.getOperand(0).getReg();
   uint64_t Value = MI.getOperand(1).isImm() ? MI.getOperand(1).getImm() : 0;
-  if (!STI.hasFeature(SBF::FeatureHor)) {
+  if (MI.getOpcode() == SBF::LDDW) {
     Write(Slot);
     Write(Make_64(Hi_32(Value), 0));
     return;

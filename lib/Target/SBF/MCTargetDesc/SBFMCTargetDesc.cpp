@@ -2,6 +2,7 @@
 
 #include "MCTargetDesc/SBFMCTargetDesc.h"
 #include "MCTargetDesc/SBFInstPrinter.h"
+#include "Target/SBF/Assembler.h"
 #include "Target/SBF/SBF.h"
 #include "TargetInfo/SBFTargetInfo.h"
 #include "llvm/MC/MCAsmInfoELF.h"
@@ -46,23 +47,30 @@ struct SBFMCAsmInfo : MCAsmInfoELF {
     HasIdentDirective = false;
   }
 
+  bool isValidUnquotedName(StringRef Name) const override {
+    return !sbf::looksLikeRegister(Name) &&
+           MCAsmInfoELF::isValidUnquotedName(Name);
+  }
+
   // A loader that knows no executable stack needs no note about one.
   MCSection *getStackSection(MCContext &, bool) const override {
     return nullptr;
   }
 };
 
-/// Records the version in the ELF header.
-struct SBFTargetELFStreamer : MCTargetStreamer {
-  SBFTargetELFStreamer(MCStreamer &Streamer, const MCSubtargetInfo &STI)
-      : MCTargetStreamer(Streamer) {
-    std::vector<std::string> Names = sbf::getArchNames();
-    static_cast<MCELFStreamer &>(Streamer).getWriter().setELFHeaderEFlags(
-        find(Names, STI.getCPU()) - Names.begin());
-  }
-};
-
 } // namespace
+
+void SBF::recordVersion(MCStreamer &Streamer, const MCSubtargetInfo &STI) {
+  std::vector<std::string> Names = sbf::getArchNames();
+  static_cast<MCELFStreamer &>(Streamer).getWriter().setELFHeaderEFlags(
+      find(Names, STI.getCPU()) - Names.begin());
+}
+
+bool sbf::looksLikeRegister(StringRef Name) {
+  return (Name.consume_front_insensitive("r") ||
+          Name.consume_front_insensitive("w")) &&
+         !Name.empty() && Name.size() <= 2 && all_of(Name, isDigit);
+}
 
 void llvm::registerSBFTargetMC() {
   Target &T = getTheSBFTarget();
@@ -91,7 +99,8 @@ void llvm::registerSBFTargetMC() {
       T,
       [](MCStreamer &Streamer,
          const MCSubtargetInfo &STI) -> MCTargetStreamer * {
-        return new SBFTargetELFStreamer(Streamer, STI);
+        SBF::recordVersion(Streamer, STI);
+        return nullptr;
       });
   TargetRegistry::RegisterMCCodeEmitter(T, createSBFMCCodeEmitter);
   TargetRegistry::RegisterMCAsmBackend(T, createSBFAsmBackend);

@@ -22,6 +22,7 @@ class MCAsmBackend;
 class MCCodeEmitter;
 class MCContext;
 class MCObjectTargetWriter;
+class MCStreamer;
 class MCTargetOptions;
 class Target;
 
@@ -45,6 +46,9 @@ int getRegisterForm(uint16_t Opcode);
 int get32BitForm(uint16_t Opcode);
 int get64BitForm(uint16_t Opcode);
 int getMovedForm(uint16_t Opcode);
+
+/// Puts the version in the header of the ELF object being streamed.
+void recordVersion(MCStreamer &Streamer, const MCSubtargetInfo &STI);
 
 } // namespace SBF
 

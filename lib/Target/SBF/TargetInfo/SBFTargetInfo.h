@@ -14,6 +14,7 @@ void registerSBFTargetInfo();
 void registerSBFTargetMC();
 void registerSBFAsmParser();
 void registerSBFAsmPrinter();
+void registerSBFDisassembler();
 
 } // namespace llvm
 

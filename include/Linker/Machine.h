@@ -3,7 +3,10 @@
 #ifndef SBF_LINKER_MACHINE_H
 #define SBF_LINKER_MACHINE_H
 
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/Endian.h"
+#include "llvm/Support/Error.h"
 
 #include <cstdint>
 #include <string>
@@ -49,6 +52,24 @@ struct Version {
   bool StrictELF;
 };
 
+llvm::Expected<Version> describeVersion(llvm::StringRef Arch);
+
+/// The machine number of Solana's own toolchain. v3 takes only EM_BPF.
+constexpr unsigned EM_SBF = 263;
+/// In the header of our objects, which for v0 is otherwise that of eBPF's.
+constexpr uint8_t ObjectABIVersion = 1;
+/// Of the loader alone: adds the address at which the file is mapped.
+constexpr uint32_t R_BPF_64_RELATIVE = 8;
+/// The upgradeable loader keeps a header in the same account of 10 MiB.
+constexpr uint64_t MaxFileSize = 10 * 1024 * 1024 - 45;
+
+/// Whether an object comes from LLVM's BPF back end, and so is meant for Linux.
+template <typename ELFHeader>
+bool isForLinux(const ELFHeader &Header) {
+  return Header.e_machine == llvm::ELF::EM_BPF && Header.e_flags == 0 &&
+         Header.e_ident[llvm::ELF::EI_ABIVERSION] == 0;
+}
+
 /// The opcodes that the linker writes or singles out.
 enum Opcode : uint8_t {
   Add64Immediate = 0x07,
@@ -87,6 +108,16 @@ constexpr int64_t SlotSize = sizeof(Slot);
 
 /// The source field of a call where syscalls are static.
 enum CallKind : uint8_t { CallsSyscall, CallsFunction };
+
+/// Whether `Code` starts with `lddw`, or with the pair that takes its place.
+inline bool loadsWideImmediate(const Version &Arch, llvm::ArrayRef<Slot> Code) {
+  if (Code.size() < 2)
+    return false;
+  if (!Arch.NoLoadImmediate)
+    return Code[0].Opcode == LoadImmediate && Code[1].Opcode == 0;
+  return Code[0].Opcode == Move32Immediate && Code[1].Opcode == OrHigh &&
+         Code[0].getDestination() == Code[1].getDestination();
+}
 
 /// The constant that two slots load, as `lddw` or as `mov32` and `hor64`.
 inline uint64_t getWideImmediate(const Slot *Pair) {

@@ -4,7 +4,7 @@
 #define SBF_LINKER_PROGRAM_H
 
 #include "Linker/Linker.h"
-#include "Machine.h"
+#include "Linker/Machine.h"
 #include "Platform/Syscalls.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -31,6 +31,9 @@ struct Symbol {
   /// Null if `Value` is the address itself.
   Chunk *Home = nullptr;
   uint64_t Value = 0;
+  /// As the object gives them.
+  uint64_t Size = 0;
+  bool IsFunction = false;
 
   uint64_t getAddress() const;
 };
@@ -64,6 +67,10 @@ struct Chunk {
   std::vector<Relocation> Relocations;
   /// In bytes. Known if it is a single function whose object says so.
   std::optional<uint64_t> FrameSize;
+  /// Whether it comes from LLVM's BPF back end, and so is meant for Linux.
+  bool ForLinux = false;
+  /// Whether it is kept though nothing refers to it.
+  bool Retained = false;
   bool Live = false;
   uint64_t Address = 0;
 
@@ -141,6 +148,11 @@ constexpr llvm::StringLiteral EntrySymbol = "entrypoint";
 /// global takes. An allocator that uses them can share the heap with globals.
 constexpr llvm::StringLiteral HeapStartSymbol = "__heap_start";
 constexpr llvm::StringLiteral HeapFloorSymbol = "__heap_floor";
+
+/// Absolute symbols by which a program may fix where its code and its constants
+/// start. A disassembly does, since it cannot tell every address from a number.
+constexpr llvm::StringLiteral TextStartSymbol = "__text_start",
+                              ConstantsStartSymbol = "__rodata_start";
 
 /// Fails if a file of this size does not fit in a program's account.
 llvm::Error checkFileSize(uint64_t Size);

@@ -1,0 +1,65 @@
+//===- Inspect.h - Read programs and objects --------------------*- C++ -*-===//
+//
+// Nothing in a file is trusted. An error here is one sentence about the file.
+// `Debug` is the contents of a program's side file, or empty.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SBF_INSPECT_INSPECT_H
+#define SBF_INSPECT_INSPECT_H
+
+#include "llvm/Support/Error.h"
+#include "llvm/Support/JSON.h"
+
+#include <string>
+#include <vector>
+
+namespace sbf {
+
+/// Assembly that builds into a program with the same behaviour and cost.
+llvm::Expected<std::string> disassemble(llvm::StringRef File,
+                                        llvm::StringRef Debug = {});
+
+/// The report of `sbf inspect --json`.
+llvm::Expected<llvm::json::Value> describeFile(llvm::StringRef File,
+                                               llvm::StringRef Debug = {});
+
+/// The same file with the machine number 247 or 263.
+llvm::Expected<std::string> convertMachine(llvm::StringRef File,
+                                           unsigned Machine);
+
+/// What the instruction after a probe does to the chain of calls.
+enum class ProbeKind : uint8_t {
+  Stays,
+  Calls,
+  /// Takes another frame for the same function.
+  Grows,
+  Returns
+};
+
+struct ProbedProgram {
+  std::string File;
+  /// What each probe costs, its two syscalls aside.
+  unsigned InstructionsPerProbe;
+};
+
+/// A copy of a program that logs its way. Before each instruction that can
+/// fault, call, return or loop, it logs `Marker`, the low half of the
+/// original address and a ProbeKind as integers, and then the compute units
+/// left.
+llvm::Expected<ProbedProgram> addProbes(llvm::StringRef File, uint32_t Marker);
+
+struct SourceFrame {
+  std::string Function, File;
+  unsigned Line, Column;
+};
+
+/// For each address in code, its source position and then those of the calls
+/// that were inlined on the way to it.
+llvm::Expected<std::vector<std::vector<SourceFrame>>>
+findSources(llvm::StringRef File, llvm::StringRef Debug,
+            llvm::ArrayRef<uint64_t> Addresses);
+
+} // namespace sbf
+
+#endif // SBF_INSPECT_INSPECT_H
