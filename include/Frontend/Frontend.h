@@ -18,13 +18,17 @@ struct Program {
   const Object *Entry = nullptr;
   std::string EntryName;
   std::vector<const Object *> Kernels;
+  /// The file's `sbf.Program`, or null.
+  const Object *Contract = nullptr;
+  /// Has each module of the standard library as an attribute.
+  const Object *Library = nullptr;
   /// The author's exception classes, in order of definition.
   std::vector<const Object *> Errors;
 };
 
-/// Translates the entry kernel, or else the file's `@entrypoint`, or else all
-/// its kernels, with everything that they call. Gives null after emitting
-/// errors. Needs a stack of `StackSize` bytes.
+/// Translates the entry kernel, or else the file's `Program` or `@entrypoint`,
+/// or else all its kernels, with everything that they call. Gives null after
+/// emitting errors. Needs a stack of `StackSize` bytes.
 mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext &Context,
                                             const Program &Input);
 

@@ -22,7 +22,7 @@ namespace sbf::frontend {
   KIND(Float)          /* Data, in hexadecimal. */                             \
   KIND(String)         /* Data, in UTF-8. */                                   \
   KIND(Bytes)          /* Data. */                                             \
-  KIND(Pubkey)         /* Data. */                                             \
+  KIND(Pubkey)         /* Data; Name, in base58. */                            \
   KIND(Tuple)          /* Items; the type, if a NamedTuple or annotated. */    \
   KIND(List)           /* Items; the type, if annotated. */                    \
   KIND(Set)            /* Items. */                                            \
@@ -32,8 +32,11 @@ namespace sbf::frontend {
   KIND(Member)         /* Of an enum: Name, its type, and its value as item. */\
   KIND(IntegerType)    /* Name, as in "u64"; Number of bits. */                \
   KIND(FloatType)      /* Name, as in "f64"; Number of bits. */                \
-  KIND(ArrayType)      /* The six subscripted types: Name as written, and */   \
+  KIND(ArrayType)      /* The subscripted types: Name as written, and */   \
   KIND(BytesType)      /* the items between the brackets. */                   \
+  KIND(VecType)                                                                \
+  KIND(StringType)                                                             \
+  KIND(UnionType)                                                              \
   KIND(TupleType)                                                              \
   KIND(AnnotatedType)                                                          \
   KIND(LiteralType)                                                            \
@@ -44,10 +47,11 @@ namespace sbf::frontend {
   KIND(ErrorType)      /* Name; Data is the docstring; Number, 1 if Python's */\
   KIND(Field)          /* Or parameter: Name, type, the default as item. */    \
   KIND(Function)       /* Name; Fields as items; result type; Data is */       \
-                       /* "kernel", "entrypoint", "intrinsic" or "plain"; */   \
+                       /* its decorator's name, or "plain"; */                 \
                        /* Number is 1 if a static, 2 if a class method. */     \
   KIND(Property)       /* Items: getter, and setter or None. */                \
   KIND(Builtin)        /* Name: "len", "math.isqrt", "sbf.copy". */            \
+  KIND(Marker)         /* An annotation of sbf/markers.py: Name. */            \
   KIND(Module)         /* Name. */                                             \
   KIND(Class)          /* Any other class: Name. */                            \
   KIND(Other)          /* The Name of its class. */                            \
@@ -75,6 +79,8 @@ public:
   virtual const Object *lookUp(llvm::StringRef Name) const = 0;
   /// The value of an expression in this function that uses none of its locals.
   virtual const Object &evaluate(const Node &Expression) const = 0;
+  /// Runs a function of the standard library on bytes.
+  virtual const Object &call(llvm::ArrayRef<llvm::StringRef> Inputs) const = 0;
 
   Category Kind = Other;
   std::string Name;

@@ -53,6 +53,8 @@ struct Node {
   /// All of it, for errors, and where it starts, for ops.
   mlir::Location Loc, Start;
   llvm::SmallVector<Field, 0> Fields;
+  /// The `conversion` of a `FormattedValue`.
+  int Number = -1;
   /// The value of a `Constant` or a `MatchSingleton`.
   const Object *Literal = nullptr;
 };

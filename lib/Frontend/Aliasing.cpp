@@ -33,6 +33,8 @@ struct Summary {
   bool IsComplete = false;
   std::vector<Change> Changes;
   std::vector<ResultPlaces> Results;
+  /// The keys that it compares or stores.
+  std::vector<Place> Ties;
 };
 
 using SummaryLookup = llvm::function_ref<const Summary &(kernel::CallOp)>;
@@ -54,6 +56,8 @@ private:
         .Results[Output.getResultNumber()];
   }
   void addChange(const Change &New);
+  void addTie(const Place &Tied);
+  void checkTies();
   void checkCall(kernel::CallOp Call);
   bool harms(const Change &Cause, Value Pointer, const Place &Held) const;
   void checkLifetime(Value Pointer);
@@ -72,6 +76,7 @@ private:
   llvm::DenseMap<Operation *, llvm::SmallVector<Change, 1>> Changes;
   /// The roots of all changes, and of those that can harm a plain reference.
   llvm::DenseSet<Value> Changed, Overwritten;
+  llvm::DenseSet<Value> TiedRoots;
   /// Views to copy where they are defined, and where they are used.
   llvm::SetVector<Value> CopiedViews;
   llvm::SetVector<mlir::OpOperand *> CopiedUses;
@@ -99,7 +104,17 @@ static mlir::OpOperand *findBytesOperand(mlir::OpOperand &Operand) {
 
 void FunctionChecker::addChange(const Change &New) {
   Value Root = New.Target.Root;
-  bool ChangesOld = New.Kind == Effect::Mutate || New.Kind == Effect::Replace;
+  if (New.Kind == Effect::Keep)
+    return;
+  if (New.Kind == Effect::Tie)
+    return addTie(New.Target);
+  bool ChangesOld =
+      New.Kind != Effect::Initialise && New.Kind != Effect::Create;
+  if (auto Advice = Use.ReadOnly.find(Root);
+      ChangesOld && Advice != Use.ReadOnly.end())
+    Errors.error(New.Op->getLoc(),
+                 "this changes an account that is read-only; " +
+                     Advice->second);
   if (ChangesOld && Use.Undeclared.contains(Root))
     Errors.error(
         New.Op->getLoc(),
@@ -110,28 +125,71 @@ void FunctionChecker::addChange(const Change &New) {
                                    "read-only; change a copy(...) of it");
   Changes[New.Op].push_back(New);
   Changed.insert(Root);
-  if (New.Kind == Effect::Replace || New.Kind == Effect::Create)
+  if (llvm::is_contained(
+          {Effect::Replace, Effect::Create, Effect::Resize, Effect::Close},
+          New.Kind))
     Overwritten.insert(Root);
 
   if (!New.Target.getParameter())
     return;
   // Callers need not tell elements apart, and then a summary stays small.
-  Change Seen = New;
-  auto Ty = llvm::cast<kernel::RefType>(Root.getType()).getPointee();
-  for (int64_t &Step : Seen.Target.Path)
-    if (auto Array = llvm::dyn_cast<kernel::ArrayType>(Ty)) {
-      Step = Place::Any;
-      Ty = Array.getElementType();
-    } else {
-      Ty = kernel::getFields(Ty)[Step];
-    }
+  Change Seen{New.Kind, New.Op, New.Target.forgetIndices()};
   if (llvm::none_of(Result.Changes, [&](const Change &Known) {
         return Known.Kind == Seen.Kind && Known.Target == Seen.Target;
       }))
     Result.Changes.push_back(Seen);
 }
 
+void FunctionChecker::addTie(const Place &Tied) {
+  // A callee's key parameter may turn out to be an account's key or its owner.
+  if (Tied.isHeaderField("owner"))
+    return;
+  TiedRoots.insert(Tied.Root);
+  if (Place Seen = Tied.forgetIndices();
+      Tied.getParameter() && !llvm::is_contained(Result.Ties, Seen))
+    Result.Ties.push_back(Seen);
+}
+
+void FunctionChecker::checkTies() {
+  auto IsKey = [](const Place &Each) {
+    return llvm::isa<kernel::PubkeyType, kernel::BytesType>(Each.getType());
+  };
+  for (auto Compare : Function.getOps<kernel::BytesCmpOp>())
+    for (Value Side : Compare.getOperands())
+      for (const Place &Each : Places.get(Side))
+        if (IsKey(Each))
+          addTie(Each);
+  // A key that is stored says what the account is for, from now on.
+  for (auto Store : Function.getOps<kernel::BytesStoreOp>()) {
+    bool Lasts =
+        !llvm::all_of(Places.get(Store.getRef()), std::mem_fn(&Place::isLocal));
+    for (const Place &Each : Places.get(Store.getValue())) {
+      bool IsSigner =
+          llvm::any_of(Use.MustBeTied, [&](const StorageUse::Account &Account) {
+            return Account.IsSigner && Account.Record == Each.Root;
+          });
+      if ((Lasts || IsSigner || Each.getParameter()) &&
+          (Each.isHeaderField("key") || Each.mayBeTemporaryBytes()))
+        addTie(Each);
+    }
+  }
+  for (const StorageUse::Account &Account : Use.MustBeTied)
+    if (!TiedRoots.contains(Account.Record))
+      Errors.error(Account.Loc,
+                   Account.IsSigner
+                       ? "the signer '" + Account.Name +
+                             "' is never used, so anyone could sign; compare "
+                             "its key, or add unchecked.untied(\"reason\")"
+                       : "nothing ties '" + Account.Name +
+                             "' to this call, so the caller could pass any; "
+                             "add seeds, has_one or address, compare a key, or "
+                             "add unchecked.untied(\"reason\")");
+}
+
 void FunctionChecker::checkCall(kernel::CallOp Call) {
+  for (const Place &InCallee : GetSummary(Call).Ties)
+    for (const Place &Tied : Places.translate(InCallee, Call))
+      addTie(Tied);
   for (mlir::OpResult Output : Call.getResults())
     if (llvm::isa<kernel::RefType>(Output.getType()) &&
         !getResult(Output).IsReference)
@@ -148,7 +206,7 @@ void FunctionChecker::checkCall(kernel::CallOp Call) {
           continue;
         if (mlir::OpOperand *Bytes = findBytesOperand(Other))
           CopiedUses.insert(Bytes);
-        else if (!Target.isRaw())
+        else if (!Target.isRaw() || Use.Records.contains(Target.Root))
           Errors.error(Call.getLoc(),
                        "two arguments may overlap, and '" + Call.getCallee() +
                            "' changes one of them; pass a copy(...) of the "
@@ -182,6 +240,16 @@ void FunctionChecker::reportStale(mlir::OpOperand &Stale, const Change &Cause) {
                  "this reads a slice of an array that has changed since; "
                  "loop over range(start, stop) instead",
                  Cause.Op->getLoc(), "it changes here");
+  else if (Cause.Kind == Effect::Close)
+    Errors.error(Loc,
+                 "this uses an account that may have been closed; read what "
+                 "you need first",
+                 Cause.Op->getLoc(), "it is closed here");
+  else if (Cause.Kind == Effect::Resize)
+    Errors.error(
+        Loc,
+        "this uses a reference whose storage may have moved; look it up again",
+        Cause.Op->getLoc(), "a length before it changes here");
   else if (Cause.Kind == Effect::Create)
     Errors.error(Loc,
                  "this may use a value from an earlier round of a loop, whose "
@@ -197,16 +265,16 @@ void FunctionChecker::reportStale(mlir::OpOperand &Stale, const Change &Cause) {
 /// Whether `Pointer`, at `Held`, would differ from Python's after `Cause`.
 bool FunctionChecker::harms(const Change &Cause, Value Pointer,
                             const Place &Held) const {
+  if (Cause.Kind == Effect::Resize && Held.follows(Cause.Target))
+    return true;
   if (isView(Pointer))
+    return Cause.Target.mayOverlap(Held) && !Held.isHeaderField("key");
+  if (Cause.Kind == Effect::Close)
     return Cause.Target.mayOverlap(Held);
-  if (Held.isRaw())
-    return false;
   // Python's slice is a copy, which shares only the lists and structs in it.
   if (Use.Slices.contains(Pointer)) {
-    auto Array = llvm::cast<kernel::ArrayType>(
-        llvm::cast<kernel::RefType>(Pointer.getType()).getPointee());
     bool SharesItems = llvm::isa<kernel::ArrayType, kernel::StructType>(
-        Array.getElementType());
+        Held.descend(Place::Any).getType());
     return Cause.Target.mayOverlap(Held) &&
            (!SharesItems || Cause.Target.Path.size() <= Held.Path.size() + 1);
   }
@@ -387,11 +455,13 @@ Summary FunctionChecker::run(bool HasCallers) {
   Result.Results.resize(Function.getNumResults());
   for (const Effect &Each : Use.Effects)
     for (const Place &Target : Places.get(Each.Target))
-      addChange({Each.Kind, Each.Op, Target});
+      addChange({Each.Kind, Each.Op,
+                 Each.OfItems ? Target.descend(Place::Any) : Target});
   for (kernel::CallOp Call : Function.getOps<kernel::CallOp>())
     checkCall(Call);
   for (Value Pointer : Places.getPointers())
     checkLifetime(Pointer);
+  checkTies();
   for (kernel::CopyOp Move : Use.Moves)
     checkMove(Move);
   for (kernel::ReturnOp Return : Function.getOps<kernel::ReturnOp>()) {
@@ -479,4 +549,7 @@ void frontend::checkAliasing(
   if (llvm::all_of(Module.getOps<kernel::FuncOp>(), Check))
     for (kernel::FuncOp Function : Module.getOps<kernel::FuncOp>())
       returnAddresses(Function, Summaries.at(Function), Calls[Function]);
+  for (const StorageUse &Use : llvm::make_second_range(Uses))
+    for (Operation *Anchor : Use.Anchors)
+      Anchor->erase();
 }

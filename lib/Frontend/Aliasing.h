@@ -20,16 +20,41 @@ struct Effect {
     /// Puts another array or struct where one was. In Python the old one would
     /// live on.
     Replace,
+    /// Changes a length, and so moves all that follows.
+    Resize,
+    /// Passes an account, writable, to another program.
+    Lend,
+    Close,
+    /// Says what an account is for.
+    Tie,
+    /// Only keeps a reference from being erased as dead.
+    Keep,
   };
 
   Category Kind;
   mlir::Operation *Op;
   mlir::Value Target;
+  /// Whether it is done to any of the target's items, and not to itself.
+  bool OfItems = false;
 };
 
 /// What the IR of a function does not say about its references.
 struct StorageUse {
+  struct Account {
+    mlir::Value Record;
+    llvm::StringRef Name;
+    mlir::Location Loc;
+    bool IsSigner;
+  };
+
   std::vector<Effect> Effects;
+  /// Ops that exist only to give an effect a place.
+  std::vector<mlir::Operation *> Anchors;
+  /// The references that are whole accounts.
+  llvm::DenseSet<mlir::Value> Records;
+  /// The accounts that may not change, each with what to do about it.
+  llvm::DenseMap<mlir::Value, std::string> ReadOnly;
+  std::vector<Account> MustBeTied;
   /// Storage that stands for a list with no declared type.
   llvm::DenseSet<mlir::Value> Undeclared;
   /// Copies that stand for storing a value which nothing else holds.

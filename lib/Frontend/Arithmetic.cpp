@@ -99,7 +99,8 @@ Value ValueBuilder::compute(Arithmetic Operator, const Value &Left,
       kernel::MinOp::getOperationName(),
       kernel::MaxOp::getOperationName()};
   mlir::Operation *Op = Builder.create(
-      Here->Start, Builder.getStringAttr(Names[llvm::to_underlying(Operator)]),
+      locate().Start,
+      Builder.getStringAttr(Names[llvm::to_underlying(Operator)]),
       {toIR(A), toIR(B)}, getIRType(*A.Ty));
   return wrap(Type::Int, Op->getResult(0));
 }

@@ -5,6 +5,24 @@
 using namespace sbf;
 using namespace sbf::frontend;
 
+/// The type of `name` or `name.field.field`, if it is known without evaluating.
+const Type *FunctionBuilder::findDeclaredType(const Node &Where) {
+  if (Where.is(Syntax::Name)) {
+    auto Found = Names.find(Where.text("id"));
+    return Found == Names.end() ? nullptr : Locals[Found->second].Declared;
+  }
+  if (!Where.is(Syntax::Attribute))
+    return nullptr;
+  const Node &Base = Where.child("value");
+  const Type *Owner = findDeclaredType(Base);
+  if (auto Found = Names.find(Base.text("id"));
+      Found != Names.end() && Bindings[Found->second])
+    Owner = getPayload(getLocal(Found->second)).Ty;
+  std::optional<unsigned> Position =
+      Owner ? Owner->findField(Where.text("attr")) : std::nullopt;
+  return Position ? Owner->Elements[*Position] : nullptr;
+}
+
 void FunctionBuilder::emitAssign(const Node &Assign) {
   bool IsAnnotated = Assign.is(Syntax::AnnAssign);
   llvm::ArrayRef<const Node *> Targets =
@@ -18,9 +36,7 @@ void FunctionBuilder::emitAssign(const Node &Assign) {
   const Node *Source = Assign.optional("value");
   if (!Source)
     return;
-  Value V = emit(*Source, First.is(Syntax::Name)
-                              ? Locals[Names.lookup(First.text("id"))].Declared
-                              : nullptr);
+  Value V = emit(*Source, findDeclaredType(First));
   if (Targets.size() == 1)
     return assign(First, V);
 
@@ -48,8 +64,10 @@ void FunctionBuilder::emitAugmentedAssign(const Node &Assign) {
     Old.Origin = &Where;
   }
   Value Operand = emit(Assign.child("value"));
-  if (Old.is(Type::List) || Old.is(Type::Array)) {
-    refuse("a list has a fixed length; assign its elements one by one");
+  if (Old.is(Type::List) || Old.is(Type::Array) || Old.is(Type::Vector)) {
+    refuse(Old.is(Type::Vector)
+               ? "a Vec grows by append"
+               : "a list has a fixed length; assign its elements one by one");
     return;
   }
   Value New = applyBinary(Assign.child("op").Kind, Old, Operand);
@@ -64,7 +82,7 @@ void FunctionBuilder::assign(const Node &Where, const Value &V) {
   if (Where.is(Syntax::Name))
     assignName(Where.text("id"), V);
   else if (Where.is(Syntax::Tuple) || Where.is(Syntax::List))
-    unpack(Where, V);
+    unpack(Where, unwrap(V));
   else if (Where.is(Syntax::Starred))
     assign(Where.child("value"), V);
   else
@@ -108,7 +126,7 @@ void FunctionBuilder::unpack(const Node &Targets, const Value &V) {
 
 FunctionBuilder::Destination
 FunctionBuilder::emitDestination(const Node &Where) {
-  Destination To{&Where, emit(Where.child("value")), makeNone()};
+  Destination To{&Where, unwrap(emit(Where.child("value"))), makeNone()};
   if (Where.is(Syntax::Subscript))
     To.Index = emitIndex(Where.child("slice"), To.Container);
   return To;
@@ -122,7 +140,7 @@ void FunctionBuilder::write(const Destination &To, const Value &V) {
     refuse("a module constant is read-only; change a copy(...) of it");
   } else if (To.Where->is(Syntax::Attribute)) {
     writeAttribute(To, V);
-  } else if (Container.is(Type::Array)) {
+  } else if (Container.is(Type::Array) || Container.is(Type::Vector)) {
     const Type &Element = *Container.Ty->getElement(0);
     mlir::Value Array = toIR(Container);
     store(create<kernel::ElementOp>(Array, toIntIR(To.Index)), Element, V,
@@ -141,6 +159,14 @@ void FunctionBuilder::writeAttribute(const Destination &To, const Value &V) {
   const Value &Owner = To.Container;
   llvm::StringRef Name = To.Where->text("attr");
   std::optional<unsigned> Position = Owner.Ty->findField(Name);
+  if (Position && Owner.Ty->IsAccount && !Current->IsLibrary) {
+    if (Owner.Ty->isExternal())
+      refuse(
+          "another program owns this account; call that program to change it");
+    if (*Position < AccountParameter::NumHiddenFields || Name == "bump")
+      refuse("'" + Name +
+             "' is set when the account is created, and cannot be assigned");
+  }
   if (Position && Owner.is(Type::Struct))
     return store(create<kernel::FieldOp>(toIR(Owner), *Position),
                  *Owner.Ty->Elements[*Position], V, Effect::Mutate,

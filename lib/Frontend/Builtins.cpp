@@ -7,7 +7,7 @@ using namespace sbf::frontend;
 
 static const char *adviseOn(llvm::StringRef Builtin) {
   return llvm::StringSwitch<const char *>(Builtin)
-      .Cases({"str", "repr", "format", "hex"}, "strings are constants")
+      .Cases({"repr", "format", "hex"}, "use an f-string")
       .Cases({"copy.copy", "copy.deepcopy"}, "use sbf.copy")
       .Case("round", "it takes one number, and gives an integer")
       .Cases(
@@ -34,6 +34,24 @@ Value FunctionBuilder::callBuiltin(const Object &Builtin, const Node &Call) {
     return refuse("'print' is not available in a kernel; use sbf.log");
 
   Arguments Given = emitArguments(Call);
+  if (Current->IsLibrary && !hasFailed())
+    if (std::optional<Value> Result =
+            Name.starts_with("sbf.")
+                ? callIntrinsic(Name.drop_front(4), Given.Positional)
+                : callReflection(Name, Given.Positional))
+      return *Result;
+  if (Name == "sbf.encode") {
+    Values Pair = bindExactly("encode", Given, 2);
+    if (!Pair[0].is(Type::Static))
+      return refuse(Pair[0], "expected a type such as u64, but this is " +
+                                 describe(Pair[0]));
+    return encodeAs(*Types.resolve(*Pair[0].Host, locate().Loc), Pair[1]);
+  }
+  if (Name == "str")
+    return format(bindExactly(Name, Given, 1)[0]);
+  if (Name != "bool" && Name != "sbf.copy")
+    for (Value &Argument : Given.Positional)
+      Argument = unwrap(Argument);
   if (llvm::is_contained({"range", "enumerate", "zip", "reversed"}, Name))
     return callIterator(Builtin, Given);
   if (Name.consume_front("sbf."))
@@ -60,7 +78,7 @@ Value FunctionBuilder::callBuiltin(const Object &Builtin, const Node &Call) {
     return copy(Only());
   if (Name == "log") {
     Value Text = Only();
-    if (!Text.is(Type::String) && !Text.is(Type::Text))
+    if (!Text.isText())
       return refuse(Text,
                     "'log' takes a string, but this is " + describe(Text));
     create<kernel::LogOp>(toIR(Text));
@@ -142,6 +160,8 @@ Value FunctionBuilder::callIterator(const Object &Builtin,
     Items = {*Bound[0], toInt(Bound[1].value_or(makeInt(0)))};
   } else if (Name == "reversed") {
     Items = bindExactly(Name, Given, 1);
+    if (Items[0].is(Type::Vector))
+      Items[0] = slice(Items[0], std::nullopt, std::nullopt);
     if (Items[0].is(Type::Iterator))
       return refuse(Items[0], "an iterator cannot be reversed; loop over "
                               "reversed(range(...)) and index");

@@ -9,7 +9,8 @@ Value FunctionBuilder::emitCall(const Node &Call) {
   const Node &Function = Call.child("func");
   if (!Function.is(Syntax::Attribute))
     return callObject(emit(Function), Call);
-  return callMethod(emit(Function.child("value")), Function.text("attr"), Call);
+  return callMethod(unwrap(emit(Function.child("value"))),
+                    Function.text("attr"), Call);
 }
 
 Arguments FunctionBuilder::emitArguments(const Node &Call, const Type *Record) {
@@ -82,7 +83,7 @@ Value FunctionBuilder::parseAtBuildTime(const Node &Call) {
       Call.optional("keywords"))
     return refuse("this takes a literal string here; make the result a module "
                   "constant");
-  return import(Target.Function->evaluate(Call));
+  return import(Current->Function->evaluate(Call));
 }
 
 Value FunctionBuilder::callObject(const Value &Called, const Node &Call) {
@@ -103,12 +104,15 @@ Value FunctionBuilder::callObject(const Value &Called, const Node &Call) {
     Value Number = bindExactly(Host.Name, emitArguments(Call), 1)[0];
     return check(Host.is(Object::FloatType) ? convertToFloat(Number)
                                             : toInt(Number),
-                 *Types.resolve(Host, Here->Loc), "");
+                 *Types.resolve(Host, locate().Loc), "");
   }
   case Object::StructType:
   case Object::NamedTupleType:
   case Object::EnumType: {
-    const Type &Class = *Types.resolve(Host, Here->Loc);
+    const Type &Class = *Types.resolve(Host, locate().Loc);
+    if (Class.IsAccount)
+      return refuse(
+          "an account is made by the constraint init(...) on a parameter");
     Arguments Given = emitArguments(Call, &Class);
     if (hasFailed())
       return makeNone();
@@ -123,7 +127,7 @@ Value FunctionBuilder::callObject(const Value &Called, const Node &Call) {
     return refuse("an array is made from a list, as in 'items: " + Host.Name +
                   " = [...]'");
   case Object::Class:
-    Types.resolve(Host, Here->Loc);
+    Types.resolve(Host, locate().Loc);
     return makeNone();
   default:
     return refuse(describe(Called) + " cannot be called");
@@ -158,7 +162,7 @@ Value FunctionBuilder::callMethod(const Value &Owner, llvm::StringRef Name,
     return parseAtBuildTime(Call);
   if (Owner.Ty->isInteger())
     return callIntMethod(toInt(Owner), Name, emitArguments(Call));
-  if (Owner.is(Type::Bytes) || Owner.is(Type::String))
+  if (Owner.is(Type::Bytes) || Owner.isText())
     return callBytesMethod(Owner, Name, emitArguments(Call));
   if (Owner.is(Type::Dict))
     return callDictMethod(Owner, Name, emitArguments(Call));
@@ -172,29 +176,47 @@ Value FunctionBuilder::callFunction(const Object &Function, const Object *Class,
   if (Function.Data == "entrypoint")
     return refuse("only the platform can call an @entrypoint; move the shared "
                   "part into a @kernel");
-  const Callee *Called =
-      hasFailed() ? nullptr : Module.getCallee(Function, Class, Here->Loc);
+  if (isInstruction(Function))
+    return refuse("only the platform can call an instruction; move the shared "
+                  "part into a @kernel");
+  Callee *Called =
+      hasFailed() ? nullptr : Module.getCallee(Function, Class, locate().Loc);
   if (!Called)
     return makeNone();
+  std::optional<Value> Rest;
+  if (Called->Definition->child("args").optional("vararg")) {
+    size_t Count = std::min(Called->Parameters.size(), Given.Positional.size());
+    Rest = makeTuple(llvm::ArrayRef(Given.Positional).drop_front(Count));
+    Given.Positional.truncate(Count);
+  }
   BoundArguments Bound = bind(Function.Name, Given, Called->Parameters);
   Values Checked;
+  bool IsExpanded = Called->IsAlwaysExpanded;
   for (auto [Argument, Each, Declared, Default] :
-       llvm::zip(Bound, Called->Parameters, Called->Types, Called->Defaults))
+       llvm::zip(Bound, Called->Parameters, Called->Types, Called->Defaults)) {
     Checked.push_back(check(Argument ? *Argument : import(*Default), *Declared,
                             "'" + Each.Name + "' of '" + Function.Name + "'"));
+    // An account keeps its own class.
+    if (Declared->IsAccount)
+      IsExpanded |= Checked.back().Ty != Declared;
+  }
   if (Called->Result->is(Type::Never))
     StoppingCall = Here;
   if (hasFailed())
     return makeNone();
-  kernel::FuncOp Op = Called->Op;
-  if (!Op)
+  if (Function.Data == "intrinsic")
     return callSyscall(*Called, Checked);
+  if (Rest)
+    Checked.push_back(*Rest);
+  if (IsExpanded)
+    return expand(*Called, Checked);
 
-  llvm::SmallVector<mlir::Value> Inputs;
+  kernel::FuncOp Op = Module.declare(*Called);
+  llvm::SmallVector<mlir::Value> Parts;
   for (auto [Argument, Declared] : llvm::zip(Checked, Called->Types))
-    pass(Argument, *Declared, Inputs);
+    pass(Argument, *Declared, Parts);
   mlir::ValueRange Outputs =
-      create<kernel::CallOp>(Op.getResultTypes(), Op.getName(), Inputs)
+      create<kernel::CallOp>(Op.getResultTypes(), Op.getName(), Parts)
           .getResults();
   return receive(*Called->Result, Outputs);
 }

@@ -46,14 +46,14 @@ Value FunctionBuilder::applyComparison(Syntax Operator, const Value &Left,
                                        const Value &Right) {
   switch (Operator) {
   case Syntax::In:
-    return emitContains(Right, Left);
+    return emitContains(unwrap(Right), Left);
   case Syntax::NotIn:
-    return negate(emitContains(Right, Left));
+    return negate(emitContains(unwrap(Right), Left));
   case Syntax::Is:
   case Syntax::IsNot:
-    if (Left.is(Type::None) || Right.is(Type::None))
-      return makeBool((Left.Ty == Right.Ty) == (Operator == Syntax::Is));
-    if (Left.Ty != Right.Ty || !(Left.is(Type::Enum) || Left.is(Type::Bool)))
+    if (!Left.is(Type::None) && !Right.is(Type::None) &&
+        (getPayload(Left).Ty != getPayload(Right).Ty ||
+         !(getPayload(Left).is(Type::Enum) || getPayload(Left).is(Type::Bool))))
       refuse("only two bools, or members of one enum, can be tested for "
              "identity; compare with '=='");
     return compare(Operator == Syntax::Is ? Predicate::eq : Predicate::ne, Left,
@@ -83,9 +83,25 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
     return wrap(Type::Bool, create<kernel::BytesCmpOp>(Relation, A, B));
   };
   auto IsList = [](const Value &V) {
-    return V.is(Type::List) || V.is(Type::Array);
+    return V.is(Type::List) || V.is(Type::Array) || V.is(Type::Vector);
   };
 
+  auto MayBeNone = [](const Value &V) {
+    return V.is(Type::None) || V.is(Type::Optional);
+  };
+  if (IsEquality && (MayBeNone(Left) || MayBeNone(Right))) {
+    Value A = isPresent(Left), B = isPresent(Right);
+    return chooseLazily(
+        both(A, B),
+        [&] { return compare(Relation, getPayload(Left), getPayload(Right)); },
+        [&] { return compareInts(Relation, A, B); });
+  }
+  if (Left.is(Type::Optional) || Right.is(Type::Optional))
+    return compare(Relation, unwrap(Left), unwrap(Right));
+  if (Left.Ty->IsAccount || Right.Ty->IsAccount) {
+    refuse("an account cannot be compared; compare its '.key'");
+    return makeBool(false);
+  }
   if (Both(Type::Enum) && Left.Ty == Right.Ty && IsEquality) {
     Value A = Left, B = Right;
     A.Ty = B.Ty = Types.get(Type::Int);
@@ -99,7 +115,7 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
     Value A = addressToInt(Left);
     return compareInts(Relation, A, addressToInt(Right));
   }
-  if (Both(Type::Bytes) || Both(Type::String)) {
+  if (Both(Type::Bytes) || (Left.isText() && Right.isText())) {
     if (Left.IsConstant && Right.IsConstant)
       return compareInts(Relation,
                          makeInt(Left.getText().compare(Right.getText())),
@@ -107,8 +123,8 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
     mlir::Value A = toIR(Left);
     return CompareBytes(A, toIR(Right));
   }
-  if (IsEquality && Left.Ty == Right.Ty &&
-      (Left.is(Type::Struct) || Left.is(Type::Array))) {
+  if (IsEquality && Left.Ty == Right.Ty && Left.Ty->isMutable() &&
+      !Left.is(Type::List)) {
     if (Left.Ty->hasFloats())
       refuse(FloatItems);
     mlir::Value A = create<kernel::BytesViewOp>(toIR(Left));
@@ -126,7 +142,7 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
 }
 
 Value FunctionBuilder::areEqualItems(const Value &A, const Value &B) {
-  if (mayBeNaN(A) && mayBeNaN(B))
+  if (mayBeNaN(getPayload(A)) && mayBeNaN(getPayload(B)))
     refuse(FloatItems);
   return compare(Predicate::eq, A, B);
 }
@@ -138,7 +154,8 @@ Value FunctionBuilder::compareSequences(Predicate Relation, const Value &Left,
   // The first items that differ decide, and if none do, the lengths.
   Value Result = compareInts(Relation, LeftLength, RightLength);
   bool IsEquality = Relation == Predicate::eq || Relation == Predicate::ne;
-  if (IsEquality && LeftLength.Constant != RightLength.Constant)
+  if (IsEquality && Common.IsConstant &&
+      LeftLength.Constant != RightLength.Constant)
     return Result;
   auto Decide = [&](const Value &Position) {
     Value A = getItem(Left, Position), B = getItem(Right, Position);
@@ -147,7 +164,8 @@ Value FunctionBuilder::compareSequences(Predicate Relation, const Value &Left,
                                        : compare(Relation, A, B));
   };
 
-  uint64_t Count = Common.getNumber()->getZExtValue();
+  uint64_t Count =
+      Common.IsConstant ? Common.getNumber()->getZExtValue() : UINT64_MAX;
   if (Count <= MaxComparedItems || Left.is(Type::Tuple)) {
     while (Count--) {
       auto [Equal, Verdict] = Decide(makeInt(Count));

@@ -42,7 +42,7 @@ Value ValueBuilder::import(const Object &Source, const Type *Declared,
   case Object::Pubkey:
     return makeConstant(Types.getPubkey(), Builder.getStringAttr(Source.Data));
   case Object::Member: {
-    const Type *Enum = Types.resolve(*Source.getType(), Here->Loc);
+    const Type *Enum = Types.resolve(*Source.getType(), locate().Loc);
     if (!Enum->is(Type::Enum))
       return makeNone();
     llvm::ArrayRef<const Object *> All = Enum->Class->getItems();
@@ -66,6 +66,7 @@ Value ValueBuilder::import(const Object &Source, const Type *Declared,
   }
   case Object::Failure:
     return refuse(Source.Name);
+  case Object::Marker:
   case Object::Other:
     return refuse("a kernel cannot use a value of type '" + Source.Name +
                   "'; use integers, bytes, tuples, lists, structs or enums");
@@ -83,7 +84,7 @@ Value ValueBuilder::importItems(const Object &Source, const Type *Declared,
     return refuse("this constant is nested too deeply, or contains itself");
   const Object *Annotation = Source.getType();
   if (Source.is(Object::List) ? declaresArray(Annotation) : bool(Annotation))
-    Declared = Types.resolve(*Annotation, Here->Loc);
+    Declared = Types.resolve(*Annotation, locate().Loc);
   Type::Category Kind = Source.is(Object::List)    ? Type::Array
                         : Source.is(Object::Tuple) ? Type::Tuple
                         : Source.is(Object::Set)   ? Type::Set
@@ -100,6 +101,8 @@ Value ValueBuilder::importItems(const Object &Source, const Type *Declared,
   std::vector<Value> Items;
   for (auto [Position, Item] : llvm::enumerate(Source.getItems())) {
     const Type *Element = Declared ? Declared->getElement(Position) : nullptr;
+    if (Element && (Element->is(Type::Any) || Element->Capacity))
+      Element = nullptr;
     Items.push_back(import(*Item, Element, Depth + 1));
     if (hasFailed())
       return makeNone();
@@ -131,7 +134,7 @@ const Type *ValueBuilder::inferStorage(llvm::ArrayRef<Value> Samples,
   const Value &First = Samples.front();
   auto All = [&](auto Test) { return llvm::all_of(Samples, Test); };
   bool IsUniform = All([&](const Value &V) { return V.Ty == First.Ty; });
-  if (IsUniform && First.Ty->Storage &&
+  if (IsUniform && First.Ty->getFixedSize() && !First.Ty->IsAccount &&
       (WithIntegers || !First.is(Type::Bytes) || First.Ty == Types.getPubkey()))
     return First.Ty;
   if (All([](const Value &V) { return V.Ty->isInteger(); }))
@@ -178,6 +181,8 @@ const Type *ValueBuilder::inferTable(const Value &Constant) {
 }
 
 mlir::Attribute ValueBuilder::encode(const Value &Constant, const Type &Ty) {
+  if (Ty.Capacity)
+    return nullptr;
   switch (Ty.Kind) {
   case Type::Int: {
     if (!Constant.Ty->isInteger())

@@ -42,17 +42,15 @@ Value FunctionBuilder::joinLocal(const Value *A, const Value *B) {
     return A->is(Type::Unusable) ? *A : *B;
   if (std::optional<Value> Shape = join(*A, *B))
     return *Shape;
-  return makeText(Type::Unusable,
-                  "is " + describe(*A) + " on one path and " + describe(*B) +
-                      " on another; " +
-                      (A->is(Type::None) || B->is(Type::None)
-                           ? "keep a bool beside it instead of None"
-                           : "keep it to one type"));
+  return makeText(Type::Unusable, "is " + describe(*A) + " on one path and " +
+                                      describe(*B) +
+                                      " on another; keep it to one type");
 }
 
 Value FunctionBuilder::addArguments(mlir::Block &Block, const Value &Shape,
                                     std::optional<unsigned> Index) {
-  mlir::Location Loc = Index ? Locals[*Index].Origin->Start : Here->Start;
+  mlir::Location Loc =
+      Index ? (Blame ? Blame : Locals[*Index].Origin)->Start : locate().Start;
   // Range analysis names the variable that it cannot bound.
   if (Index && !Locals[*Index].Name.empty())
     Loc = mlir::NameLoc::get(Builder.getStringAttr(Locals[*Index].Name), Loc);
@@ -128,7 +126,10 @@ mlir::Block *FunctionBuilder::emitLoop(llvm::ArrayRef<unsigned> Changing,
       continue;
     }
     const Type *Declared = Locals[Index].Declared;
-    Value Shape = Declared ? getShape(*Declared) : generalise(*Initial);
+    bool HasShape = Declared && !Declared->IsAccount &&
+                    !Declared->is(Type::Any) && !Declared->is(Type::Accounts) &&
+                    !Declared->is(Type::Tuple);
+    Value Shape = HasShape ? getShape(*Declared) : generalise(*Initial);
     if (auto Wider = Widened.find({Here, Index}); Wider != Widened.end())
       Shape = joinLocal(&Wider->second, &Shape);
     flatten(*Initial, Shape, Parts);

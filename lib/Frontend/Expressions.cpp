@@ -56,10 +56,12 @@ Value FunctionBuilder::emitByKind(const Node &Expression,
   case Syntax::Subscript:
     return emitSubscript(Expression);
   case Syntax::Attribute:
-    return getAttribute(emit(Expression.child("value")),
+    return getAttribute(unwrap(emit(Expression.child("value"))),
                         Expression.text("attr"));
   case Syntax::Call:
     return emitCall(Expression);
+  case Syntax::JoinedStr:
+    return emitFString(Expression);
   case Syntax::Slice:
     return refuse("a slice cannot be assigned; assign the elements in a loop");
   default:
@@ -80,6 +82,7 @@ Value FunctionBuilder::emitUnary(const Node &Unary) {
   Syntax Operator = Unary.child("op").Kind;
   if (Operator == Syntax::Not)
     return negate(toTruth(Operand));
+  Operand = unwrap(Operand);
   if (Operand.is(Type::Float) && Operator != Syntax::Invert)
     return Operator == Syntax::UAdd ? Operand : negateFloat(Operand);
   Value Number = toInt(Operand);
@@ -114,9 +117,13 @@ static std::optional<Arithmetic> toArithmetic(Syntax Operator) {
 
 Value FunctionBuilder::applyBinary(Syntax Operator, const Value &Left,
                                    const Value &Right) {
+  if (Left.is(Type::Optional) || Right.is(Type::Optional))
+    return applyBinary(Operator, unwrap(Left), unwrap(Right));
+  if (Operator == Syntax::Add && Left.isText() && Right.isText())
+    return joinTexts({Left, Right});
   if (Left.is(Type::Address) || Right.is(Type::Address))
     return applyToAddress(Operator, Left, Right);
-  if (Operator == Syntax::Add && (isSequence(Left) || Left.is(Type::String)))
+  if (Operator == Syntax::Add && isSequence(Left))
     return concatenate(Left, Right);
   if (Operator == Syntax::Mult && (isSequence(Left) || isSequence(Right)))
     return isSequence(Left) ? repeat(Left, Right) : repeat(Right, Left);
@@ -147,7 +154,9 @@ Value FunctionBuilder::emitBoolOp(const Node &BoolOp) {
     Junction Decided, Next;
     branch(toTruth(Result), IsAnd ? Next : Decided, IsAnd ? Decided : Next);
     enter(Decided);
-    leave(End, Result.is(Type::Bool) ? makeBool(!IsAnd) : Result);
+    leave(End, Result.is(Type::Bool) ? makeBool(!IsAnd)
+               : IsAnd               ? Result
+                                     : getPayload(Result));
     enter(Next);
     if (!isReachable())
       return enter(End);
@@ -178,7 +187,7 @@ Value FunctionBuilder::emitIndex(const Node &Index, const Value &Sequence) {
 }
 
 Value FunctionBuilder::emitSubscript(const Node &Subscript) {
-  Value Sequence = emit(Subscript.child("value"));
+  Value Sequence = unwrap(emit(Subscript.child("value")));
   const Node &Index = Subscript.child("slice");
   if (Sequence.isLazy())
     return refuse(describe(Sequence) + " cannot be indexed; loop over it");
@@ -203,10 +212,15 @@ Value FunctionBuilder::emitSubscript(const Node &Subscript) {
 }
 
 Value FunctionBuilder::getAttribute(const Value &Owner, llvm::StringRef Name) {
+  if (Owner.Ty->IsAccount && !Current->IsLibrary &&
+      (Name == "_header" || Name == "_tag"))
+    return refuse("'" + Name + "' is private to the library");
   if (std::optional<unsigned> Position = Owner.Ty->findField(Name))
     return getField(Owner, *Position);
   if (Owner.is(Type::Enum) && Name == "value")
     return getEnumValue(Owner);
+  if (Owner.is(Type::Enum) && Name == "name")
+    return getEnumName(Owner, "");
 
   const Object *Class = Owner.Ty->Class;
   const Object *Holder = Owner.is(Type::Static) ? Owner.Host : Class;
@@ -214,7 +228,8 @@ Value FunctionBuilder::getAttribute(const Value &Owner, llvm::StringRef Name) {
   if (!Member) {
     std::string Fields;
     if (Class && !Owner.is(Type::Enum))
-      for (const Object *Field : Class->getItems())
+      for (const Object *Field : Class->getItems().drop_front(
+               Owner.Ty->IsAccount ? AccountParameter::NumHiddenFields : 0))
         Fields += (Fields.empty() ? "; its fields are " : ", ") + Field->Name;
     return refuse(describe(Owner) + " has no attribute '" + Name + "'" +
                   Fields);

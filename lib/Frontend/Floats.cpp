@@ -28,6 +28,8 @@ Value ValueBuilder::refuseMixing(const Value &Culprit) {
 Value ValueBuilder::toFloat(const Value &V) {
   if (V.is(Type::Float))
     return V;
+  if (V.is(Type::Optional))
+    return toFloat(unwrap(V));
   if (V.Ty->isInteger())
     refuseMixing(V);
   else

@@ -31,7 +31,7 @@ public:
   FunctionBuilder(ModuleBuilder &Module, const Callee &Target,
                   LoopShapes &Widened)
       : ValueBuilder(Module, *Target.Definition), Target(Target),
-        Widened(Widened) {}
+        Current(&Target), Widened(Widened) {}
 
   /// Gives nothing if a loop widened a local, and the body must be built again.
   std::optional<StorageUse> build();
@@ -74,7 +74,8 @@ private:
   using Captures = llvm::SmallVector<std::pair<const Node *, Value>, 2>;
 
   // Locals.cpp
-  void declareLocals();
+  void emitFunctionBody(llvm::ArrayRef<Value> Given);
+  void declareLocals(llvm::ArrayRef<Value> Given);
   unsigned addLocal(llvm::StringRef Name, const Node &Origin);
   /// A nameless local, which lasts until `dropLocal`.
   unsigned addTemporary(const Value &Initial);
@@ -117,6 +118,7 @@ private:
                 bool Unroll);
   Values collect(const Stream &Source);
   Value emitComprehension(const Node &Comprehension, const Type *Expected);
+  Value fillVector(const Stream &Source, const Type &Vector);
   Value fillArray(const Stream &Source, const Type &Array);
 
   // Statements.cpp
@@ -133,6 +135,7 @@ private:
   void emitFailure(kernel::ErrorAttr Error);
 
   // Assignments.cpp
+  const Type *findDeclaredType(const Node &Where);
   void emitAssign(const Node &Assign);
   void emitAugmentedAssign(const Node &Assign);
   void assign(const Node &Where, const Value &V);
@@ -217,6 +220,33 @@ private:
   Value callFromBytes(const Arguments &Given);
   /// Whether the order is big-endian, and whether the number is signed.
   std::pair<bool, bool> getEncoding(const BoundArguments &Bound);
+  Value callVectorMethod(const Value &Vector, llvm::StringRef Name,
+                         const Arguments &Given);
+
+  // Expansion.cpp
+  Value expand(const Callee &Called, llvm::ArrayRef<Value> Checked);
+  Value callLibrary(llvm::StringRef Path, llvm::ArrayRef<Value> Positional);
+
+  // Intrinsics.cpp: each gives nothing for a name that it does not know.
+  std::optional<Value> callReflection(llvm::StringRef Name,
+                                      const Values &Given);
+  std::optional<Value> callIntrinsic(llvm::StringRef Name, const Values &Given);
+  std::optional<Value> callProgramIntrinsic(llvm::StringRef Name,
+                                            const Values &Given);
+  Value getStoredBytes(const Value &V);
+
+  // Instructions.cpp
+  Value viewAccount(const Type &Ty, mlir::Value Record);
+  void receiveInstruction(mlir::ValueRange Parts);
+  void applyConstraints();
+  /// The value of "escrow.maker" in a constraint.
+  Value followPath(llvm::StringRef Path);
+
+  // Text.cpp
+  Value joinTexts(llvm::ArrayRef<Value> Parts);
+  Value getEnumName(const Value &Member, llvm::StringRef Prefix);
+  Value format(const Value &V);
+  Value emitFString(const Node &FString);
 
   // Unchecked.cpp
   std::optional<Value> callUnchecked(llvm::StringRef Name,
@@ -226,7 +256,19 @@ private:
   Value addressToInt(const Value &Address);
   const Type *toStorageType(const Value &Class);
 
+  /// The function being built, and the one whose body is being read.
   const Callee &Target;
+  const Callee *Current;
+  /// Where `return` leads in an expanded function.
+  Junction *Returns = nullptr;
+  unsigned ExpansionDepth = 0, NumExpanded = 0;
+  kernel::FailOp LastFailure;
+  /// `Target`'s parameters as they came in.
+  Values Inputs;
+  /// By an account's reference: its rules, and its bump.
+  llvm::DenseMap<mlir::Value, Value> RulesAndBumps;
+  /// The positions of the accounts that are yet to be created.
+  llvm::SmallDenseSet<unsigned> Unborn;
   LoopShapes &Widened;
   bool MustRebuild = false;
   std::vector<Local> Locals;

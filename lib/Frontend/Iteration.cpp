@@ -33,7 +33,14 @@ void FunctionBuilder::iterate(const Value &Iterable,
   Scope AtEnd;
   mlir::Block *Header = emitLoop(Changing, [&] {
     Value Position = getLocal(Counter);
-    leaveUnless(compareInts(Continues, Position, Stop), Exit);
+    // The body may change the length of a list.
+    bool MayChange = !Iterable.is(Type::Window) && !Iterable.IsConstant &&
+                     Iterable.contains([](const Value &Part) {
+                       return Part.is(Type::Vector);
+                     });
+    leaveUnless(compareInts(Continues, Position,
+                            MayChange ? getLength(Iterable) : Stop),
+                Exit);
     Value Item = IsDirect ? Position : getItem(Iterable, Position);
     Item.Origin = Iterable.Origin;
     Body(Item);
@@ -70,7 +77,7 @@ void FunctionBuilder::carryPastLoop(mlir::Block &Header, const Scope &AtEnd,
 }
 
 Value FunctionBuilder::emitIterable(const Node &Source) {
-  Value Iterable = emit(Source);
+  Value Iterable = unwrap(emit(Source));
   if (!Iterable.is(Type::Static) || !Iterable.Host->is(Object::EnumType))
     return Iterable;
   Values Members;
@@ -103,8 +110,13 @@ void FunctionBuilder::consume(const Stream &Source,
       return iterate(Iterable, All, Body);
     // Each item is read in its turn, because the body may change the next.
     uint64_t Count = countItems(Iterable);
-    for (uint64_t Position = 0; Position < Count && isReachable(); ++Position)
+    for (uint64_t Position = 0;
+         Position < Count && isReachable() && !hasFailed(); ++Position) {
+      if (++NumUnrolled > MaxUnrolledInFunction)
+        refuse("this is too large to write out item by item; declare an Array "
+               "and use a loop");
       Body(getItem(Iterable, makeInt(Position)));
+    }
     return;
   }
 
@@ -137,9 +149,6 @@ void FunctionBuilder::generate(const Stream &Source, unsigned Level,
   llvm::ArrayRef<const Node *> Clauses = Generator.children("generators");
   const Node &Clause = *Clauses[Level];
   auto Step = [&](const Value &Item) {
-    if (Unroll && ++NumUnrolled > MaxUnrolledInFunction)
-      refuse(Generator, "this comprehension is too large; declare an Array "
-                        "and fill it in a loop");
     if (hasFailed())
       return;
     assign(Clause.child("target"), Item);
@@ -184,8 +193,10 @@ Values FunctionBuilder::collect(const Stream &Source) {
 Value FunctionBuilder::emitComprehension(const Node &Comprehension,
                                          const Type *Expected) {
   Stream Source = emitStream(Comprehension, /*IsLazy=*/true);
-  if (Expected && Expected->is(Type::Array))
+  if (Expected && (Expected->is(Type::Array) || Expected->is(Type::Vector)))
     Source.Expected = Expected->getElement(0);
+  if (Expected && Expected->is(Type::Vector))
+    return fillVector(Source, *Expected);
   llvm::ArrayRef<const Node *> Clauses = Comprehension.children("generators");
   if (Expected && Expected->is(Type::Array) &&
       Expected->Length > AlwaysUnrolled && Clauses.size() == 1 &&
@@ -195,6 +206,15 @@ Value FunctionBuilder::emitComprehension(const Node &Comprehension,
       return fillArray(Source, *Expected);
   }
   return makeItems(Types.get(Type::List), collect(Source));
+}
+
+Value FunctionBuilder::fillVector(const Stream &Source, const Type &Vector) {
+  Value Result{&Vector, allocate(Vector)};
+  create<kernel::ClearOp>(Result.IR);
+  consume(Source, {}, [&](const Value &Item) {
+    insertItem(Result, std::nullopt, Item, Effect::Initialise);
+  });
+  return LoopDepth ? copy(Result) : Result;
 }
 
 Value FunctionBuilder::fillArray(const Stream &Source, const Type &Array) {

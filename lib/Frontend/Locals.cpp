@@ -23,54 +23,70 @@ std::optional<StorageUse> FunctionBuilder::build() {
   Body.front().clear();
   Builder.setInsertionPointToEnd(&Body.front());
 
-  forEachNode(*Target.Definition, [&](const Node &Each) {
-    if (Each.ClassName == "TooDeep")
-      refuse(Each, "this is nested more than " + llvm::Twine(MaxDepth) +
-                       " levels deep; split it into several statements");
-  });
-  if (!hasFailed())
-    declareLocals();
-  emitBody(Target.Definition->children("body"));
-  if (isReachable() && !Target.Result->is(Type::None))
-    refuse("'" + Target.Function->Name + "' is declared to return " +
-           Target.Result->Name +
-           ", but can reach its end; finish it with 'return' or 'raise'");
-  else if (isReachable())
-    emitReturn(makeNone());
+  mlir::ValueRange Parts = Body.getArguments();
+  if (Target.isInstruction())
+    receiveInstruction(Parts);
+  else
+    for (auto [Argument, Declared] :
+         llvm::zip(Target.Arguments, Target.Types)) {
+      llvm::SaveAndRestore At(Here, Argument);
+      Inputs.push_back(receive(*Declared, Parts));
+    }
+  emitFunctionBody(Inputs);
   if (MustRebuild)
     return std::nullopt;
   return std::move(Storage);
 }
 
-void FunctionBuilder::declareLocals() {
-  mlir::ValueRange Inputs = Builder.getInsertionBlock()->getArguments();
-  bool TakesClass = Target.Class && Target.Function->Number == ClassMethod;
-  llvm::ArrayRef<const Type *> Declared = Target.Types;
-  for (const char *Kind : {"posonlyargs", "args", "kwonlyargs"})
-    for (const Node *Argument :
-         Target.Definition->child("args").children(Kind)) {
-      llvm::SaveAndRestore At(Here, Argument);
-      unsigned Index = addLocal(Argument->text("arg"), *Argument);
-      if (std::exchange(TakesClass, false)) {
-        setLocal(Index, import(*Target.Class));
-        continue;
-      }
-      Locals[Index].Declared = Declared.consume_front();
-      setLocal(Index, receive(*Locals[Index].Declared, Inputs));
-    }
+void FunctionBuilder::emitFunctionBody(llvm::ArrayRef<Value> Given) {
+  forEachNode(*Current->Definition, [&](const Node &Each) {
+    if (Each.ClassName == "TooDeep")
+      refuse(Each, "this is nested more than " + llvm::Twine(MaxDepth) +
+                       " levels deep; split it into several statements");
+  });
+  if (!hasFailed())
+    declareLocals(Given);
+  emitBody(Current->Definition->children("body"));
+  const Type &Result = *Current->Result;
+  if (isReachable() && !Result.is(Type::None) && !Result.is(Type::Optional) &&
+      !Result.is(Type::Any))
+    refuse("'" + Current->Function->Name + "' is declared to return " +
+           Result.Name +
+           ", but can reach its end; finish it with 'return' or 'raise'");
+  if (isReachable())
+    emitReturn(makeNone());
+}
 
-  for (const Node *Statement : Target.Definition->children("body"))
+void FunctionBuilder::declareLocals(llvm::ArrayRef<Value> Given) {
+  auto AddParameter = [&](const Node &Argument, const Value &V) {
+    setLocal(addLocal(Argument.text("arg"), Argument), V);
+  };
+  const Node &Signature = Current->Definition->child("args");
+  if (Current->Class && Current->Function->Number == ClassMethod)
+    AddParameter(Signature.child(Signature.optional("posonlyargs")
+                                     ? "posonlyargs"
+                                     : "args"),
+                 import(*Current->Class));
+  for (auto [Argument, Declared, V] :
+       llvm::zip(Current->Arguments, Current->Types, Given)) {
+    AddParameter(*Argument, V);
+    Locals.back().Declared = Declared;
+  }
+  if (const Node *Rest = Signature.optional("vararg"))
+    AddParameter(*Rest, Given.back());
+
+  for (const Node *Statement : Current->Definition->children("body"))
     forEachBinding(*Statement, [&](llvm::StringRef Name, const Node &Where) {
       if (!Names.contains(Name))
         addLocal(Name, Where);
     });
 
   // As for a type checker, an annotation holds throughout the function.
-  forEachNode(*Target.Definition, [&](const Node &Each) {
+  forEachNode(*Current->Definition, [&](const Node &Each) {
     if (!Each.is(Syntax::AnnAssign) || !Each.child("target").is(Syntax::Name))
       return;
     const Node &Annotation = Each.child("annotation");
-    const Object &Meaning = Target.Function->evaluate(Annotation);
+    const Object &Meaning = Current->Function->evaluate(Annotation);
     if (Meaning.Name == "typing.Final")
       return;
     Local &Variable = Locals[Names.lookup(Each.child("target").text("id"))];
@@ -140,7 +156,7 @@ Value FunctionBuilder::emitName(const Node &Expression) {
   llvm::StringRef Name = Expression.text("id");
   auto Found = Names.find(Name);
   if (Found == Names.end()) {
-    if (const Object *Global = Target.Function->lookUp(Name))
+    if (const Object *Global = Current->Function->lookUp(Name))
       return import(*Global);
     for (const Local &Other : Locals)
       if (Name.size() > 3 && Name.edit_distance(Other.Name) == 1)
@@ -151,7 +167,7 @@ Value FunctionBuilder::emitName(const Node &Expression) {
   const Value *Bound = Bindings[Found->second];
   if (!Bound)
     return refuse("'" + Name + "' is used before it is assigned" +
-                  (Target.Function->lookUp(Name)
+                  (Current->Function->lookUp(Name)
                        ? "; assigning it makes it a local, so use another name"
                        : ""));
   if (Bound->is(Type::Unusable))

@@ -59,11 +59,11 @@ Value FunctionBuilder::callIntMethod(const Value &Number, llvm::StringRef Name,
 
 Value FunctionBuilder::callBytesMethod(const Value &Bytes, llvm::StringRef Name,
                                        const Arguments &Given) {
-  if (Bytes.is(Type::String)) {
+  if (Bytes.isText()) {
     if (Name != "encode")
       return refuse("a string's only method here is encode()");
     bindExactly(Name, Given, 0);
-    return makeText(Type::Bytes, Bytes.getText());
+    return encodeText(Bytes);
   }
   if (Name == "join") {
     Values Parts;
@@ -88,13 +88,15 @@ Value FunctionBuilder::callBytesMethod(const Value &Bytes, llvm::StringRef Name,
 Value FunctionBuilder::callSequenceMethod(const Value &Sequence,
                                           llvm::StringRef Name,
                                           const Arguments &Given) {
+  if (Sequence.is(Type::Vector) && Name != "index" && Name != "count")
+    return callVectorMethod(Sequence, Name, Given);
   if (Name == "copy" && Sequence.Ty->isMutable()) {
     bindExactly(Name, Given, 0);
     return slice(Sequence, std::nullopt, std::nullopt);
   }
   if ((Name != "index" && Name != "count") || Sequence.is(Type::Iterator))
     return refuse("a sequence has a fixed length and no method '" + Name +
-                  "'; index it, and keep a count of the items in use");
+                  "'; declare it as a Vec[T, Literal[N]]");
   Value Wanted = bindExactly(Name, Given, 1)[0];
   if (Name == "index") {
     Value Position = findItem(Sequence, Wanted);
@@ -127,4 +129,38 @@ Value FunctionBuilder::callDictMethod(const Value &Dict, llvm::StringRef Name,
     Pairs.push_back(makeTuple(
         {Dict.getItem(0).getItem(Each), Dict.getItem(1).getItem(Each)}));
   return makeTuple(Pairs);
+}
+
+Value FunctionBuilder::callVectorMethod(const Value &Vector,
+                                        llvm::StringRef Name,
+                                        const Arguments &Given) {
+  auto Remove = [&](const Value &Start, const Value &Count) {
+    splice(Vector.IR, Start, Count, makeInt(0), Effect::Mutate, true);
+  };
+  if (Name == "append") {
+    insertItem(Vector, std::nullopt, bindExactly(Name, Given, 1)[0],
+               Effect::Mutate);
+  } else if (Name == "insert") {
+    Values Pair = bindExactly(Name, Given, 2);
+    insertItem(Vector, clampBound(toInt(Pair[0]), getLength(Vector)), Pair[1],
+               Effect::Mutate);
+  } else if (Name == "clear") {
+    bindExactly(Name, Given, 0);
+    Remove(makeInt(0), getLength(Vector));
+  } else if (Name == "remove") {
+    Remove(callSequenceMethod(Vector, "index", Given), makeInt(1));
+  } else if (Name == "pop") {
+    Value Position =
+        toInt(bind(Name, Given, {{"index", true, true, false}})[0].value_or(
+            makeInt(-1)));
+    if (Position.IsConstant && Position.getNumber()->isNegative())
+      Position = compute(Arithmetic::Add, getLength(Vector), Position);
+    Value Item = copy(getItem(Vector, Position));
+    Remove(Position, makeInt(1));
+    return Item;
+  } else {
+    refuse("a Vec has no method '" + Name +
+           "'; it has append, insert, pop, remove, clear, index and count");
+  }
+  return makeNone();
 }

@@ -12,12 +12,29 @@ using namespace sbf::frontend;
 constexpr uint64_t FirstOwnErrorCode = 6000;
 constexpr llvm::StringLiteral EntrySymbol = "entrypoint";
 
+/// The most that a transaction can pass in, and that can be returned.
+constexpr uint64_t MaxArgumentText = 10'240, MaxResultText = 1'020;
+
+size_t Callee::findParameter(llvm::StringRef Name) const {
+  return llvm::find_if(
+             Parameters,
+             [&](const Parameter &Each) { return Each.Name == Name; }) -
+         Parameters.begin();
+}
+
+std::optional<unsigned> Callee::findRemaining() const {
+  for (auto [Position, Declared] : llvm::enumerate(Types))
+    if (Declared->is(Type::Accounts))
+      return Position;
+  return std::nullopt;
+}
+
 static bool isEntrypoint(const Object *Function) {
   return Function->Data == "entrypoint";
 }
 
 ModuleBuilder::ModuleBuilder(mlir::MLIRContext &Context, const Program &Input)
-    : Context(Context), Types(Context, Errors), Input(Input),
+    : Context(Context), Input(Input), Types(Context, Errors),
       Module(mlir::ModuleOp::create(
           mlir::FileLineColLoc::get(&Context, Input.File, 1, 1))) {
   llvm::copy_if(
@@ -38,6 +55,10 @@ std::vector<const Object *> ModuleBuilder::chooseRoots() {
                    "'" + Input.EntryName +
                        "' is already a program's @entrypoint; build the file "
                        "without --entry");
+    if (isInstruction(*Input.Entry))
+      Errors.error(Locate(Input.Entry),
+                   "'" + Input.EntryName +
+                       "' is an instruction; build the file without --entry");
     return {Input.Entry};
   }
   std::vector<const Object *> Entrypoints;
@@ -45,7 +66,18 @@ std::vector<const Object *> ModuleBuilder::chooseRoots() {
   if (Entrypoints.size() > 1)
     Errors.error(Locate(Entrypoints[1]), "a program has only one @entrypoint",
                  Locate(Entrypoints[0]), "the other one is here");
-  return Entrypoints.empty() ? Input.Kernels : Entrypoints;
+  if (!Input.Contract)
+    return Entrypoints.empty() ? Input.Kernels : Entrypoints;
+  if (!Entrypoints.empty())
+    Errors.error(
+        Locate(Entrypoints[0]),
+        "a Program has an entry point of its own; remove one of the two");
+  llvm::ArrayRef<const Object *> Instructions =
+      Input.Contract->getAttribute("instructions")->getItems();
+  if (Instructions.empty())
+    Errors.error(Module->getLoc(), "the program has no instructions; write "
+                                   "@program.instruction above a function");
+  return Instructions;
 }
 
 mlir::OwningOpRef<mlir::ModuleOp> ModuleBuilder::build() {
@@ -53,14 +85,22 @@ mlir::OwningOpRef<mlir::ModuleOp> ModuleBuilder::build() {
   if (Errors.hasFailed())
     return nullptr;
   llvm::DenseMap<mlir::Operation *, StorageUse> Uses;
+  std::vector<const Callee *> Instructions;
   size_t Translated = 0;
   for (const Object *Root : Roots) {
     Errors.beginFunction();
-    getCallee(*Root, nullptr, Module->getLoc());
-    for (; Translated < Callees.size(); ++Translated)
-      if (Callee &Next = Callees[Translated]; Next.Op)
-        Uses[Next.Op] = buildFunctionBody(*this, Next);
+    Callee *Found = getCallee(*Root, nullptr, Module->getLoc());
+    if (Found && !Found->IsAlwaysExpanded)
+      declare(*Found);
+    if (Found && Found->isInstruction())
+      Instructions.push_back(Found);
+    for (; Translated < Defined.size(); ++Translated) {
+      const Callee &Next = *Defined[Translated];
+      Uses[Next.Op] = buildFunctionBody(*this, Next);
+    }
   }
+  if (!Errors.hasFailed() && !Instructions.empty())
+    declareProgram(*this, *Module, Instructions);
   if (!Errors.hasFailed())
     checkAliasing(*Module, Uses, Errors);
   if (Errors.hasFailed() ||
@@ -69,10 +109,21 @@ mlir::OwningOpRef<mlir::ModuleOp> ModuleBuilder::build() {
   return std::move(Module);
 }
 
-const Callee *ModuleBuilder::getCallee(const Object &Function,
-                                       const Object *Class,
-                                       mlir::Location Use) {
-  if (const Callee *Known = Declared.lookup({&Function, Class}))
+const Object *ModuleBuilder::findInLibrary(llvm::StringRef Path) const {
+  auto [File, Name] = Path.split('.');
+  const Object *Found = Input.Library->getAttribute(File);
+  return Found ? Found->getAttribute(Name) : nullptr;
+}
+
+/// Whether it is the platform that calls it.
+bool ModuleBuilder::isOutermost(const Object &Function) const {
+  return &Function == Input.Entry || isEntrypoint(&Function) ||
+         isInstruction(Function);
+}
+
+Callee *ModuleBuilder::getCallee(const Object &Function, const Object *Class,
+                                 mlir::Location Use) {
+  if (Callee *Known = Declared.lookup({&Function, Class}))
     return Known;
   Callee Target;
   Target.Function = &Function;
@@ -83,23 +134,46 @@ const Callee *ModuleBuilder::getCallee(const Object &Function,
                           "'; define it with 'def' in a file");
     return nullptr;
   }
+  Target.IsLibrary = llvm::StringRef(Function.getAttribute("__module__")->Data)
+                         .starts_with("sbf.");
+  Target.IsAlwaysExpanded =
+      Function.Data == "inline" || (Target.IsLibrary && Class);
   resolveSignature(Target);
+  if (Target.isInstruction() && !Errors.hasFunctionFailed())
+    classifyParameters(Target, Errors);
   if (isEntrypoint(&Function) && !Errors.hasFunctionFailed())
     checkEntrypoint(Target);
   if (Errors.hasFunctionFailed())
     return nullptr;
-  if (Function.Data != "intrinsic")
-    declare(Target);
   return Declared[{&Function, Class}] = &Callees.emplace_back(Target);
 }
 
 const Type *ModuleBuilder::resolveAnnotation(const Object &Annotation,
-                                             const Callee &Target,
-                                             mlir::Location Loc) {
+                                             Callee &Target, mlir::Location Loc,
+                                             uint64_t TextCapacity) {
+  // The library says more to a type checker than the language can.
+  if (Target.IsLibrary && Target.IsAlwaysExpanded &&
+      llvm::is_contained({Object::UnionType, Object::TupleType,
+                          Object::OtherType, Object::NamedTupleType},
+                         Annotation.Kind))
+    return Types.get(Type::Any);
   bool IsSelf = Target.Class && Annotation.Name == "typing.Self";
   const Type *Result = Types.resolve(IsSelf ? *Target.Class : Annotation, Loc);
-  if (!Result->Signature && !Result->is(Type::None) && !Result->is(Type::Never))
-    Errors.error(Loc, "a parameter or a result needs a range, and '" +
+  if (!isOutermost(*Target.Function)) {
+    Target.IsAlwaysExpanded |= !Result->isPassedPlainly();
+    return Result;
+  }
+  if (Result == Types.get(Type::Text))
+    return Types.getBounded(Type::Text, Types.getInteger(8, false),
+                            TextCapacity);
+  if (Target.isInstruction() && TextCapacity == MaxArgumentText)
+    return Result;
+  if (Result->IsAccount)
+    Errors.error(
+        Loc, "only the parameters of a @program.instruction can be accounts");
+  else if (!Result->Signature && !Result->is(Type::None) &&
+           !Result->is(Type::Never))
+    Errors.error(Loc, "what a client passes or gets needs a layout, and '" +
                           Result->Name +
                           "' has none; use a type such as u64 or i64");
   return Result;
@@ -113,7 +187,7 @@ void ModuleBuilder::resolveSignature(Callee &Target) {
     return Errors.error(Definition.Loc, Definition.getRefusal());
   const Node &Arguments = Definition.child("args");
   for (const char *Kind : {"vararg", "kwarg"})
-    if (const Node *Rest = Arguments.optional(Kind))
+    if (const Node *Rest = Arguments.optional(Kind); Rest && !Target.IsLibrary)
       return Errors.error(Rest->Loc, "a kernel has a fixed list of parameters; "
                                      "name each one, or take an Array");
 
@@ -132,14 +206,16 @@ void ModuleBuilder::resolveSignature(Callee &Target) {
         return Errors.error(Loc, "the parameter '" + Field.Name +
                                      "' needs a type, as in '" + Field.Name +
                                      ": u64'");
-      const Type *Declared = resolveAnnotation(*Annotation, Target, Loc);
-      if (!Declared->Signature)
+      const Type *Declared =
+          resolveAnnotation(*Annotation, Target, Loc, MaxArgumentText);
+      if (Declared->is(Type::None) || Declared->is(Type::Never))
         return Errors.error(Loc, "a parameter cannot be " + Declared->Name);
       const Object *Default =
           Field.getItems().empty() ? nullptr : Field.getItems().front();
       Target.Parameters.push_back({Field.Name, Default != nullptr,
                                    Kind != "kwonlyargs",
                                    Kind != "posonlyargs"});
+      Target.Arguments.push_back(Argument);
       Target.Types.push_back(Declared);
       Target.Defaults.push_back(Default);
     }
@@ -153,7 +229,8 @@ void ModuleBuilder::resolveSignature(Callee &Target) {
                         "'" + Function.Name +
                             "' needs a result type, such as '-> u64' or "
                             "'-> None'");
-  Target.Result = resolveAnnotation(*Function.getType(), Target, Written->Loc);
+  Target.Result = resolveAnnotation(*Function.getType(), Target, Written->Loc,
+                                    MaxResultText);
 }
 
 void ModuleBuilder::checkEntrypoint(const Callee &Target) {
@@ -169,7 +246,10 @@ void ModuleBuilder::checkEntrypoint(const Callee &Target) {
                  "an @entrypoint returns None, or its exit code as a u64");
 }
 
-void ModuleBuilder::declare(Callee &Target) {
+kernel::FuncOp ModuleBuilder::declare(Callee &Target) {
+  if (Target.Op)
+    return Target.Op;
+  Defined.push_back(&Target);
   const Object &Function = *Target.Function;
   std::string Symbol = Function.Name;
   if (isEntrypoint(&Function))
@@ -177,13 +257,29 @@ void ModuleBuilder::declare(Callee &Target) {
   else if (&Function == Input.Entry)
     Symbol = Input.EntryName;
   else if (!Symbols.insert(Symbol).second)
-    Symbol += "." + std::to_string(Callees.size());
+    Symbol += "." + std::to_string(Defined.size());
 
   llvm::SmallVector<mlir::Type> Inputs, Results;
   llvm::SmallVector<llvm::StringRef> Names;
-  for (auto [Each, Declared] : llvm::zip(Target.Parameters, Target.Types)) {
-    Inputs.push_back(Declared->Signature);
-    Names.push_back(Each.Name);
+  auto Add = [&](unsigned Position, mlir::Type Input) {
+    Inputs.push_back(Input);
+    Names.push_back(Target.Parameters[Position].Name);
+  };
+  if (Target.isInstruction()) {
+    mlir::Type Address = Types.get(Type::Address)->Signature;
+    for (const AccountParameter &Account : Target.Accounts)
+      Add(Account.Position, Address);
+    if (std::optional<unsigned> Position = Target.findRemaining()) {
+      Add(*Position, Address);
+      Add(*Position, Types.getInteger(64, false)->Signature);
+    }
+    for (unsigned Position : Target.Data)
+      Add(Position, Target.Types[Position]->Signature);
+    if (Target.RawData)
+      Add(*Target.RawData, Types.get(Type::Bytes)->Signature);
+  } else {
+    for (auto [Position, Declared] : llvm::enumerate(Target.Types))
+      Add(Position, Declared->Signature);
   }
   if (Target.Result->Signature)
     Results.push_back(Target.Result->Signature);
@@ -192,10 +288,18 @@ void ModuleBuilder::declare(Callee &Target) {
       kernel::FuncOp::create(Builder, Target.Definition->Start, Symbol,
                              Builder.getFunctionType(Inputs, Results), Names);
   Target.Op.setEntry(isEntrypoint(&Function));
+  return Target.Op;
 }
 
-kernel::ErrorAttr ModuleBuilder::getError(const Object &Class,
+kernel::ErrorAttr ModuleBuilder::getError(const Object &Raised,
                                           mlir::Location Use) {
+  const Object *Replacement = &Raised;
+  if (Input.Contract)
+    for (const Object *Pair :
+         Input.Contract->getAttribute("replaced_errors")->getItems())
+      if (Pair->getItems()[0] == &Raised)
+        Replacement = Pair->getItems()[1];
+  const Object &Class = *Replacement;
   if (Class.Number != 0) {
     if (auto Builtin = kernel::symbolizeBuiltinError(Class.Name))
       return kernel::ErrorAttr::get(&Context, *Builtin);

@@ -5,6 +5,7 @@
 
 #include "Aliasing.h"
 #include "Frontend/Frontend.h"
+#include "Instructions.h"
 #include "Value.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -21,17 +22,30 @@ struct Parameter {
 
 /// A Python function with its types resolved.
 struct Callee {
+  bool isInstruction() const { return frontend::isInstruction(*Function); }
+  /// The number of parameters if there is none of this name.
+  size_t findParameter(llvm::StringRef Name) const;
+  std::optional<unsigned> findRemaining() const;
+
   const Object *Function = nullptr;
   /// The class through which a method was found.
   const Object *Class = nullptr;
   const Node *Definition = nullptr;
-  /// These three are parallel. A class method's `cls` is not among them.
+  /// These four are parallel. A class method's `cls` is not among them.
   llvm::SmallVector<Parameter> Parameters;
+  llvm::SmallVector<const Node *> Arguments;
   llvm::SmallVector<const Type *> Types;
   llvm::SmallVector<const Object *> Defaults;
   const Type *Result = nullptr;
-  /// Null for a syscall.
+  /// Null until it is first called without being expanded.
   kernel::FuncOp Op;
+  bool IsLibrary = false;
+  bool IsAlwaysExpanded = false;
+
+  // The positions of an instruction's parameters, by what they are.
+  llvm::SmallVector<AccountParameter, 0> Accounts;
+  llvm::SmallVector<unsigned> Data;
+  std::optional<unsigned> RawData;
 };
 
 /// The `Number` of a function object.
@@ -42,14 +56,18 @@ public:
   ModuleBuilder(mlir::MLIRContext &Context, const Program &Input);
   mlir::OwningOpRef<mlir::ModuleOp> build();
 
-  /// Declares a function, whose body is then translated in its turn. Gives null
-  /// after an error.
-  const Callee *getCallee(const Object &Function, const Object *Class,
-                          mlir::Location Use);
+  /// Gives null after an error.
+  Callee *getCallee(const Object &Function, const Object *Class,
+                    mlir::Location Use);
+  /// Declares a function, whose body is then translated in its turn.
+  kernel::FuncOp declare(Callee &Target);
+  /// `Path` is a module's name, a dot and a name in it.
+  const Object *findInLibrary(llvm::StringRef Path) const;
   /// The name and code of an exception class. Null after an error.
   kernel::ErrorAttr getError(const Object &Class, mlir::Location Use);
 
   mlir::MLIRContext &Context;
+  const Program &Input;
   Reporter Errors;
   TypeTable Types;
   ValueArena Arena;
@@ -63,17 +81,16 @@ public:
 private:
   std::vector<const Object *> chooseRoots();
   void resolveSignature(Callee &Target);
-  const Type *resolveAnnotation(const Object &Annotation, const Callee &Target,
-                                mlir::Location Loc);
+  const Type *resolveAnnotation(const Object &Annotation, Callee &Target,
+                                mlir::Location Loc, uint64_t TextCapacity);
   void checkEntrypoint(const Callee &Target);
-  void declare(Callee &Target);
+  bool isOutermost(const Object &Function) const;
 
-  const Program &Input;
   mlir::OwningOpRef<mlir::ModuleOp> Module;
-  /// In order of first use.
   std::deque<Callee> Callees;
-  llvm::DenseMap<std::pair<const Object *, const Object *>, const Callee *>
-      Declared;
+  /// Those that have a function, in order of first use.
+  std::vector<const Callee *> Defined;
+  llvm::DenseMap<std::pair<const Object *, const Object *>, Callee *> Declared;
   llvm::StringSet<> Symbols;
   std::vector<const Object *> OwnErrors;
 };

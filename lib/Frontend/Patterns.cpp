@@ -73,6 +73,11 @@ Value FunctionBuilder::emitPattern(const Node &Pattern, const Value &Matched,
   llvm::SaveAndRestore At(Here, &Pattern);
   Value Subject = Matched;
   Subject.Origin = &Pattern;
+  if (Subject.is(Type::Optional) &&
+      (Pattern.is(Syntax::MatchSequence) || Pattern.is(Syntax::MatchClass))) {
+    refuse("this may be None; test that before the match");
+    return makeBool(true);
+  }
   llvm::ArrayRef<const Node *> Parts = Pattern.children("patterns");
   Value Result = makeBool(true);
   switch (Pattern.Kind) {

@@ -14,6 +14,43 @@ bool Place::mayOverlap(const Place &Other) const {
          });
 }
 
+bool Place::follows(const Place &Other) const {
+  auto [Mine, Theirs] = std::mismatch(Path.begin(), Path.end(),
+                                      Other.Path.begin(), Other.Path.end());
+  return Root == Other.Root && Mine != Path.end() &&
+         Theirs != Other.Path.end() && *Mine > *Theirs;
+}
+
+mlir::Type Place::getType(size_t Depth) const {
+  auto Ref = llvm::dyn_cast<kernel::RefType>(Root.getType());
+  mlir::Type Ty = Ref ? Ref.getPointee() : Root.getType();
+  for (int64_t Step : llvm::ArrayRef(Path).take_front(Depth))
+    if (auto Array = llvm::dyn_cast<kernel::ArrayType>(Ty))
+      Ty = Array.getElementType();
+    else if (auto Vector = llvm::dyn_cast<kernel::VectorType>(Ty))
+      Ty = Vector.getElementType();
+    else
+      Ty = kernel::getFields(Ty)[Step];
+  return Ty;
+}
+
+Place Place::forgetIndices() const {
+  Place Result = *this;
+  for (auto [Depth, Step] : llvm::enumerate(Result.Path))
+    if (kernel::getFields(getType(Depth)).empty())
+      Step = Any;
+  return Result;
+}
+
+/// The header is an account's first field; see sbf/accounts.py.
+bool Place::isHeaderField(llvm::StringRef Name) const {
+  auto Header = Path.size() == 2
+                    ? llvm::dyn_cast<kernel::StructType>(getType(1))
+                    : nullptr;
+  return Header && Header.getName() == "_Header" &&
+         Header.getFieldNames()[Path[1]] == Name;
+}
+
 Place Place::descend(llvm::ArrayRef<int64_t> Steps) const {
   Place Result = *this;
   llvm::append_range(Result.Path, Steps);
@@ -108,7 +145,7 @@ void PlaceAnalysis::visit(mlir::Operation *Op, ResultLookup GetResult) {
         Derive(Element, Element.getBase(),
                IsKnown ? int64_t(Index.getValue().getZExtValue()) : Place::Any);
       })
-      .Case<kernel::BytesViewOp, kernel::BytesSliceOp>(
+      .Case<kernel::BytesViewOp, kernel::BytesSliceOp, kernel::ContentsOp>(
           [&](auto View) { Derive(View, Op->getOperand(0)); })
       .Case([&](mlir::arith::SelectOp Select) {
         Derive(Select, Select.getTrueValue());

@@ -20,6 +20,13 @@ struct Place {
   bool mayContain(const Place &Other) const {
     return Path.size() <= Other.Path.size() && mayOverlap(Other);
   }
+  /// Whether it lies after `Other`, which is a field, in the same storage.
+  bool follows(const Place &Other) const;
+  /// The type at the end of the path, or after its first `Depth` steps.
+  mlir::Type getType(size_t Depth = SIZE_MAX) const;
+  Place forgetIndices() const;
+  /// Whether it is this field of an account's header.
+  bool isHeaderField(llvm::StringRef Name) const;
   Place descend(llvm::ArrayRef<int64_t> Steps) const;
   /// The position of the parameter that is its root.
   std::optional<unsigned> getParameter() const;

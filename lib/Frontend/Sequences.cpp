@@ -1,5 +1,6 @@
 //===- Sequences.cpp - Tuples, lists, arrays, bytes and ranges ------------===//
 
+#include "Dialect/SBF/IR/SBFOps.h"
 #include "ValueBuilder.h"
 
 using namespace sbf;
@@ -13,7 +14,8 @@ static bool holdsMutable(const Value &V) {
 
 bool ValueBuilder::isSequence(const Value &V) {
   return V.is(Type::Tuple) || V.is(Type::List) || V.is(Type::Array) ||
-         V.is(Type::Bytes) || V.isLazy();
+         V.is(Type::Bytes) || V.is(Type::Vector) || V.is(Type::Accounts) ||
+         V.isLazy();
 }
 
 Value ValueBuilder::getLength(const Value &Sequence) {
@@ -31,6 +33,10 @@ Value ValueBuilder::getLength(const Value &Sequence) {
     return compute(Arithmetic::Max,
                    compute(Arithmetic::CeilDiv, Span, Bounds[2]), makeInt(0));
   }
+  case Type::Vector:
+    return getStoredLength(Sequence.IR);
+  case Type::Accounts:
+    return Sequence.Items[1];
   case Type::Window:
     return Sequence.Items[2];
   case Type::Dict:
@@ -44,10 +50,10 @@ Value ValueBuilder::getLength(const Value &Sequence) {
   }
   default:
     refuse(Sequence, "expected a sequence, but this is " + describe(Sequence) +
-                         (Sequence.is(Type::Int)      ? "; write range(...)"
-                          : Sequence.is(Type::String) ? "; write b\"...\""
-                          : Sequence.is(Type::Set)    ? "; use a tuple"
-                                                      : ""));
+                         (Sequence.is(Type::Int)   ? "; write range(...)"
+                          : Sequence.isText()      ? "; use its encode()"
+                          : Sequence.is(Type::Set) ? "; use a tuple"
+                                                   : ""));
     return makeInt(0);
   }
 }
@@ -71,6 +77,11 @@ Value ValueBuilder::getItem(const Value &Sequence, const Value &Index) {
                    compute(Arithmetic::Add, Sequence.Items[1], Position));
   case Type::Dict:
     return getItem(Sequence.getItem(0), Position);
+  case Type::Accounts:
+    return getAccount(Sequence, Position);
+  case Type::Vector:
+    return load(create<kernel::ElementOp>(Sequence.IR, toIR(Position)),
+                *Sequence.Ty->getElement(0), Sequence.Holder);
   case Type::Array:
   case Type::List:
   case Type::Tuple:
@@ -110,14 +121,18 @@ Value ValueBuilder::getIteratorItem(const Value &Iterator,
   return makeTuple(Items);
 }
 
+void ValueBuilder::requireIndex(const Value &Position, const Value &Length) {
+  require(compareInts(Predicate::ge, Position, makeInt(0)),
+          BuiltinError::IndexError);
+  require(compareInts(Predicate::lt, Position, Length),
+          BuiltinError::IndexError);
+}
+
 Value ValueBuilder::selectItem(const Value &Sequence, const Value &Position) {
   uint64_t Count = Sequence.countItems();
   if (Count == 0 || (Position.IsConstant && Sequence.is(Type::Tuple)))
     return refuse("this index is out of range for " + describe(Sequence));
-  require(compareInts(Predicate::ge, Position, makeInt(0)),
-          BuiltinError::IndexError);
-  require(compareInts(Predicate::lt, Position, makeInt(Count)),
-          BuiltinError::IndexError);
+  requireIndex(Position, makeInt(Count));
   uint64_t Distinct = Sequence.Items.size();
   Value Wanted = Sequence.Repeat == 1 || Distinct == 1
                      ? Position
@@ -152,6 +167,28 @@ Values ValueBuilder::getItems(const Value &Sequence) {
   return Items;
 }
 
+Value ValueBuilder::getAccount(const Value &Accounts, const Value &Position) {
+  requireIndex(Position, getLength(Accounts));
+  Value Offset = compute(Arithmetic::Mul, Position, makeInt(AddressSize));
+  mlir::Value Slot =
+      create<kernel::OffsetOp>(Accounts.Items[0].IR, toIR(Offset));
+  const Type &Ty = *Accounts.Ty->getElement(0);
+  Value Account{
+      &Ty, create<kernel::RefAtOp>(
+               getIRType(Ty), create<sbf::LoadOp>(Slot.getType(), Slot, 0))};
+  Account.Holder = Sharing::Shared;
+  Storage.ReadOnly[Account.IR] = "cast it with load_mut";
+  return Account;
+}
+
+Value ValueBuilder::clampBound(const Value &Bound, const Value &Length) {
+  Value IsNegative = compareInts(Predicate::lt, Bound, makeInt(0));
+  Value Offset =
+      compute(Arithmetic::Add, Bound, choose(IsNegative, Length, makeInt(0)));
+  return compute(Arithmetic::Min, compute(Arithmetic::Max, Offset, makeInt(0)),
+                 Length);
+}
+
 Value ValueBuilder::slice(const Value &Sequence, std::optional<Value> Start,
                           std::optional<Value> Stop) {
   if (!isSequence(Sequence) || Sequence.isLazy())
@@ -167,16 +204,16 @@ Value ValueBuilder::slice(const Value &Sequence, std::optional<Value> Start,
   if (!IsFixed && Sequence.is(Type::Bytes))
     return CreateSlice(std::nullopt);
 
-  auto Clamp = [&](const Value &Bound) {
-    Value IsNegative = compareInts(Predicate::lt, Bound, makeInt(0));
-    Value Offset =
-        compute(Arithmetic::Add, Bound, choose(IsNegative, Length, makeInt(0)));
-    return compute(Arithmetic::Min,
-                   compute(Arithmetic::Max, Offset, makeInt(0)), Length);
-  };
-  Value Begin = Clamp(From);
+  Value Begin = clampBound(From, Length);
   Value Span = compute(Arithmetic::Max,
-                       compute(Arithmetic::Sub, Clamp(To), Begin), makeInt(0));
+                       compute(Arithmetic::Sub, clampBound(To, Length), Begin),
+                       makeInt(0));
+  if (Sequence.is(Type::Accounts)) {
+    Value Offset = compute(Arithmetic::Mul, Begin, makeInt(AddressSize));
+    mlir::Value Table =
+        create<kernel::OffsetOp>(Sequence.Items[0].IR, toIR(Offset));
+    return makeItems(Sequence.Ty, {wrap(Type::Address, Table), Span});
+  }
   if (!IsFixed) {
     // A reference of its own, by which the aliasing rules know the slice.
     Value Whole = Sequence;
@@ -209,11 +246,13 @@ Value ValueBuilder::slice(const Value &Sequence, std::optional<Value> Start,
 
 std::optional<Value> ValueBuilder::viewByteArray(const Value &V) {
   const Value &Array = V.is(Type::Window) ? V.Items[0] : V;
-  if (!Array.is(Type::Array) ||
+  if ((!Array.is(Type::Array) && !Array.is(Type::Vector)) ||
       Array.Ty->getElement(0) != Types.getInteger(8, false))
     return std::nullopt;
-  Value View =
-      wrapBytes(create<kernel::BytesViewOp>(toIR(Array)), Array.Ty->Length);
+  Value View = Array.is(Type::Vector)
+                   ? wrap(Type::Bytes, create<kernel::ContentsOp>(Array.IR))
+                   : wrapBytes(create<kernel::BytesViewOp>(toIR(Array)),
+                               Array.Ty->Length);
   if (!V.is(Type::Window))
     return View;
   return slice(View, V.Items[1],
@@ -260,15 +299,14 @@ Value ValueBuilder::joinBytes(llvm::ArrayRef<Value> Parts) {
   }
   llvm::SmallVector<mlir::Value> Views;
   for (const Value &Part : Checked)
-    Views.push_back(toIR(Part));
+    if (Part.Ty->Length != 0U || Views.empty())
+      Views.push_back(toIR(Part));
   return wrapBytes(create<kernel::BytesConcatOp>(Views), Length);
 }
 
 Value ValueBuilder::concatenate(const Value &Left, const Value &Right) {
   if (Left.is(Type::Bytes) || Right.is(Type::Bytes))
     return joinBytes({Left, Right});
-  if (Left.is(Type::String) && Right.is(Type::String))
-    return makeText(Type::String, Left.getText() + Right.getText());
   auto IsList = [](const Value &V) {
     return V.is(Type::List) || V.is(Type::Array);
   };

@@ -19,10 +19,6 @@ static bool areIdentical(const Value &A, const Value &B) {
          A.Repeat == B.Repeat && A.IsConstant == B.IsConstant;
 }
 
-static bool isText(const Value &V) {
-  return V.is(Type::String) || V.is(Type::Text);
-}
-
 static bool isLongConstantList(const Value &V) {
   return V.is(Type::List) && V.IsConstant && V.Items.size() > MaxJoinedItems;
 }
@@ -32,11 +28,14 @@ std::optional<Value> ValueBuilder::join(const Value &A, const Value &B) {
   std::optional<Value> Result;
   if (areIdentical(A, B))
     Result = A;
+  else if (A.is(Type::None) || B.is(Type::None) || A.is(Type::Optional) ||
+           B.is(Type::Optional))
+    Result = joinOptional(A, B);
   else if (A.is(Type::Bytes) && B.is(Type::Bytes))
     Result = Hole(A.Ty == B.Ty                   ? A.Ty
                   : A.Ty->Length == B.Ty->Length ? Types.getBytes(A.Ty->Length)
                                                  : Types.get(Type::Bytes));
-  else if (isText(A) && isText(B))
+  else if (A.isText() && B.isText())
     Result = Hole(Types.get(Type::Text));
   else if (A.Ty == B.Ty && A.Ty->Storage && !A.is(Type::Tuple))
     Result = Hole(A.Ty);
@@ -61,7 +60,8 @@ std::optional<Value> ValueBuilder::join(const Value &A, const Value &B) {
 
 std::optional<Value> ValueBuilder::joinItems(const Value &A, const Value &B) {
   if (A.Ty->Kind != B.Ty->Kind || A.countItems() != B.countItems() ||
-      !(A.is(Type::Tuple) || A.is(Type::List) || A.is(Type::Range)))
+      !(A.is(Type::Tuple) || A.is(Type::List) || A.is(Type::Range) ||
+        A.is(Type::Accounts)))
     return std::nullopt;
   uint64_t Repeat = A.Repeat == B.Repeat ? A.Repeat : 1;
   if (A.countItems() / Repeat > MaxUnrolled)
@@ -80,9 +80,10 @@ Value ValueBuilder::generalise(const Value &V) {
   Value Result = V;
   if (V.is(Type::Bytes))
     Result = Value{V.Ty == Types.getPubkey() ? V.Ty : Types.get(Type::Bytes)};
-  else if (isText(V))
+  else if (V.isText())
     Result = Value{Types.get(Type::Text)};
-  else if (V.is(Type::Int) || (V.Ty->Storage && !V.is(Type::Tuple)))
+  else if (V.is(Type::Int) || V.is(Type::Address) ||
+           (V.Ty->Storage && !V.is(Type::Tuple)))
     Result = Value{V.Ty};
   else if (isLongConstantList(V) && inferTable(V))
     Result = Value{inferTable(V)};
@@ -100,6 +101,9 @@ Value ValueBuilder::getShape(const Type &Declared) {
   Value Shape{Types.getValueType(Declared)};
   if (Declared.is(Type::None))
     return makeNone();
+  if (Declared.is(Type::Optional))
+    Shape = makeOptional(Value{Types.get(Type::Bool)},
+                         getShape(*Declared.getElement(0)));
   if (Declared.is(Type::Tuple)) {
     Values Items;
     for (const Type *Element : Declared.Elements)
@@ -121,7 +125,11 @@ void ValueBuilder::flatten(const Value &V, const Value &Shape,
                            llvm::SmallVectorImpl<mlir::Value> &Parts) {
   if (Shape.IsConstant || Shape.IR)
     return;
-  if (!Shape.isHole())
+  if (Shape.is(Type::Optional)) {
+    flatten(isPresent(V), Shape.Items[0], Parts);
+    flatten(V.is(Type::None) ? makeStandIn(Shape.Items[1]) : getPayload(V),
+            Shape.Items[1], Parts);
+  } else if (!Shape.isHole())
     for (auto [Position, Item] : llvm::enumerate(Shape.Items))
       flatten(V.getItem(Position), Item, Parts);
   else if (V.is(Type::List))

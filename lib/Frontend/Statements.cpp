@@ -46,7 +46,7 @@ void FunctionBuilder::emitStatement(const Node &Statement) {
     return emitMatch(Statement);
   case Syntax::Return: {
     const Node *Result = Statement.optional("value");
-    return emitReturn(Result ? emit(*Result, Target.Result) : makeNone());
+    return emitReturn(Result ? emit(*Result, Current->Result) : makeNone());
   }
   case Syntax::Assert:
     return emitAssert(Statement);
@@ -105,22 +105,33 @@ void FunctionBuilder::emitFor(const Node &For) {
     Changing.append(getAssignedLocals(*Statement));
   Value Iterable = emitIterable(For.child("iter"));
   Loop Jumps;
-  iterate(Iterable, Changing, [&](const Value &Item) {
+  auto Round = [&](const Value &Item) {
     assign(Variable, Item);
     emitLoopBody(For, Jumps);
-  });
+  };
+  // Items of different types need a copy of the body each.
+  auto Differs = [&](const Value &Item) {
+    return !join(Iterable.Items[0], Item);
+  };
+  if (Iterable.is(Type::Tuple) &&
+      (Current->IsLibrary || llvm::any_of(Iterable.Items, Differs)))
+    consume({nullptr, Iterable}, {}, Round, /*Unroll=*/true);
+  else
+    iterate(Iterable, Changing, Round);
   emitBody(For.children("orelse"));
   leave(Jumps.Break);
   enter(Jumps.Break);
 }
 
 void FunctionBuilder::emitReturn(Value Result) {
+  std::string Subject = "the result of '" + Current->Function->Name + "'";
+  if (Returns)
+    return leave(*Returns, check(Result, *Current->Result, Subject));
   // A local list dies with the function, so nothing else holds it any more.
   if (Result.is(Type::List) && Result.Holder == Sharing::Shared)
     Result.Holder = Sharing::Fresh;
   llvm::SmallVector<mlir::Value> Parts;
-  Value Checked = check(Result, *Target.Result,
-                        "the result of '" + Target.Function->Name + "'");
+  Value Checked = check(Result, *Target.Result, Subject);
   pass(Checked, *Target.Result, Parts);
   create<kernel::ReturnOp>(Parts);
   Builder.clearInsertionPoint();
@@ -128,7 +139,7 @@ void FunctionBuilder::emitReturn(Value Result) {
 
 void FunctionBuilder::emitFailure(kernel::ErrorAttr Error) {
   if (Error)
-    create<kernel::FailOp>(Error);
+    LastFailure = create<kernel::FailOp>(Error);
   Builder.clearInsertionPoint();
 }
 

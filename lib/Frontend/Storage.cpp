@@ -38,6 +38,18 @@ Value ValueBuilder::refuseMismatch(const Value &V, const Type &Declared,
 
 Value ValueBuilder::check(const Value &V, const Type &Declared,
                           const llvm::Twine &Subject) {
+  if (Declared.is(Type::Any))
+    return V;
+  if (Declared.is(Type::Optional)) {
+    const Type &Payload = *Declared.getElement(0);
+    if (V.is(Type::Optional) && V.Items[1].Ty == &Payload)
+      return V;
+    return mapPresent(V, [&](const Value &Present) {
+      return check(Present, Payload, Subject);
+    });
+  }
+  if (V.is(Type::Optional))
+    return check(unwrap(V), Declared, Subject);
   Value Result = V;
   if (Declared.is(Type::Int) && V.Ty->isInteger()) {
     Result = toInt(V);
@@ -65,7 +77,17 @@ Value ValueBuilder::check(const Value &V, const Type &Declared,
   } else if (Declared.is(Type::Array) && V.is(Type::List) &&
              V.countItems() == Declared.Length) {
     Result = checkList(V, Declared, Subject);
-  } else if (V.Ty != &Declared) {
+  } else if (Declared.is(Type::Vector) && V.Ty != &Declared &&
+             (V.is(Type::List) ||
+              (V.is(Type::Vector) && V.Holder == Sharing::Fresh))) {
+    Result = checkList(V, Declared, Subject);
+  } else if (Declared.is(Type::Text) && V.isText()) {
+    if (Declared.Capacity)
+      require(compareInts(Predicate::le, getLength(encodeText(V)),
+                          makeInt(*Declared.Capacity)),
+              BuiltinError::CapacityError);
+  } else if (V.Ty != &Declared &&
+             !(Declared.IsAccount && V.Ty->derivesFrom(*Declared.Class))) {
     return refuseMismatch(V, Declared, Subject);
   }
   Result.Origin = V.Origin;
@@ -74,7 +96,8 @@ Value ValueBuilder::check(const Value &V, const Type &Declared,
 
 Value ValueBuilder::checkList(const Value &List, const Type &Declared,
                               const llvm::Twine &Subject) {
-  if (List.Holder != Sharing::Fresh && List.IsConstant) {
+  if (List.Holder != Sharing::Fresh && List.IsConstant &&
+      Declared.is(Type::Array)) {
     Value Table{&Declared, createTable(List, Declared)};
     Table.Holder = List.Holder;
     return Table;
@@ -120,14 +143,17 @@ mlir::Value ValueBuilder::allocate(const Type &Ty) {
 Value ValueBuilder::construct(
     const Type &Ty, llvm::function_ref<void(mlir::Value)> Initialise) {
   mlir::Value Ref = allocate(Ty);
-  size_t Before = Storage.Effects.size();
+  if (!Ty.getFixedSize())
+    Storage.Effects.push_back(
+        {Effect::Initialise, create<kernel::ClearOp>(Ref), Ref});
   Initialise(Ref);
-  if (Storage.Effects.size() > Before)
-    Storage.Effects.push_back({Effect::Create, Storage.Effects.back().Op, Ref});
+  mark(Effect::Create, Ref);
   return {&Ty, Ref};
 }
 
 Value ValueBuilder::load(mlir::Value Ref, const Type &Ty, Sharing Holder) {
+  if (Ty.Capacity && !Ty.is(Type::Vector))
+    return loadVector(Ref, Ty, Holder);
   switch (Ty.Kind) {
   case Type::Bool:
     return {&Ty, create<kernel::LoadOp>(Ref)};
@@ -159,6 +185,8 @@ Value ValueBuilder::load(mlir::Value Ref, const Type &Ty, Sharing Holder) {
 
 void ValueBuilder::store(mlir::Value Ref, const Type &Ty, const Value &V,
                          Effect::Category Kind, const llvm::Twine &Subject) {
+  if (V.is(Type::Optional) && !Ty.is(Type::Optional))
+    return store(Ref, Ty, unwrap(V), Kind, Subject);
   if (Ty.isMutable() && V.Ty->isMutable() && V.Holder != Sharing::Fresh) {
     refuse(V, "Python would share this " +
                   (V.is(Type::Struct) ? V.Ty->Name : "list") +
@@ -166,8 +194,10 @@ void ValueBuilder::store(mlir::Value Ref, const Type &Ty, const Value &V,
                   "own; write copy(...) around it");
     return;
   }
-  size_t Before = Storage.Effects.size();
-  if (V.is(Type::List) && Ty.is(Type::Array) && V.countItems() == Ty.Length) {
+  if (Ty.Capacity) {
+    storeVector(Ref, Ty, V, Kind, Subject);
+  } else if (V.is(Type::List) && Ty.is(Type::Array) &&
+             V.countItems() == Ty.Length) {
     storeItems(Ref, Ty, V, Kind, Subject);
   } else {
     Value Checked =
@@ -177,7 +207,11 @@ void ValueBuilder::store(mlir::Value Ref, const Type &Ty, const Value &V,
     if (Ty.is(Type::Tuple))
       return storeItems(Ref, Ty, Checked, Kind, Subject);
     mlir::Operation *Write;
-    if (Ty.isMutable())
+    if (Ty.isMutable() && !Ty.getFixedSize()) {
+      Write = create<kernel::AssignOp>(findRoot(Ref), Ref, toIR(Checked));
+      if (Kind == Effect::Mutate)
+        Kind = Effect::Resize;
+    } else if (Ty.isMutable())
       Write = Storage.Moves.emplace_back(
           create<kernel::CopyOp>(Ref, toIR(Checked)));
     else if (Ty.is(Type::Bytes))
@@ -189,10 +223,8 @@ void ValueBuilder::store(mlir::Value Ref, const Type &Ty, const Value &V,
       Write = create<kernel::StoreOp>(Ref, toScalar(Checked, Ty));
     Storage.Effects.push_back({Kind, Write, Ref});
   }
-  if (Kind == Effect::Mutate && Ty.isMutable() &&
-      Storage.Effects.size() > Before)
-    Storage.Effects.push_back(
-        {Effect::Replace, Storage.Effects.back().Op, Ref});
+  if (Kind != Effect::Initialise && Ty.isMutable())
+    mark(Effect::Replace, Ref);
 }
 
 void ValueBuilder::storeItems(mlir::Value Ref, const Type &Ty, const Value &V,
@@ -202,7 +234,7 @@ void ValueBuilder::storeItems(mlir::Value Ref, const Type &Ty, const Value &V,
     return Part.Ty->isMutable() && Part.Holder != Sharing::Fresh;
   };
   std::string Item = ("an item of " + Subject).str();
-  if (V.Items.size() == 1 && V.Repeat > 1) {
+  if (V.Items.size() == 1 && V.Repeat > 1 && Ty.is(Type::Array)) {
     const Type &Element = *Ty.getElement(0);
     mlir::Value Each;
     if (kernel::isScalar(Element.Storage) && !Element.is(Type::Address)) {
@@ -228,7 +260,7 @@ void ValueBuilder::storeItems(mlir::Value Ref, const Type &Ty, const Value &V,
   }
   for (uint64_t Position = 0; Position < V.countItems(); ++Position) {
     mlir::Value Part;
-    if (Ty.is(Type::Array))
+    if (!Ty.is(Type::Tuple))
       Part = create<kernel::ElementOp>(Ref, toIR(makeInt(Position)));
     else
       Part = create<kernel::FieldOp>(Ref, Position);
@@ -237,7 +269,11 @@ void ValueBuilder::storeItems(mlir::Value Ref, const Type &Ty, const Value &V,
 }
 
 Value ValueBuilder::copy(const Value &V) {
-  if (V.is(Type::Array) || V.is(Type::Struct)) {
+  if (V.Ty->IsAccount)
+    return refuse(V, "an account cannot be copied; copy its fields");
+  if (V.is(Type::Optional))
+    return mapPresent(V, [&](const Value &Present) { return copy(Present); });
+  if (V.Ty->isMutable() && !V.is(Type::List)) {
     mlir::Value Source = toIR(V);
     return construct(*V.Ty, [&](mlir::Value Ref) {
       Storage.Effects.push_back(
@@ -254,6 +290,28 @@ Value ValueBuilder::copy(const Value &V) {
   return Result;
 }
 
+Value ValueBuilder::detach(const Value &V) {
+  if (V.is(Type::Optional))
+    return mapPresent(V, [&](const Value &Present) { return detach(Present); });
+  if (V.is(Type::Tuple)) {
+    Values Items;
+    for (const Value &Item : V.Items)
+      Items.push_back(detach(Item));
+    return makeItems(V.Ty, Items);
+  }
+  if (!V.is(Type::Bytes) && !V.is(Type::Text))
+    return copy(V);
+  return {V.Ty, create<kernel::BytesConcatOp>(mlir::ValueRange(V.IR))};
+}
+
+void ValueBuilder::mark(Effect::Category Kind, mlir::Value Ref) {
+  // Not dead, so it keeps its place and its operand. The aliasing check erases
+  // it.
+  mlir::Operation *Anchor = create<kernel::CopyOp>(Ref, Ref);
+  Storage.Anchors.push_back(Anchor);
+  Storage.Effects.push_back({Kind, Anchor, Ref});
+}
+
 void ValueBuilder::pass(const Value &Checked, const Type &Declared,
                         llvm::SmallVectorImpl<mlir::Value> &Parts) {
   if (hasFailed())
@@ -261,6 +319,11 @@ void ValueBuilder::pass(const Value &Checked, const Type &Declared,
   if (Declared.is(Type::Tuple))
     for (auto [Position, Element] : llvm::enumerate(Declared.Elements))
       pass(Checked.getItem(Position), *Element, Parts);
+  else if (Declared.Capacity && !Declared.is(Type::Vector))
+    Parts.push_back(construct(Declared, [&](mlir::Value Ref) {
+                      store(Ref, Declared, copy(Checked), Effect::Initialise,
+                            "the result");
+                    }).IR);
   else if (Declared.is(Type::Bytes) && Declared.Length)
     Parts.push_back(toFixedBytes(Checked, Declared));
   else if (Declared.Signature)
@@ -280,6 +343,8 @@ Value ValueBuilder::receive(const Type &Declared, mlir::ValueRange &Parts) {
   }
   Value Result{Types.getValueType(Declared), Parts.front()};
   Parts = Parts.drop_front();
+  if (Declared.Capacity)
+    return load(Result.IR, Declared, Sharing::Shared);
   if (Declared.is(Type::Int) || Declared.is(Type::Enum))
     Result.IR = create<kernel::ExactOp>(Result.IR);
   else if (Declared.is(Type::Float))

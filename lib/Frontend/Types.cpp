@@ -4,6 +4,7 @@
 
 #include "Dialect/Kernel/IR/KernelTypes.h"
 #include "Dialect/Kernel/IR/Layout.h"
+#include "Instructions.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -28,6 +29,37 @@ std::optional<unsigned> Type::findField(llvm::StringRef Field) const {
       if (Candidate->Name == Field)
         return Position;
   return std::nullopt;
+}
+
+bool Type::derivesFrom(const Object &Base) const {
+  return Class &&
+         llvm::is_contained(Class->getAttribute("__mro__")->getItems(), &Base);
+}
+
+bool Type::isExternal() const {
+  return IsAccount && Class->getAttribute("_IS_EXTERNAL")->Number != 0;
+}
+
+mlir::Type Type::getDataLayout() const {
+  auto Whole = llvm::cast<kernel::StructType>(Storage);
+  unsigned Hidden = IsAccount ? AccountParameter::NumHiddenFields : 0;
+  return kernel::StructType::get(Whole.getContext(), Whole.getName(),
+                                 Whole.getFieldNames().drop_front(Hidden),
+                                 Whole.getFieldTypes().drop_front(Hidden));
+}
+
+std::optional<uint64_t> Type::getFixedSize() const {
+  if (Storage && kernel::isFixedSize(Storage))
+    return kernel::getSize(Storage);
+  return std::nullopt;
+}
+
+bool Type::isPassedPlainly() const {
+  if (is(Tuple))
+    return llvm::all_of(Elements, [](const Type *Each) {
+      return Each->Signature && Each->isPassedPlainly();
+    });
+  return is(None) || is(Never) || (Signature && (!Storage || getFixedSize()));
 }
 
 TypeTable::TypeTable(mlir::MLIRContext &Context, Reporter &Errors)
@@ -56,9 +88,11 @@ TypeTable::TypeTable(mlir::MLIRContext &Context, Reporter &Errors)
   Add(Type::Iterator, "iterator");
   Add(Type::Window, "a slice with run-time bounds");
   Add(Type::Dict, "dict");
-  Add(Type::String, "str");
-  Add(Type::Text, "a str chosen at run time");
-  Add(Type::Static, "object");
+  Add(Type::String, "constant str");
+  Add(Type::Text, "str");
+  Add(Type::Optional, "an optional");
+  Add(Type::Any, "object");
+  Add(Type::Static, "static");
   Add(Type::Unusable, "unusable");
 
   Type Key{Type::Bytes, "Pubkey"};
@@ -97,6 +131,25 @@ const Type *TypeTable::getArray(const Type *Element, uint64_t Length) {
   New.Elements = {Element};
   New.Storage = New.Signature =
       kernel::ArrayType::get(&Context, Length, Element->Storage);
+  return intern(New);
+}
+
+const Type *TypeTable::getBounded(Type::Category Kind, const Type *Element,
+                                  uint64_t Capacity) {
+  std::string Length = "Literal[" + std::to_string(Capacity) + "]]";
+  Type New{Kind, Kind == Type::Optional ? Element->Name + " | None"
+                 : Kind == Type::Text ? "String[" + Length
+                                      : "Vec[" + Element->Name + ", " + Length};
+  New.Elements = {Element};
+  if (!Element->getFixedSize() || Element->IsAccount)
+    return intern(New);
+  New.Capacity = Capacity;
+  New.Storage = New.Signature = kernel::VectorType::get(
+      &Context,
+      Kind == Type::Optional ? kernel::VectorKind::Option
+      : Kind == Type::Text   ? kernel::VectorKind::String
+                             : kernel::VectorKind::List,
+      Capacity, Element->Storage);
   return intern(New);
 }
 
@@ -150,18 +203,23 @@ const Type *TypeTable::resolve(const Object &Annotation, mlir::Location Loc) {
     return resolveBuiltin(Annotation, Loc);
   case Object::ArrayType:
   case Object::BytesType:
+  case Object::VecType:
+  case Object::StringType:
     return resolveSized(Annotation, nullptr, Loc);
   case Object::AnnotatedType:
     if (Items.size() > 1 && Items[1]->is(Object::Integer))
       return resolveSized(*Items[0], Items[1], Loc);
     return resolve(*Items[0], Loc);
+  case Object::UnionType:
+    return resolveUnion(Annotation, Loc);
   case Object::TupleType: {
     llvm::SmallVector<const Type *> Elements;
     for (const Object *Item : Items) {
       if (Item->Name == "ellipsis")
         return refuse(Loc, "a tuple's length is fixed; list the type of each "
                            "item, or use Array[T, Literal[N]]");
-      Elements.push_back(resolve(*Item, Loc));
+      if (Elements.emplace_back(resolve(*Item, Loc))->IsAccount)
+        Elements.back() = get(Type::Any);
     }
     return getTuple(Elements);
   }
@@ -213,13 +271,33 @@ const Type *TypeTable::resolve(const Object &Annotation, mlir::Location Loc) {
   }
 }
 
+const Type *TypeTable::resolveUnion(const Object &Union, mlir::Location Loc) {
+  llvm::ArrayRef<const Object *> Items = Union.getItems();
+  auto IsNone = [](const Object *Item) { return Item->Name == "NoneType"; };
+  if (Items.size() != 2 || llvm::none_of(Items, IsNone))
+    return refuse(Loc,
+                  "the only union is 'T | None'; use an enum and a struct");
+  const Type *Payload = resolve(*Items[IsNone(Items[0])], Loc);
+  return Payload->is(Type::None) || Payload->is(Type::Any) ||
+                 Payload->is(Type::Optional)
+             ? Payload
+             : getBounded(Type::Optional, Payload, 1);
+}
+
 const Type *TypeTable::resolveBuiltin(const Object &Builtin,
                                       mlir::Location Loc) {
+  if (Builtin.Name == "sbf.Remaining") {
+    Type New{Type::Accounts, "Remaining"};
+    New.Elements = {resolve(*Builtin.getAttribute("_ITEM"), Loc)};
+    return intern(New);
+  }
   const Type *Known = llvm::StringSwitch<const Type *>(Builtin.Name)
                           .Case("bool", get(Type::Bool))
                           .Case("int", get(Type::Int))
                           .Case("float", get(Type::Float))
                           .Case("bytes", get(Type::Bytes))
+                          .Case("str", get(Type::Text))
+                          .Cases({"object", "typing.Any"}, get(Type::Any))
                           .Case("NoneType", get(Type::None))
                           .Case("sbf.Pubkey", Pubkey)
                           .Case("sbf.Address", get(Type::Address))
@@ -237,16 +315,20 @@ const Type *TypeTable::resolveBuiltin(const Object &Builtin,
                    .Case("Bytes", "write Bytes[Literal[N]], or bytes")
                    .Case("bytearray", "write Array[u8, Literal[N]]")
                    .Case("tuple", "give the items' types, as in tuple[u64, u8]")
-                   .Case("str", "use bytes")
+                   .Case("String", "write String[Literal[N]]")
+                   .Case("Vec", "write Vec[T, Literal[N]]")
                    .Default("use integers such as u64, bool, bytes, tuples, "
                             "arrays, structs or enums"));
 }
 
 const Type *TypeTable::resolveSized(const Object &Base, const Object *Length,
                                     mlir::Location Loc) {
-  bool IsArray = Base.is(Object::ArrayType);
-  if (!IsArray && !Base.is(Object::BytesType) && Base.Name != "bytes" &&
-      Base.Name != "sbf.Bytes")
+  bool IsVec = Base.is(Object::VecType);
+  bool IsArray = IsVec || Base.is(Object::ArrayType);
+  bool IsText = Base.is(Object::StringType) || Base.Name == "str" ||
+                Base.Name == "sbf.String";
+  if (!IsArray && !IsText && !Base.is(Object::BytesType) &&
+      Base.Name != "bytes" && Base.Name != "sbf.Bytes")
     return resolve(Base, Loc);
 
   llvm::ArrayRef<const Object *> Items = Base.getItems();
@@ -259,32 +341,48 @@ const Type *TypeTable::resolveSized(const Object &Base, const Object *Length,
     Length = nullptr;
   }
   if (!Length || !Length->is(Object::Integer))
-    return refuse(Loc, IsArray ? "an array needs one length; write Array[T, "
-                                 "Literal[N]] or Annotated[Array[T], N]"
-                               : "Bytes needs one length; write "
-                                 "Bytes[Literal[N]] or Annotated[bytes, N]");
+    return refuse(Loc, IsVec     ? "a Vec needs one length; write Vec[T, "
+                                   "Literal[N]] or Annotated[Vec[T], N]"
+                       : IsArray ? "an array needs one length; write Array[T, "
+                                   "Literal[N]] or Annotated[Array[T], N]"
+                       : IsText  ? "a String needs one length; write "
+                                   "String[Literal[N]] or Annotated[String, N]"
+                                 : "Bytes needs one length; write "
+                                   "Bytes[Literal[N]] or Annotated[bytes, N]");
   if (Length->Number.isNegative())
     return refuse(Loc, "a length cannot be negative");
 
   const Type *Element = IsArray ? resolveStorage(*Items[0], Loc) : nullptr;
   if (Element && !Element->Storage)
     return Element;
+  if (Element && !Element->getFixedSize())
+    return refuse(
+        Loc, "the items of a list need one size, and that of '" +
+                 Element->Name +
+                 "' varies; use an Array or Bytes, with a count beside it");
   uint64_t Count = Length->Number.getLimitedValue();
   uint64_t Each = Element ? kernel::getSize(Element->Storage) : 1;
-  if (Count > kernel::MaxSize / std::max<uint64_t>(Each, 1))
+  if (Count >
+      (kernel::MaxSize - sizeof(uint32_t)) / std::max<uint64_t>(Each, 1))
     return refuse(Loc, "this type would take 4 GiB or more");
+  if (IsVec || IsText)
+    return getBounded(IsVec ? Type::Vector : Type::Text,
+                      IsVec ? Element : getInteger(8, false), Count);
   return Element ? getArray(Element, Count) : getBytes(Count);
 }
 
 const Type *TypeTable::resolveStorage(const Object &Annotation,
                                       mlir::Location Loc) {
   const Type *Result = resolve(Annotation, Loc);
+  if (Result->IsAccount)
+    return refuse(Loc, "an account cannot be inside something else; store its "
+                       "key, or move its fields to a @struct");
   if (Result->Storage)
     return Result;
-  return refuse(Loc, "a field or an element needs a fixed size, and '" +
-                         Result->Name +
-                         "' has none; use a type such as u64 or "
-                         "Bytes[Literal[N]]");
+  return refuse(
+      Loc, "a field or an element needs a fixed size, and '" + Result->Name +
+               "' has none; use a type such as u64, String[Literal[N]] or "
+               "Bytes[Literal[N]]");
 }
 
 /// Where a class's field is annotated, if its source can be found.
@@ -302,6 +400,7 @@ const Type *TypeTable::resolveRecord(const Object &Class, mlir::Location Loc) {
   bool IsStruct = Class.is(Object::StructType);
   Type New{IsStruct ? Type::Struct : Type::Tuple, Class.Name};
   New.Class = &Class;
+  New.IsAccount = IsStruct && Class.getAttribute("_MUST_SIGN");
   llvm::SmallVector<mlir::StringAttr> Names;
   llvm::SmallVector<mlir::Type> Fields;
   uint64_t Size = 0;

@@ -26,6 +26,11 @@ struct Type {
     Tuple,
     Array,
     Struct,
+    Vector,   // A bounded list.
+    Optional, // As a value: whether it is present, and its payload.
+    Text,     // A string that is not a constant.
+    Accounts, // `Remaining`: a table of addresses, and their count.
+    Any,      // Whatever an expanded function is given.
     // What only a value can be.
     List,     // A list that no declared type has given a layout yet.
     Set,      // The right side of `in`.
@@ -34,27 +39,37 @@ struct Type {
     Window,   // A slice with run-time bounds: the list, a start and a length.
     Dict,     // A module constant: a tuple of keys and one of values.
     String,   // Constant text.
-    Text,     // One of several strings, chosen at run time.
     Static,   // A module, function or class.
     Unusable, // A local that cannot be read, with the reason.
   };
 
   bool is(Category Wanted) const { return Kind == Wanted; }
   /// Whether its values are references to something mutable.
-  bool isMutable() const { return is(Array) || is(Struct) || is(List); }
+  bool isMutable() const {
+    return is(Array) || is(Struct) || is(List) || is(Vector);
+  }
   bool isIntEnum() const { return is(Enum) && Class->Number != 0; }
   bool isInteger() const { return is(Int) || is(Bool) || isIntEnum(); }
   /// Whether it is a float or has one among its parts.
   bool hasFloats() const {
     return is(Float) || llvm::any_of(Elements, std::mem_fn(&Type::hasFloats));
   }
+  /// Whether it is a class derived from `Base`, or `Base` itself.
+  bool derivesFrom(const Object &Base) const;
+  /// Whether it is an account that another program owns.
+  bool isExternal() const;
+  /// A struct as clients see it: for an account, its data alone.
+  mlir::Type getDataLayout() const;
+  std::optional<uint64_t> getFixedSize() const;
+  /// Whether a kernel can be given one without being expanded.
+  bool isPassedPlainly() const;
   bool holds(const llvm::APSInt &Number) const;
   llvm::APSInt getMin() const;
   llvm::APSInt getMax() const;
   /// The position of a struct's or NamedTuple's field.
   std::optional<unsigned> findField(llvm::StringRef Field) const;
   const Type *getElement(uint64_t Position) const {
-    return Elements[is(Array) ? 0 : Position];
+    return Elements[is(Struct) || is(Tuple) ? Position : 0];
   }
 
   Category Kind;
@@ -73,6 +88,9 @@ struct Type {
   mlir::Type Storage = nullptr;
   /// What stands for it in a signature. Null if it cannot be in one.
   mlir::Type Signature = nullptr;
+  /// The greatest length of a vector, a stored string or a stored optional.
+  std::optional<uint64_t> Capacity = std::nullopt;
+  bool IsAccount = false;
 };
 
 class TypeTable {
@@ -82,14 +100,18 @@ public:
   const Type *get(Type::Category Kind) const { return Plain.at(Kind); }
   /// The type of the values that are read from a `Declared`.
   const Type *getValueType(const Type &Declared) const {
-    bool IsPlain =
-        Declared.Bits || (Declared.is(Type::Tuple) && !Declared.Class);
+    bool IsPlain = Declared.Bits || Declared.is(Type::Text) ||
+                   Declared.is(Type::Optional) ||
+                   (Declared.is(Type::Tuple) && !Declared.Class);
     return IsPlain ? get(Declared.Kind) : &Declared;
   }
   const Type *getInteger(unsigned Bits, bool IsSigned);
   const Type *getBytes(std::optional<uint64_t> Length);
   const Type *getPubkey() const { return Pubkey; }
   const Type *getArray(const Type *Element, uint64_t Length);
+  /// `Kind` is Vector, Text or Optional.
+  const Type *getBounded(Type::Category Kind, const Type *Element,
+                         uint64_t Capacity);
   const Type *getTuple(llvm::ArrayRef<const Type *> Elements);
 
   /// The type that an annotation names; after an error, None.
@@ -103,6 +125,7 @@ private:
   const Type *resolveBuiltin(const Object &Builtin, mlir::Location Loc);
   const Type *resolveSized(const Object &Base, const Object *Length,
                            mlir::Location Loc);
+  const Type *resolveUnion(const Object &Union, mlir::Location Loc);
   const Type *resolveRecord(const Object &Class, mlir::Location Loc);
   const Type *resolveEnum(const Object &Class, mlir::Location Loc);
   void layOutTuple(Type &Tuple);

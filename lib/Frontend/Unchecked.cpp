@@ -17,7 +17,8 @@ const Type *FunctionBuilder::toStorageType(const Value &Class) {
            "expected a type such as u64, but this is " + describe(Class));
     return Types.getInteger(8, false);
   }
-  const Type *Result = Types.resolveStorage(*Class.Host, Class.Origin->Loc);
+  const Type *Result =
+      Types.resolveStorage(*Class.Host, (Blame ? Blame : Class.Origin)->Loc);
   return Result->Storage ? Result : Types.getInteger(8, false);
 }
 
@@ -36,8 +37,8 @@ std::optional<Value> FunctionBuilder::callUnchecked(llvm::StringRef Name,
   }
   if (Name == "address_of") {
     Value Target = bindExactly(Name, Given, 1)[0];
-    if (!Target.is(Type::Bytes) && !Target.is(Type::Array) &&
-        !Target.is(Type::Struct))
+    if (!Target.is(Type::Bytes) &&
+        !(Target.Ty->isMutable() && Target.Ty->Storage))
       return refuse(Target, "only bytes, a declared Array or a struct has an "
                             "address, and this is " +
                                 describe(Target));
@@ -52,9 +53,14 @@ std::optional<Value> FunctionBuilder::callUnchecked(llvm::StringRef Name,
       Fixed = toCount(Length, "the length", kernel::MaxSize);
     return wrapBytes(create<kernel::BytesAtOp>(Start, toIR(Length)), Fixed);
   }
-  if (Name == "size_of")
+  if (Name == "size_of") {
+    Value Class = bindExactly(Name, Given, 1)[0];
+    const Type *Ty = Class.is(Type::Static)
+                         ? Types.resolve(*Class.Host, locate().Loc)
+                         : nullptr;
     return makeInt(kernel::getSize(
-        toStorageType(bindExactly(Name, Given, 1)[0])->Storage));
+        (Ty && Ty->IsAccount ? Ty : toStorageType(Class))->Storage));
+  }
   if (Name == "wrap") {
     Values Pair = bindExactly(Name, Given, 2);
     const Type &Ty = *toStorageType(Pair[0]);
@@ -80,10 +86,7 @@ std::optional<Value> FunctionBuilder::callUnchecked(llvm::StringRef Name,
     return makeNone();
   }
   Value InPlace = load(Ref, Ty, Sharing::Shared);
-  if (Name == "cast")
-    return InPlace;
-  return InPlace.is(Type::Bytes) ? check(joinBytes(InPlace), Ty, "")
-                                 : copy(InPlace);
+  return Name == "cast" ? InPlace : detach(InPlace);
 }
 
 Value FunctionBuilder::addressToInt(const Value &Address) {
@@ -129,7 +132,7 @@ Value FunctionBuilder::callSyscall(const Callee &Stub,
                            : create<kernel::ToMachineOp>(Word, toIR(Argument)));
   bool Answers = Known->Result == Syscall::Outcome::Answer;
   mlir::Operation *Op = Builder.create(
-      Here->Start, Builder.getStringAttr("sbf." + Name), Operands,
+      locate().Start, Builder.getStringAttr("sbf." + Name), Operands,
       Answers ? mlir::TypeRange(Word) : mlir::TypeRange());
   if (!Answers)
     return makeNone();

@@ -26,12 +26,14 @@ struct Value {
   bool hasItems() const {
     return !IR && (is(Type::Tuple) || is(Type::Set) || is(Type::Range) ||
                    is(Type::Iterator) || is(Type::Window) || is(Type::Dict) ||
-                   is(Type::List) || (Ty->isMutable() && IsConstant));
+                   is(Type::Optional) || is(Type::Accounts) || is(Type::List) ||
+                   (Ty->isMutable() && IsConstant));
   }
   /// Whether it can only be read through, from start to end.
   bool isLazy() const {
     return is(Type::Range) || is(Type::Iterator) || is(Type::Window);
   }
+  bool isText() const { return is(Type::String) || is(Type::Text); }
   uint64_t countItems() const { return Items.size() * Repeat; }
   /// An item is shared whenever its container is.
   Value getItem(uint64_t Position) const {

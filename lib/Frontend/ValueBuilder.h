@@ -18,6 +18,7 @@ using Values = llvm::SmallVector<Value, 4>;
 
 /// No more items than this are handled one by one.
 constexpr uint64_t MaxUnrolled = 1024;
+constexpr uint64_t AddressSize = 8;
 
 // clang-format off
 enum class Arithmetic {
@@ -32,9 +33,13 @@ protected:
       : Module(Module), Types(Module.Types), Builder(&Module.Context),
         Here(&Start) {}
 
+  /// The syntax that ops and errors point to.
+  const Node &locate() const { return Blame ? *Blame : *Here; }
+
   template <typename Op, typename... Arguments>
   Op create(Arguments &&...List) {
-    return Op::create(Builder, Here->Start, std::forward<Arguments>(List)...);
+    return Op::create(Builder, locate().Start,
+                      std::forward<Arguments>(List)...);
   }
 
   // Values.cpp: making values, and reporting errors.
@@ -64,6 +69,8 @@ protected:
   Value toInt(const Value &V);
   mlir::Value toIntIR(const Value &V) { return toIR(toInt(V)); }
   Value toBytes(const Value &V);
+  /// The UTF-8 of a string.
+  Value encodeText(const Value &Text);
   Value toTruth(const Value &V);
   /// An integer that must be known at build time, at least 0.
   uint64_t toCount(const Value &V, const llvm::Twine &What, uint64_t Limit);
@@ -123,6 +130,39 @@ protected:
             llvm::SmallVectorImpl<mlir::Value> &Parts);
   Value receive(const Type &Declared, mlir::ValueRange &Parts);
 
+  /// Like `copy`, and bytes too no longer see their storage.
+  Value detach(const Value &V);
+  /// Records an effect that no op shows.
+  void mark(Effect::Category Kind, mlir::Value Ref);
+
+  // Optionals.cpp
+  Value makeOptional(const Value &IsPresent, const Value &Payload);
+  Value isPresent(const Value &V) const;
+  static Value getPayload(const Value &V);
+  /// The payload, after a check that there is one.
+  Value unwrap(const Value &V);
+  Value makeStandIn(const Value &Shape);
+  std::optional<Value> joinOptional(const Value &A, const Value &B);
+  /// Branches. The two sides must not assign locals.
+  Value chooseLazily(const Value &Condition, llvm::function_ref<Value()> IfTrue,
+                     llvm::function_ref<Value()> IfFalse);
+  Value mapPresent(const Value &V,
+                   llvm::function_ref<Value(const Value &)> Map);
+
+  // Vectors.cpp
+  Value getStoredLength(mlir::Value Vector);
+  Value loadVector(mlir::Value Ref, const Type &Ty, Sharing Holder);
+  mlir::Value findRoot(mlir::Value Part);
+  void splice(mlir::Value Vector, const Value &Start, const Value &Removed,
+              const Value &Added, Effect::Category Kind, bool DisturbsItems);
+  void storeVector(mlir::Value Ref, const Type &Ty, const Value &V,
+                   Effect::Category Kind, const llvm::Twine &Subject);
+  /// With no position, at the end.
+  void insertItem(const Value &Vector, std::optional<Value> Position,
+                  const Value &Item, Effect::Category Kind);
+  /// `V` in Borsh.
+  Value encodeAs(const Type &Ty, const Value &V);
+
   // Arithmetic.cpp: integers and truth values.
   Value compute(Arithmetic Operator, const Value &Left, const Value &Right);
   Value compareInts(Predicate Relation, const Value &Left, const Value &Right);
@@ -154,6 +194,7 @@ protected:
   /// `Position` counts from the start.
   Value getItem(const Value &Sequence, const Value &Position);
   Value getIteratorItem(const Value &Iterator, const Value &Position);
+  void requireIndex(const Value &Position, const Value &Length);
   Value selectItem(const Value &Sequence, const Value &Position);
   Value getField(const Value &Record, unsigned Position);
   /// These two need a sequence whose length is known and small.
@@ -163,6 +204,9 @@ protected:
               std::optional<Value> Stop);
   /// An array of u8, or a slice of one, as bytes in place.
   std::optional<Value> viewByteArray(const Value &V);
+  /// Where a bound of a slice lies, counted from the start.
+  Value clampBound(const Value &Bound, const Value &Length);
+  Value getAccount(const Value &Accounts, const Value &Position);
   Value reverse(const Value &Sequence);
   Value concatenate(const Value &Left, const Value &Right);
   Value joinBytes(llvm::ArrayRef<Value> Parts);
@@ -173,6 +217,8 @@ protected:
   mlir::OpBuilder Builder;
   /// The syntax being translated.
   const Node *Here;
+  /// The author's call, while the standard library is being expanded for it.
+  const Node *Blame = nullptr;
   StorageUse Storage;
 };
 

@@ -7,7 +7,7 @@ using namespace sbf::frontend;
 using llvm::APSInt;
 
 Value ValueBuilder::refuse(const Node &Where, const llvm::Twine &Message) {
-  Module.Errors.error(Where.Loc, Message);
+  Module.Errors.error(Blame ? Blame->Loc : Where.Loc, Message);
   return makeNone();
 }
 
@@ -24,6 +24,10 @@ std::string ValueBuilder::describe(const Value &V) const {
     return V.Ty->Class
                ? V.Ty->Name
                : "a " + V.Ty->Name + " of " + std::to_string(V.countItems());
+  case Type::String:
+    return "str";
+  case Type::Optional:
+    return describe(V.Items[1]) + " | None";
   case Type::Static:
     return (V.Host->is(Object::Module)     ? "the module '"
             : V.Host->is(Object::Function) ? "the function '"
@@ -107,6 +111,7 @@ mlir::Type ValueBuilder::getIRType(const Type &Ty) {
     return Builder.getType<kernel::BytesType>();
   case Type::Array:
   case Type::Struct:
+  case Type::Vector:
     return kernel::RefType::get(Ty.Storage);
   default:
     return Builder.getType<kernel::IntType>();
@@ -140,6 +145,8 @@ mlir::Value ValueBuilder::toIR(const Value &V) {
 Value ValueBuilder::toInt(const Value &V) {
   if (V.is(Type::Int))
     return V;
+  if (V.is(Type::Optional))
+    return toInt(unwrap(V));
   if (V.Ty->isIntEnum())
     return getEnumValue(V);
   if (V.is(Type::Bool))
@@ -156,9 +163,16 @@ Value ValueBuilder::toInt(const Value &V) {
 Value ValueBuilder::toBytes(const Value &V) {
   if (V.is(Type::Bytes))
     return V;
+  if (V.is(Type::Optional))
+    return toBytes(unwrap(V));
   refuse(V, "expected bytes, but this is " + describe(V) +
                 (V.is(Type::String) ? "; write b\"...\"" : ""));
   return makeText(Type::Bytes, "");
+}
+
+Value ValueBuilder::encodeText(const Value &Text) {
+  return Text.IR ? wrap(Type::Bytes, Text.IR)
+                 : makeText(Type::Bytes, Text.getText());
 }
 
 Value ValueBuilder::toTruth(const Value &V) {
@@ -170,8 +184,12 @@ Value ValueBuilder::toTruth(const Value &V) {
     return compareFloats(Predicate::ne, V, makeFloat(0));
   if (V.is(Type::None))
     return makeBool(false);
-  if (V.is(Type::String))
-    return makeBool(!V.getText().empty());
+  if (V.isText())
+    return toTruth(encodeText(V));
+  if (V.is(Type::Optional))
+    return chooseLazily(
+        isPresent(V), [&] { return toTruth(getPayload(V)); },
+        [&] { return makeBool(false); });
   if (isSequence(V) && !V.is(Type::Iterator))
     return toTruth(getLength(V));
   // An enum that mixes in another type is as true as its value.

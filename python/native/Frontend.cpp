@@ -38,6 +38,7 @@ public:
     return ask("look_up", Key.str());
   }
   const Object &evaluate(const Node &Expression) const override;
+  const Object &call(llvm::ArrayRef<llvm::StringRef> Inputs) const override;
 
 private:
   template <typename... Arguments>
@@ -61,6 +62,8 @@ public:
     Result.File = Reflection.attr("file").cast<std::string>();
     Result.Entry = importObject(Reflection.attr("entry"));
     Result.EntryName = Reflection.attr("entry_name").cast<std::string>();
+    Result.Contract = importObject(Reflection.attr("contract"));
+    Result.Library = importObject(Reflection.attr("library"));
     Result.Kernels = importObjects(Reflection.attr("kernels"));
     Result.Errors = importObjects(Reflection.attr("errors"));
     return Result;
@@ -130,6 +133,8 @@ private:
       Copy.Literal = importObject(Reflection.attr("describe")(Literal));
       return &Copy;
     }
+    if (Copy.is(Syntax::FormattedValue))
+      Copy.Number = Tree.attr("conversion").cast<int>();
     for (py::handle Name : Tree.attr("_fields")) {
       Node::Field Field{Name.cast<std::string>(), {}, {}};
       auto Add = [&](py::handle Item) {
@@ -202,6 +207,14 @@ const Node *PythonObject::getDefinition() const {
 
 const Object &PythonObject::evaluate(const Node &Expression) const {
   const Object *Result = ask("evaluate", Owner.getOriginal(Expression));
+  return Result ? *Result : *this;
+}
+
+const Object &PythonObject::call(llvm::ArrayRef<llvm::StringRef> Inputs) const {
+  py::list List;
+  for (llvm::StringRef Input : Inputs)
+    List.append(py::bytes(Input.data(), Input.size()));
+  const Object *Result = ask("call", List);
   return Result ? *Result : *this;
 }
 

@@ -6,49 +6,90 @@ kernel run as plain Python. The compiler itself is in C++.
 
 from typing import TYPE_CHECKING
 
-from sbf.containers import Array, Bytes
-from sbf.decorators import Kernel, kernel, struct
-from sbf.functions import ceil_div, copy, log, trunc_div
+from sbf.containers import Array, Bytes, String, Vec
+from sbf.decorators import Kernel, inline, kernel, struct
+from sbf.functions import ceil_div, copy, log, require, trunc_div
 from sbf.pubkey import Pubkey
 from sbf.scalars import f32, f64, i8, i16, i32, i64, i128, i256, u8, u16, u32, u64, u128, u256
 
 if TYPE_CHECKING:
+    from sbf.accounts import (
+        Account,
+        Mut,
+        ProgramAccount,
+        Remaining,
+        Signer,
+        SystemAccount,
+        external_account,
+    )
     from sbf.compiler import compile
+    from sbf.constraints import address, has_one, init, init_if_needed, init_in_steps, seeds, zeroed
     from sbf.diagnostics import CompileError
+    from sbf.markers import RawData
+    from sbf.program import Event, Program, emit
 else:
+    # Each module is loaded on first use, so that a build pays only for what it needs.
+    _MODULES = {
+        "accounts": "Account Mut ProgramAccount Remaining Signer SystemAccount external_account",
+        "compiler": "compile",
+        "constraints": "address has_one init init_if_needed init_in_steps seeds zeroed",
+        "diagnostics": "CompileError",
+        "markers": "RawData",
+        "program": "Event Program emit",
+        "system": "",
+        "sysvars": "",
+    }
 
     def __getattr__(name):
-        # A program that only runs its kernels in Python never loads the compiler.
-        if name == "compile":
-            from sbf.compiler import compile
+        import importlib
 
-            return compile
-        if name == "CompileError":
-            from sbf.diagnostics import CompileError
-
-            return CompileError
+        for module, names in _MODULES.items():
+            if name == module or name in names.split():
+                loaded = importlib.import_module(f"sbf.{module}")
+                return loaded if name == module else getattr(loaded, name)
         raise AttributeError(f"module 'sbf' has no attribute '{name}'")
 
 
 __all__ = [
+    "Account",
     "Array",
     "Bytes",
     "CompileError",
+    "Event",
     "Kernel",
+    "Mut",
+    "Program",
+    "ProgramAccount",
     "Pubkey",
+    "RawData",
+    "Remaining",
+    "Signer",
+    "String",
+    "SystemAccount",
+    "Vec",
+    "address",
     "ceil_div",
     "compile",
     "copy",
+    "emit",
+    "external_account",
     "f32",
     "f64",
+    "has_one",
     "i8",
     "i16",
     "i32",
     "i64",
     "i128",
     "i256",
+    "init",
+    "init_if_needed",
+    "init_in_steps",
+    "inline",
     "kernel",
     "log",
+    "require",
+    "seeds",
     "struct",
     "trunc_div",
     "u8",
@@ -57,4 +98,5 @@ __all__ = [
     "u64",
     "u128",
     "u256",
+    "zeroed",
 ]

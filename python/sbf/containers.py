@@ -1,4 +1,4 @@
-"""Fixed-length arrays and bytes. To a type checker they are `list` and `bytes`."""
+"""Containers with a declared length. To a type checker they are `list`, `bytes` and `str`."""
 
 from types import GenericAlias
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
     Array = TypeAliasType("Array", list[_Element], type_params=(_Element, _Length))
     Bytes = TypeAliasType("Bytes", bytes, type_params=(_Length,))
+    Vec = TypeAliasType("Vec", list[_Element], type_params=(_Element, _Length))
+    String = TypeAliasType("String", str, type_params=(_Length,))
 else:
 
     class Array:
@@ -20,5 +22,15 @@ else:
 
     class Bytes:
         """`Bytes[Literal[N]]` or `Annotated[bytes, N]`: exactly N bytes."""
+
+        __class_getitem__ = classmethod(GenericAlias)
+
+    class Vec:
+        """`Vec[T, Literal[N]]` or `Annotated[Vec[T], N]`: a list of at most N items."""
+
+        __class_getitem__ = classmethod(GenericAlias)
+
+    class String:
+        """`String[Literal[N]]` or `Annotated[String, N]`: text of at most N bytes."""
 
         __class_getitem__ = classmethod(GenericAlias)

@@ -18,6 +18,7 @@ _Parameters = ParamSpec("_Parameters")
 _Rest = ParamSpec("_Rest")
 _Result = TypeVar("_Result")
 _Class = TypeVar("_Class")
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class Kernel(Generic[_Parameters, _Result]):
@@ -58,6 +59,14 @@ def kernel(function: Callable[_Parameters, _Result]) -> Kernel[_Parameters, _Res
     return Kernel(function)
 
 
+def inline(function: _Function) -> _Function:
+    """Mark a kernel that is expanded at each call, where it knows its arguments' own types."""
+    if not isinstance(function, FunctionType):
+        raise TypeError("@inline goes directly above a 'def'")
+    vars(function)["__sbf_inline__"] = True
+    return function
+
+
 @dataclass_transform()
 def struct(cls: type[_Class]) -> type[_Class]:
     """Make a class of annotated fields a struct: a dataclass, packed as in Borsh.
@@ -69,7 +78,10 @@ def struct(cls: type[_Class]) -> type[_Class]:
     if not isinstance(cls, type):
         raise TypeError("@struct goes directly above a 'class'")
     setattr(cls, "__sbf_struct__", cls)  # noqa: B010
-    return dataclasses.dataclass(cls)
+    docstring = cls.__doc__
+    dataclasses.dataclass(cls)
+    cls.__doc__ = docstring  # Not the one that dataclass invents, which would reach the IDL.
+    return cls
 
 
 def is_struct(cls: object) -> bool:

@@ -1,4 +1,4 @@
-"""The platform's own errors, which clients know by name. Raise them like any other."""
+"""The errors of the platform and the library, which clients know by name."""
 
 from typing import ClassVar
 
@@ -107,3 +107,116 @@ class Immutable(ProgramError):
 
 class IncorrectAuthority(ProgramError):
     code = 26 << 32
+
+
+# The checks of accounts. Clients know these by Anchor's names and numbers.
+
+
+class InstructionMissing(ProgramError):
+    code = 100
+
+
+class InstructionFallbackNotFound(ProgramError):
+    code = 101
+
+
+class InstructionDidNotDeserialize(ProgramError):
+    code = 102
+
+
+class ConstraintMut(ProgramError):
+    code = 2000
+
+
+class ConstraintHasOne(ProgramError):
+    code = 2001
+
+
+class ConstraintSeeds(ProgramError):
+    code = 2006
+
+
+class ConstraintAssociated(ProgramError):
+    code = 2009
+
+
+class ConstraintClose(ProgramError):
+    code = 2011
+
+
+class ConstraintAddress(ProgramError):
+    code = 2012
+
+
+class ConstraintZero(ProgramError):
+    code = 2013
+
+
+class ConstraintTokenMint(ProgramError):
+    code = 2014
+
+
+class ConstraintTokenOwner(ProgramError):
+    code = 2015
+
+
+class ConstraintMintMintAuthority(ProgramError):
+    code = 2016
+
+
+class ConstraintMintDecimals(ProgramError):
+    code = 2018
+
+
+class ConstraintDuplicateMutableAccount(ProgramError):
+    code = 2040
+
+
+class AccountDiscriminatorNotFound(ProgramError):
+    code = 3001
+
+
+class AccountDiscriminatorMismatch(ProgramError):
+    code = 3002
+
+
+class AccountDidNotDeserialize(ProgramError):
+    code = 3003
+
+
+class AccountNotEnoughKeys(ProgramError):
+    code = 3005
+
+
+class AccountOwnedByWrongProgram(ProgramError):
+    code = 3007
+
+
+class InvalidProgramId(ProgramError):
+    code = 3008
+
+
+class AccountNotSigner(ProgramError):
+    code = 3010
+
+
+class AccountNotSystemOwned(ProgramError):
+    code = 3011
+
+
+class AccountNotInitialized(ProgramError):
+    code = 3012
+
+
+class AccountReallocExceedsLimit(ProgramError):
+    code = 3016
+
+
+class DeclaredProgramIdMismatch(ProgramError):
+    code = 4100
+
+
+class MintExtensionNotAllowed(ProgramError):
+    """the mint has an extension that this program does not admit"""
+
+    code = 5960

@@ -2,6 +2,8 @@
 
 from typing import TypeVar
 
+from sbf.decorators import inline
+
 _Value = TypeVar("_Value")
 
 
@@ -30,3 +32,10 @@ def copy(value: _Value, /) -> _Value:
 def log(text: str, /) -> None:
     """Write a line to the program's log."""
     print(text)
+
+
+@inline
+def require(condition: object, error: type[Exception]) -> None:
+    """Raise `error` unless `condition` holds."""
+    if not condition:
+        raise error

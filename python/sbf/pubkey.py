@@ -1,15 +1,15 @@
 """Account addresses."""
 
-_DIGITS = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
+BASE58_DIGITS = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
 _LENGTH = 32
 
 
 def _decode_base58(text: str) -> bytes:
     number = 0
     for digit in text:
-        if digit not in _DIGITS:
+        if digit not in BASE58_DIGITS:
             raise ValueError(f"{digit!r} is not a base58 digit")
-        number = number * 58 + _DIGITS.index(digit)
+        number = number * 58 + BASE58_DIGITS.index(digit)
     zeros = len(text) - len(text.lstrip("1"))
     return bytes(zeros) + number.to_bytes((number.bit_length() + 7) // 8, "big")
 
@@ -30,7 +30,7 @@ class Pubkey(bytes):
         text = ""
         while number:
             number, digit = divmod(number, 58)
-            text = _DIGITS[digit] + text
+            text = BASE58_DIGITS[digit] + text
         return "1" * (_LENGTH - len(self.lstrip(b"\0"))) + text
 
     def __repr__(self) -> str:

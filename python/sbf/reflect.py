@@ -7,15 +7,17 @@ says what each kind carries. It reports what things are and judges nothing.
 import ast
 import builtins
 import enum
+import importlib
 import os
 import sys
 import typing
 from collections.abc import Iterable
-from types import FunctionType, ModuleType
+from types import FunctionType, ModuleType, UnionType
 from typing import Any
 
-from sbf.containers import Array, Bytes
+from sbf.containers import Array, Bytes, String, Vec
 from sbf.decorators import Kernel, is_struct
+from sbf.markers import Marker
 from sbf.pubkey import Pubkey
 from sbf.scalars import FloatType, IntegerType
 from sbf.source import Source
@@ -53,7 +55,7 @@ class Object:
         return [self._program.describe(item) for item in self._items]
 
     def attribute(self, name: str) -> "Object | None":
-        for base in getattr(self._value, "__mro__", ()):
+        for base in self._value.__mro__ if isinstance(self._value, type) else ():
             if _function_of(member := vars(base).get(name)):
                 return self._program.describe(member)  # Not yet bound to the class.
         scope = vars(self._value) if isinstance(self._value, ModuleType) else {}
@@ -81,6 +83,20 @@ class Object:
         assert isinstance(self._value, FunctionType)
         return self._program.evaluate(annotation, self._value.__globals__, _closure(self._value))
 
+    def call(self, inputs: list[bytes]) -> "Object":
+        assert callable(self._value)
+        try:
+            return self._program.describe(self._value(*inputs))
+        except Exception as error:
+            return self._program.failure(error)
+
+
+class _Library:
+    """Imports a module of the standard library when the front end first needs it."""
+
+    def __getattr__(self, name: str) -> ModuleType:
+        return importlib.import_module(f"sbf.{name}")
+
 
 def _closure(function: FunctionType) -> dict[str, object]:
     names, cells = function.__code__.co_freevars, function.__closure__ or ()
@@ -102,6 +118,10 @@ def _function_of(member: object) -> FunctionType | None:
     return member if isinstance(member, FunctionType) else None
 
 
+def _is_inline(value: object) -> bool:
+    return isinstance(value, FunctionType) and "__sbf_inline__" in vars(value)
+
+
 def _is_named_tuple(cls: object) -> bool:
     return isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields")
 
@@ -119,6 +139,8 @@ class Program:
         self.entry = source.entry and self.describe(source.entry)
         self.entry_name = source.entry_name or ""
         self.kernels = [self.describe(item) for item in source.kernels()]
+        self.library = Object(self, "Module", _Library())
+        self.contract = self.describe_if_any(source.program() or _MISSING)
         self.errors = [
             self.describe(item)
             for module in source.modules.values()
@@ -207,7 +229,7 @@ class Program:
             case str():
                 return Object(self, "String", data=value.encode(errors="replace"))
             case Pubkey():
-                return Object(self, "Pubkey", data=bytes(value))
+                return Object(self, "Pubkey", name=str(value), data=bytes(value))
             case bytes():
                 return Object(self, "Bytes", data=bytes(value))
             case tuple():
@@ -228,6 +250,8 @@ class Program:
                 return Object(self, kind, value, name=value.__name__, number=value.bits)
             case Kernel():
                 return self._describe_function(value.py_func, value.role)
+            case Marker():
+                return Object(self, "Marker", value, name=value.name)
             case property():
                 return Object(self, "Property", items=(value.fget, value.fset))
             case staticmethod() | classmethod() if _function_of(value):
@@ -248,7 +272,9 @@ class Program:
         package = str(getattr(value, "__module__", "")).partition(".")[0]
         name = getattr(value, "__qualname__", "")
         is_method = isinstance(value, FunctionType) and "." in name
-        if package in _KNOWN_MODULES and name and not is_method:
+        if isinstance(value, typing.TypeVar):
+            return self.describe(object)
+        if package in _KNOWN_MODULES and name and not (is_method or _is_inline(value)):
             name = name if package == "builtins" else f"{package}.{name}"
             return Object(self, "Builtin", value, name=name)
         if isinstance(value, FunctionType):
@@ -259,6 +285,8 @@ class Program:
 
     def _describe_function(self, function: object, role: str, number: int = 0) -> Object:
         assert isinstance(function, FunctionType)
+        if _is_inline(function):
+            role = "inline"
         code = function.__code__
         names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         positional = reversed(names[: code.co_argcount])
@@ -330,11 +358,15 @@ class Program:
     def _describe_generic(self, alias: object) -> Object:
         origin, arguments = typing.get_origin(alias), typing.get_args(alias)
         text = repr(alias)
-        for prefix in "typing.", "sbf.containers.", "sbf.pubkey.":
+        for prefix in "typing.", "sbf.containers.", "sbf.pubkey.", "sbf.accounts.":
             text = text.replace(prefix, "")
         kinds: dict[object, str] = {
             Array: "ArrayType",
             Bytes: "BytesType",
+            Vec: "VecType",
+            String: "StringType",
+            typing.Union: "UnionType",
+            UnionType: "UnionType",
             tuple: "TupleType",
             typing.Annotated: "AnnotatedType",
             typing.Literal: "LiteralType",

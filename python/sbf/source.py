@@ -42,6 +42,18 @@ class Source:
             if self.is_authors(item.py_func.__code__.co_filename)
         ]
 
+    def program(self) -> object:
+        """The `sbf.Program` that the file defines or imports, if any."""
+        module = sys.modules.get("sbf.program")
+        found = module and {
+            id(item): item
+            for item in vars(self.module).values()
+            if isinstance(item, module.Program)
+        }
+        if found and len(found) > 1:
+            raise CompileError.at(self.path, 1, 1, "a file can have only one Program")
+        return next(iter(found.values())) if found else None
+
     def is_authors(self, file: str) -> bool:
         return file in self._texts and not _is_installed(file)
 

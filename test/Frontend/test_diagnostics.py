@@ -42,10 +42,9 @@ NAMES = [
     ("s = sum(i for i in row)\nreturn $i", "'i' is not defined"),
     ("x = 1\nif a:\n    x = data\nreturn $x", "'x' is bytes on one path and int on another"),
     ("x = 1\nwhile a:\n    a = $x\n    x = data", "keep it to one type"),
-    ("x = None\nfor i in range(a):\n    x = i\nreturn $x", "keep a bool beside it instead of None"),
     ("total = 1\nreturn $totl", "did you mean 'total'?"),
     ("x: $u64[4] = row", "an array is written Array[u64, Literal[4]]"),
-    ("x: $u64 | None = 1", "'Optional[u64]' is not a kernel type"),
+    ("x: $u64 | bool = 1", "the only union is 'T | None'"),
     ("x: $(u8, u8) = 1, 2", "write tuple[A, B]"),
     ("x: u8 = 1\nx: $u16 = 2", "'x' is already declared u8"),
     ("return $line.middle", "Line has no attribute 'middle'; its fields are start, end"),
@@ -100,7 +99,7 @@ TYPES = [
     ("x: $Array[int, Literal[1]] = [1]", "'int' has none"),
     ("x: $Array[u64, Literal[1 << 40]] = [1]", "4 GiB"),
     ("x: $tuple[u8, ...] = (1,)", "a tuple's length is fixed"),
-    ("x: $str = ''", "'str' is not a kernel type; use bytes"),
+    ("x: $Vec[String[Literal[4]], Literal[4]] = []", "the items of a list need one size"),
     ("x: $u65 = 1", "NameError: name 'u65' is not defined"),
 ]
 
@@ -125,7 +124,7 @@ CALLS = [
 
 DEFINITIONS = [
     ("@kernel\ndef f($x) -> None: ...", "the parameter 'x' needs a type"),
-    ("@kernel\ndef f(x: $int) -> None: ...", "use a type such as u64 or i64"),
+    ("@unchecked.entrypoint\ndef f(x: $int) -> None: ...", "use a type such as u64 or i64"),
     ("@kernel\ndef f(*$x: u8) -> None: ...", "a fixed list of parameters"),
     ("@kernel\n$def f(x: u8): ...", "'f' needs a result type"),
     ("@kernel\n$async def f() -> None: ...", "cannot be 'async'"),

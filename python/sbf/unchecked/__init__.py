@@ -3,6 +3,7 @@
 Nothing here is checked. A wrong address is a VM fault or, worse, a wrong value.
 """
 
+from sbf.markers import may_repeat, untied
 from sbf.unchecked.accounts import Account, Input, entrypoint
 from sbf.unchecked.memory import Address, address_of, cast, load, size_of, store, view, wrap
 
@@ -14,8 +15,10 @@ __all__ = [
     "cast",
     "entrypoint",
     "load",
+    "may_repeat",
     "size_of",
     "store",
+    "untied",
     "view",
     "wrap",
 ]

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from sbf.containers import Bytes
-from sbf.decorators import struct
+from sbf.decorators import inline, struct
 from sbf.scalars import u64
 from sbf.unchecked.accounts import DATA_LENGTH, IS_SIGNER, LAMPORTS, OWNER, Account
 from sbf.unchecked.memory import Address, address_of, load
@@ -19,6 +19,15 @@ class Slice:
     @staticmethod
     def of(data: bytes) -> "Slice":
         return Slice(address_of(data), len(data))
+
+
+@inline
+def slices_of(parts: tuple[bytes, ...]) -> Slice:
+    """An array with a `Slice` for each of these bytes."""
+    if not parts:
+        return Slice(Address(0), 0)
+    slices = [Slice.of(part) for part in parts]
+    return Slice(address_of(slices), len(slices))
 
 
 @struct

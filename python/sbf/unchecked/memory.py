@@ -1,30 +1,27 @@
 """Raw memory. The compiler knows these by name, and none of them runs in Python."""
 
 from collections.abc import Callable
-from typing import NoReturn, ParamSpec, TypeVar, overload
+from typing import ParamSpec, TypeVar, overload
 
 from sbf.decorators import Kernel
+from sbf.intrinsics import only_compiled
 from sbf.scalars import IntegerType
 
 _Parameters = ParamSpec("_Parameters")
 _Value = TypeVar("_Value")
 
 
-def _only_compiled() -> NoReturn:
-    raise NotImplementedError("raw memory exists only in a compiled program")
-
-
 class Address:
     """A place in the VM's memory. Adding a number moves it by that many bytes."""
 
     def __init__(self, number: int, /) -> None:
-        _only_compiled()
+        only_compiled()
 
     def __int__(self) -> int:
-        _only_compiled()
+        only_compiled()
 
     def __add__(self, offset: int) -> "Address":
-        _only_compiled()
+        only_compiled()
 
     @overload
     def __sub__(self, other: int) -> "Address": ...
@@ -33,43 +30,43 @@ class Address:
     def __sub__(self, other: "Address") -> int: ...
 
     def __sub__(self, other: "int | Address") -> "int | Address":
-        _only_compiled()
+        only_compiled()
 
     def __lt__(self, other: "Address") -> bool:
-        _only_compiled()
+        only_compiled()
 
     def __le__(self, other: "Address") -> bool:
-        _only_compiled()
+        only_compiled()
 
 
 def address_of(value: object, /) -> Address:
     """Where bytes, an array or a struct lie, until the kernel that made them returns."""
-    _only_compiled()
+    only_compiled()
 
 
 def load(kind: type[_Value], address: Address, /) -> _Value:
     """A copy of the `kind` at `address`."""
-    _only_compiled()
+    only_compiled()
 
 
 def store(kind: type[_Value], address: Address, value: _Value, /) -> None:
     """Write `value`, which is checked against `kind`, at `address`."""
-    _only_compiled()
+    only_compiled()
 
 
 def cast(kind: type[_Value], address: Address, /) -> _Value:
     """The struct, array or fixed bytes at `address`, in place."""
-    _only_compiled()
+    only_compiled()
 
 
 def view(address: Address, length: int, /) -> bytes:
     """The bytes at `address`, in place."""
-    _only_compiled()
+    only_compiled()
 
 
 def size_of(kind: type, /) -> int:
     """How many bytes a `kind` takes."""
-    _only_compiled()
+    only_compiled()
 
 
 def wrap(kind: type[int], value: int, /) -> int:

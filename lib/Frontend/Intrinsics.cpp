@@ -1,0 +1,144 @@
+//===- Intrinsics.cpp - What the standard library asks of the compiler ----===//
+//
+// sbf/intrinsics.py describes each. Only the library can call them, so they
+// trust the number and the kinds of their arguments.
+//
+//===----------------------------------------------------------------------===//
+
+#include "FunctionBuilder.h"
+
+using namespace sbf;
+using namespace sbf::frontend;
+
+static bool isInstance(const Value &V, const Object &Class) {
+  if (!Class.is(Object::Builtin))
+    return V.Ty->derivesFrom(Class);
+  return Class.Name == "str" ? V.isText() : V.is(Type::Bytes);
+}
+
+/// Python's own reflection, which here is answered at build time.
+std::optional<Value> FunctionBuilder::callReflection(llvm::StringRef Name,
+                                                     const Values &Given) {
+  if (Name == "isinstance")
+    return makeBool(isInstance(Given[0], *Given[1].Host));
+  if (Name == "getattr")
+    return getAttribute(Given[0], Given[1].getText());
+  const Object *Class = Given.empty() ? nullptr : Given[0].Ty->Class;
+  if (Name == "hasattr")
+    return makeBool(Class && (Given[0].Ty->findField(Given[1].getText()) ||
+                              Class->getAttribute(Given[1].getText())));
+  if (Name == "type")
+    return import(*Class);
+  return std::nullopt;
+}
+
+std::optional<Value> FunctionBuilder::callIntrinsic(llvm::StringRef Name,
+                                                    const Values &Given) {
+  if (Name == "refuse") {
+    std::string Message;
+    for (const Value &Part : Given)
+      Message += Part.getText();
+    return refuse(Message);
+  }
+  if (Name == "is_constant")
+    return makeBool(Given[0].IsConstant);
+  if (Name == "at_build_time") {
+    llvm::SmallVector<llvm::StringRef> Texts;
+    for (const Value &Input : llvm::drop_begin(Given))
+      Texts.push_back(Input.getText());
+    return import(Given[0].Host->call(Texts));
+  }
+  if (Name == "scratch") {
+    const Type &Ty = *toStorageType(Given[0]);
+    mlir::Value Ref = allocate(Ty);
+    mark(Effect::Create, Ref);
+    // A scalar would be read before it is written.
+    return Ty.isMutable() || (Ty.is(Type::Bytes) && Ty.Length)
+               ? load(Ref, Ty, Sharing::Fresh)
+               : wrapBytes(create<kernel::BytesViewOp>(Ref), std::nullopt);
+  }
+  if (Name == "stored_bytes")
+    return getStoredBytes(Given[0]);
+  if (Name == "has_fixed_size")
+    return makeBool(Given[0].Ty->getFixedSize().has_value());
+  if (Name == "validate_data") {
+    create<kernel::ValidateOp>(toIR(Given[1]), Given[0].Ty->getDataLayout(),
+                               Module.getError(*Given[2].Host, locate().Loc));
+    return makeNone();
+  }
+  if (Name == "decode") {
+    const Type &Ty = *toStorageType(Given[0]);
+    create<kernel::ValidateOp>(toIR(Given[1]), Ty.Storage,
+                               Module.getError(*Given[2].Host, locate().Loc));
+    mlir::Value Ref =
+        create<kernel::RefAtOp>(kernel::RefType::get(Ty.Storage),
+                                create<kernel::AddressOfOp>(toIR(Given[1])));
+    return detach(load(Ref, Ty, Sharing::Shared));
+  }
+  if (Name == "cast_account") {
+    const Type &Ty = *Types.resolve(*Given[0].Host, locate().Loc);
+    if (!Ty.IsAccount)
+      return refuse("an account can be cast only to a class of account");
+    Value Account = viewAccount(Ty, create<kernel::AddressOfOp>(Given[1].IR));
+    if (*Given[2].getNumber() == 0)
+      Storage.ReadOnly[Account.IR] = "cast it with load_mut";
+    return Account;
+  }
+  std::optional<Effect::Category> Kind =
+      llvm::StringSwitch<std::optional<Effect::Category>>(Name)
+          .Case("mark_tied", Effect::Tie)
+          .Case("mark_changed", Effect::Lend)
+          .Case("mark_closed", Effect::Close)
+          .Default(std::nullopt);
+  if (!Kind)
+    return callProgramIntrinsic(Name, Given);
+  mark(*Kind, toIR(unwrap(Given[0])));
+  return makeNone();
+}
+
+Value FunctionBuilder::getStoredBytes(const Value &V) {
+  if (V.Ty->isMutable() && V.Ty->Storage)
+    return wrapBytes(create<kernel::BytesViewOp>(toIR(V)),
+                     V.Ty->getFixedSize());
+  if (V.is(Type::Bool) || V.is(Type::Enum))
+    return encodeAs(*V.Ty, V);
+  auto Exact = V.IR ? V.IR.getDefiningOp<kernel::ExactOp>() : nullptr;
+  if (!Exact)
+    return refuse(describe(V) + " cannot be a seed");
+  mlir::Type Declared = Exact.getInput().getType();
+  return encodeAs(*Types.getInteger(Declared.getIntOrFloatBitWidth(),
+                                    Declared.isSignedInteger()),
+                  V);
+}
+
+std::optional<Value>
+FunctionBuilder::callProgramIntrinsic(llvm::StringRef Name,
+                                      const Values &Given) {
+  if (Name == "this_program")
+    return import(*Module.Input.Contract->getAttribute("address"));
+  if (Name == "longest_discriminator")
+    return import(*Module.Input.Contract->getAttribute(Name));
+  if (Name == "parameter")
+    return followPath(Given[0].getText());
+
+  if (Name == "account_types") {
+    if (!Target.isInstruction() || Target.findRemaining())
+      return makeNone();
+    Values Classes;
+    for (const AccountParameter &Account : Target.Accounts)
+      Classes.push_back(import(*Account.Ty->Class));
+    return makeTuple(Classes);
+  }
+  if (Name == "account_of_type") {
+    for (const AccountParameter &Account : Target.Accounts)
+      if (Account.Ty->derivesFrom(*Given[0].Host))
+        return unwrap(Inputs[Account.Position]);
+    return refuse("the instruction needs an account of type " +
+                  Given[0].Host->Name + " for this; add such a parameter");
+  }
+  if (Name != "rules_and_bump")
+    return std::nullopt;
+  auto Known = RulesAndBumps.find(Given[0].IR);
+  return Known != RulesAndBumps.end() ? Known->second
+                                      : makeTuple({makeTuple({}), makeInt(0)});
+}

@@ -1,0 +1,141 @@
+//===- Vectors.cpp - Storage whose length changes -------------------------===//
+//
+// Bounded lists, strings and bytes, and stored optionals, are all vectors.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ValueBuilder.h"
+
+using namespace sbf;
+using namespace sbf::frontend;
+
+Value ValueBuilder::getStoredLength(mlir::Value Vector) {
+  return wrap(Type::Int, create<kernel::LengthOp>(Vector));
+}
+
+Value ValueBuilder::loadVector(mlir::Value Ref, const Type &Ty,
+                               Sharing Holder) {
+  if (!Ty.is(Type::Optional))
+    return wrap(Ty.Kind, create<kernel::ContentsOp>(Ref));
+  return chooseLazily(
+      toTruth(getStoredLength(Ref)),
+      [&] {
+        return load(create<kernel::ElementOp>(Ref, toIR(makeInt(0))),
+                    *Ty.getElement(0), Holder);
+      },
+      [&] { return makeNone(); });
+}
+
+/// The whole value in which `Part` lies, all of which may have to move.
+mlir::Value ValueBuilder::findRoot(mlir::Value Part) {
+  while (auto Field = Part.getDefiningOp<kernel::FieldOp>())
+    Part = Field.getBase();
+  if (!Part.getDefiningOp<kernel::AllocOp>() && !Storage.Records.contains(Part))
+    refuse(Part.getDefiningOp() || !Part.getParentBlock()->isEntryBlock()
+               ? "this changes a length, so it must be certain whose; change "
+                 "it in each branch, before choosing"
+               : "an argument has no room to change its length; change a "
+                 "copy(...) of it");
+  return Part;
+}
+
+void ValueBuilder::splice(mlir::Value Vector, const Value &Start,
+                          const Value &Removed, const Value &Added,
+                          Effect::Category Kind, bool DisturbsItems) {
+  mlir::Value Root = findRoot(Vector);
+  mlir::Value Counts[] = {toIntIR(Start), toIntIR(Removed), toIntIR(Added)};
+  mlir::Operation *Op =
+      create<kernel::SpliceOp>(Root, Vector, Counts[0], Counts[1], Counts[2]);
+  Storage.Effects.push_back(
+      {Kind == Effect::Mutate ? Effect::Resize : Kind, Op, Vector});
+  if (DisturbsItems && Kind == Effect::Mutate)
+    Storage.Effects.push_back({Effect::Replace, Op, Vector, /*OfItems=*/true});
+}
+
+void ValueBuilder::storeVector(mlir::Value Ref, const Type &Ty, const Value &V,
+                               Effect::Category Kind,
+                               const llvm::Twine &Subject) {
+  auto SetLength = [&](const Value &Length) {
+    splice(Ref, makeInt(0), getStoredLength(Ref), Length, Kind, true);
+  };
+  if (Ty.is(Type::Optional)) {
+    Value Checked = check(V, Ty, Subject);
+    SetLength(isPresent(Checked));
+    mapPresent(Checked, [&](const Value &Payload) {
+      store(create<kernel::ElementOp>(Ref, toIR(makeInt(0))), *Ty.getElement(0),
+            Payload, Kind, Subject);
+      return makeNone();
+    });
+    return;
+  }
+  if (Ty.is(Type::Vector) && V.is(Type::List)) {
+    if (V.countItems() > *Ty.Capacity)
+      refuseMismatch(V, Ty, Subject);
+    SetLength(makeInt(V.countItems()));
+    return storeItems(Ref, Ty, V, Kind, Subject);
+  }
+
+  Value Contents;
+  if (!Ty.is(Type::Vector))
+    Contents = check(V, Ty, Subject);
+  else if (V.is(Type::Vector) && V.Ty->Elements == Ty.Elements)
+    Contents = wrap(Type::Bytes, create<kernel::ContentsOp>(V.IR));
+  else
+    refuseMismatch(V, Ty, Subject);
+  if (hasFailed())
+    return;
+  mlir::Value Source = toIR(Contents);
+  Value Size = wrap(Type::Int, create<kernel::BytesLengthOp>(Source));
+  SetLength(Ty.is(Type::Vector) ? getLength(V) : Size);
+  mlir::Value To = create<kernel::AddressOfOp>(create<kernel::ContentsOp>(Ref));
+  mlir::Value From = create<kernel::AddressOfOp>(Source);
+  mlir::Value Count =
+      create<kernel::ToMachineOp>(Builder.getI64Type(), Size.IR);
+  Storage.Effects.push_back(
+      {Kind, create<mlir::LLVM::MemmoveOp>(To, From, Count, false), Ref});
+}
+
+void ValueBuilder::insertItem(const Value &Vector,
+                              std::optional<Value> Position, const Value &Item,
+                              Effect::Category Kind) {
+  const Type &Element = *Vector.Ty->getElement(0);
+  Value Checked =
+      Element.isMutable() ? Item : check(Item, Element, "this item");
+  Value Index = Position.value_or(getLength(Vector));
+  splice(Vector.IR, Index, makeInt(0), makeInt(1), Kind, Position.has_value());
+  // No reference can lead to the new item yet, so it replaces nothing.
+  store(create<kernel::ElementOp>(Vector.IR, toIR(Index)), Element, Checked,
+        Effect::Initialise, "this item");
+}
+
+Value ValueBuilder::encodeAs(const Type &Ty, const Value &V) {
+  if (Ty.is(Type::Int)) {
+    Value Number = check(V, Ty, "this value");
+    unsigned Size = Ty.Bits / 8;
+    if (auto Known = Number.getNumber()) {
+      std::string Text;
+      for (unsigned Bit = 0; Bit < Ty.Bits; Bit += 8)
+        Text += char(Known->extOrTrunc(Ty.Bits).extractBitsAsZExtValue(8, Bit));
+      return makeText(Type::Bytes, Text);
+    }
+    return wrapBytes(
+        create<kernel::ToBytesOp>(toIR(Number), Size, false, Ty.IsSigned),
+        Size);
+  }
+  if (!Ty.Storage) {
+    Value Contents = check(V, Ty, "this value");
+    if (!Contents.is(Type::Bytes) && !Contents.isText())
+      return refuse("'" + Ty.Name +
+                    "' has no encoding; use a type such as u64");
+    Contents = wrapBytes(toIR(Contents), std::nullopt);
+    return joinBytes(
+        {encodeAs(*Types.getInteger(32, false), getLength(Contents)),
+         Contents});
+  }
+  Value Source =
+      V.Ty == &Ty && Ty.isMutable() ? V : construct(Ty, [&](mlir::Value Ref) {
+        store(Ref, Ty, copy(V), Effect::Initialise, "this value");
+      });
+  return wrapBytes(create<kernel::BytesViewOp>(toIR(Source)),
+                   Ty.getFixedSize());
+}

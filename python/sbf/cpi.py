@@ -1,0 +1,138 @@
+"""Calls of other programs."""
+
+from typing import Any, NamedTuple, TypeVar
+
+from sbf import errors, intrinsics
+from sbf.accounts import Account
+from sbf.decorators import inline
+from sbf.intrinsics import only_compiled, refuse
+from sbf.pubkey import Pubkey
+from sbf.unchecked import accounts as raw
+from sbf.unchecked import syscalls
+from sbf.unchecked.cpi import AccountInfo, AccountMeta, Instruction, slices_of
+from sbf.unchecked.memory import Address, address_of, size_of, view
+
+_Value = TypeVar("_Value")
+
+
+class Meta(NamedTuple):
+    """An account as a call passes it."""
+
+    account: Any
+    is_writable: bool
+    is_signer: bool
+    seeds: Any = ()
+    """With the bump, if this program signs for it."""
+
+
+@inline
+def readonly(account: Account) -> Meta:
+    return Meta(account, False, False)
+
+
+@inline
+def writable(account: Account) -> Meta:
+    return Meta(account, True, False)
+
+
+@inline
+def signer(account: Account) -> Meta:
+    """A `Signer`, or an account with `seeds`, for which this program then signs."""
+    return Meta(account, False, True, _signing_seeds(account))
+
+
+@inline
+def writable_signer(account: Account) -> Meta:
+    return Meta(account, True, True, _signing_seeds(account))
+
+
+@inline
+def _signing_seeds(account: Account) -> Any:
+    intrinsics.mark_tied(account)
+    if account._MUST_SIGN:
+        return ()
+    rules, bump = intrinsics.rules_and_bump(account)
+    for rule in rules:
+        if hasattr(rule, "signing_seeds"):
+            return rule.signing_seeds(account, bump)
+    for rule in rules:
+        if hasattr(rule, "payer"):  # A new account with no seeds has signed.
+            return ()
+    refuse(
+        "this account cannot sign; declare it as a Signer or with seeds(...), ",
+        "and mark any kernel that passes it on @inline",
+    )
+
+
+@inline
+def invoke(program_id: Pubkey, accounts: tuple[Meta, ...], data: bytes) -> None:
+    """Call a program. If it fails, so does the transaction."""
+    if not intrinsics.is_constant(program_id):
+        refuse("a program that the caller chooses could be any; use a constant address")
+    for meta in accounts:
+        if meta.is_writable:
+            meta.account._note_entry_length()
+    call(program_id, (program_id,), accounts, data)
+    for meta in accounts:
+        if meta.is_writable and meta.account._IS_EXTERNAL:
+            meta.account._check()  # The callee may have closed it, or given it away.
+
+
+@inline
+def call(program_id: Pubkey, allowed: Any, accounts: tuple[Meta, ...], data: bytes) -> None:
+    """`invoke`, for a callee whose effects are known, and whose address is one of `allowed`."""
+    _expect_program(allowed)
+    metas = [
+        AccountMeta(address_of(meta.account) + raw.KEY, meta.is_writable, meta.is_signer)
+        for meta in accounts
+    ]
+    infos = [AccountInfo.of(raw.Account(address_of(meta.account))) for meta in accounts]
+    signers = [slices_of(meta.seeds) for meta in accounts if meta.seeds]
+    instruction = Instruction(
+        address_of(program_id), _start(metas), len(metas), address_of(data), len(data)
+    )
+    syscalls.sol_invoke_signed_c(
+        address_of(instruction), _start(infos), len(infos), _start(signers), len(signers)
+    )
+    for meta in accounts:
+        if meta.is_writable:
+            intrinsics.mark_changed(meta.account)
+
+
+@inline
+def _start(items: Any) -> Address:
+    return address_of(items) if len(items) else Address(0)
+
+
+@inline
+def _expect_program(allowed: Any) -> None:
+    kinds = intrinsics.account_types()
+    if kinds is None:
+        return
+    for kind in kinds:
+        for address in allowed:
+            if address in kind.ADDRESSES:
+                return
+    refuse(
+        "the instruction must take the program that it calls as an account; ",
+        "add a parameter such as 'system_program: SystemProgram'",
+    )
+
+
+def encode(kind: type[_Value], value: _Value, /) -> bytes:
+    """`value` in Borsh, as a `kind`."""
+    only_compiled()
+
+
+@inline
+def returned(program_id: Pubkey, kind: type[_Value]) -> _Value:
+    """The result of the last call, which must come from that program itself."""
+    buffer = intrinsics.scratch(kind)
+    author = intrinsics.scratch(Pubkey)
+    length = syscalls.sol_get_return_data(address_of(buffer), size_of(kind), address_of(author))
+    if length == 0 or author != program_id:
+        raise errors.IncorrectProgramId
+    data = view(address_of(buffer), min(length, size_of(kind)))
+    if length > size_of(kind):
+        raise errors.BorshIoError
+    return intrinsics.decode(kind, data, errors.BorshIoError)

@@ -1,0 +1,53 @@
+"""What can stand in an instruction's `Annotated[...]` parameters."""
+
+from typing import Annotated
+
+
+class Marker:
+    """The compiler reads a marker's attributes. It is equal to nothing but itself."""
+
+    def __init__(
+        self,
+        name: str,
+        rule: object = None,
+        *,
+        seeds: tuple[object, ...] | None = None,
+        program: object = None,
+        address: object = None,
+        relations: tuple[str, ...] = (),
+        applies_to: type | None = None,
+    ) -> None:
+        self.name = name
+        self.rule = rule
+        """A named tuple, for sbf.constraints to apply when the instruction starts."""
+        self.applies_to = applies_to
+        # What the IDL tells clients.
+        self.seeds = seeds
+        self.program = program
+        self.address = address
+        self.relations = relations
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+MUTABLE = Marker("Mut")
+
+RawData = Annotated[bytes, Marker("RawData")]
+"""An instruction's last argument: all its remaining data, with no length before it."""
+
+
+def explained(name: str, reason: str, rule: object = None) -> Marker:
+    if not isinstance(reason, str) or not reason.strip():
+        raise ValueError(f"{name} needs a reason, for those who review this program")
+    return Marker(name, rule)
+
+
+def untied(reason: str) -> Marker:
+    """The caller may pass any account of this type."""
+    return explained("untied", reason)
+
+
+def may_repeat(reason: str) -> Marker:
+    """This account may be the same as another, which then shows what is written to this one."""
+    return explained("may_repeat", reason)
