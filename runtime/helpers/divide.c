@@ -144,7 +144,8 @@ u128 __sbf_udiv_256_128(u128 low, u128 high, u128 divisor) {
   if (divisor >> 64 == 0) {
     u64 middle = low >> 64;
     u64 upper = __sbf_udiv_128_64(join(high, middle), divisor);
-    return join(upper, __sbf_udiv_128_64(join(middle - upper * (u64)divisor, low), divisor));
+    return join(upper, __sbf_udiv_128_64(
+                           join(middle - upper * (u64)divisor, low), divisor));
   }
   u64 count = __builtin_clzl(divisor >> 64);
   divisor <<= count;

@@ -3,13 +3,13 @@
 import subprocess
 
 import pytest
-from toolchain import LLVM_BIN
 
 import sbf
 from rules.cases import check, write_program
 from rules.random_cases import functions
 from sbf.ir import Module
 from sbf.testing import VM
+from toolchain import LLVM_BIN
 
 BATCH = 150
 LAYOUT = 'target datalayout = "e-m:e-p:64:64-i64:64-n32:64-S128"\n'

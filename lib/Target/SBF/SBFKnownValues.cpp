@@ -1,44 +1,23 @@
-//===- SBFKnownValues.cpp - Removes moves of what a register holds already ===//
+//===- SBFKnownValues.cpp - Removes moves after allocation ----------------===//
 //
-// Runs after allocation. Values come from earlier moves, from the jumps that
-// led here, and from the platform: r0 is 0 when the program starts, and after a
-// syscall that has no result.
+// A move goes if all its readers can take the value from where it came from, if
+// the value can be computed in place, or if the register holds it already.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Platform/Syscalls.h"
 #include "SBFPasses.h"
+#include "SBFRegisterValues.h"
 #include "SBFSubtarget.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
-#include <set>
 
 using namespace llvm;
 
 namespace {
 
-/// A constant offset from zero, from a global, or from an unknown value that is
-/// named after the operand or register that produced it.
-struct SymbolicValue {
-  const void *Base = nullptr;
-  uint64_t Offset = 0;
-
-  bool operator==(const SymbolicValue &Other) const {
-    return Base == Other.Base && Offset == Other.Offset;
-  }
-  bool operator!=(const SymbolicValue &Other) const {
-    return !(*this == Other);
-  }
-};
-
-using MaybeValue = std::optional<SymbolicValue>;
-/// Indexed by register.
-using State = std::array<MaybeValue, SBF::NUM_TARGET_REGS>;
-
-class SBFKnownValues : public MachineFunctionPass {
-public:
+struct SBFKnownValues : MachineFunctionPass {
   static inline char ID = 0;
   SBFKnownValues() : MachineFunctionPass(ID) {}
 
@@ -51,133 +30,25 @@ public:
 
 } // namespace
 
-static MaybeValue evaluate(const MachineOperand &Operand, const State &Regs) {
-  if (Operand.isImm())
-    return SymbolicValue{nullptr, static_cast<uint64_t>(Operand.getImm())};
-  if (Operand.isGlobal())
-    return SymbolicValue{Operand.getGlobal(),
-                         static_cast<uint64_t>(Operand.getOffset())};
-  return Operand.isUndef() ? std::nullopt : Regs[Operand.getReg()];
-}
-
-/// The result of a move or of the addition of a constant.
-static MaybeValue evaluate(const MachineInstr &MI, const State &Regs) {
-  switch (MI.getOpcode()) {
-  case SBF::MOV64rr:
-  case SBF::MOV64ri:
-  case SBF::LDDW:
-    return evaluate(MI.getOperand(1), Regs);
-  case SBF::MOV32ri:
-    return SymbolicValue{nullptr, Lo_32(MI.getOperand(1).getImm())};
-  case SBF::ADD64ri:
-  case SBF::FRAME_ADDRESS:
-    if (MaybeValue Value = evaluate(MI.getOperand(1), Regs);
-        Value && MI.getOperand(2).isImm())
-      return SymbolicValue{Value->Base,
-                           Value->Offset + MI.getOperand(2).getImm()};
-    return std::nullopt;
-  default:
-    return std::nullopt;
-  }
-}
-
-// Naming a value after an operand is sound in a loop too: the first path to
-// reach an instruction brings no value of that name, so none survives the meet.
-static void step(const MachineInstr &MI, State &Regs) {
-  if (MI.isMoveReg() && !MI.getOperand(1).isUndef() &&
-      !Regs[MI.getOperand(1).getReg()])
-    Regs[MI.getOperand(1).getReg()] = SymbolicValue{&MI.getOperand(0)};
-  if (MaybeValue Result = evaluate(MI, Regs)) {
-    Regs[MI.getOperand(0).getReg()] = Result;
-    return;
-  }
-  for (const MachineOperand &Operand : MI.operands()) {
-    if (Operand.isRegMask()) {
-      for (MCPhysReg Reg : SBF::GPRRegClass)
-        if (Operand.clobbersPhysReg(Reg))
-          Regs[Reg].reset();
-    } else if (Operand.isReg() && Operand.isDef()) {
-      Regs[Operand.getReg()] = SymbolicValue{&Operand};
-    }
-  }
-  if (const sbf::Syscall *Syscall = SBF::getSyscall(MI))
-    if (Syscall->Result == sbf::Syscall::Outcome::Zero)
-      Regs[SBF::R0] = SymbolicValue();
-}
-
-/// Adds what taking the edge proves.
-static State follow(State Regs, const MachineBasicBlock &From,
-                    const MachineBasicBlock *To) {
-  auto Jump = From.getFirstTerminator();
-  if (Jump == From.end() || From.succ_size() != 2 ||
-      *From.succ_begin() == *From.succ_rbegin() ||
-      (Jump->getOpcode() != SBF::JEQ64ri && Jump->getOpcode() != SBF::JNE64ri))
-    return Regs;
-  bool IsTaken = Jump->getOperand(2).getMBB() == To;
-  if (IsTaken == (Jump->getOpcode() == SBF::JEQ64ri) &&
-      !Jump->getOperand(0).isUndef())
-    Regs[Jump->getOperand(0).getReg()] = evaluate(Jump->getOperand(1), Regs);
-  return Regs;
-}
-
-static State getEntryState(const MachineFunction &MF) {
-  static const std::array<char, SBF::NUM_TARGET_REGS> EntryNames = {};
-  State Regs;
-  for (MCPhysReg Reg : SBF::GPRFPRegClass)
-    Regs[Reg] = SymbolicValue{&EntryNames[Reg]};
-  // The other registers are not promised to stay zero in future runtimes.
-  if (SBF::isEntrypoint(MF.getFunction()) && MF.getFunction().use_empty())
-    Regs[SBF::R0] = SymbolicValue();
-  return Regs;
-}
-
-/// The state at the start of each block in `Order`.
-static std::vector<State> analyze(ArrayRef<MachineBasicBlock *> Order) {
-  DenseMap<const MachineBasicBlock *, unsigned> Positions;
-  for (auto [Position, Block] : enumerate(Order))
-    Positions[Block] = Position;
-  std::vector<State> States(Order.size());
-  BitVector Reached(Order.size());
-  States[0] = getEntryState(*Order[0]->getParent());
-  Reached.set(0);
-
-  for (std::set<unsigned> Work = {0}; !Work.empty();) {
-    unsigned Position = Work.extract(Work.begin()).value();
-    State Regs = States[Position];
-    for (const MachineInstr &MI : *Order[Position])
-      step(MI, Regs);
-    for (const MachineBasicBlock *Next : Order[Position]->successors()) {
-      unsigned Target = Positions[Next];
-      State Met = follow(Regs, *Order[Position], Next);
-      if (Reached[Target]) {
-        for (auto [New, Old] : zip(Met, States[Target]))
-          if (New != Old)
-            New.reset();
-        if (Met == States[Target])
-          continue;
-      }
-      Reached.set(Target);
-      States[Target] = Met;
-      Work.insert(Target);
-    }
-  }
-  return States;
+static const TargetInstrInfo &getInstrInfo(const MachineInstr &MI) {
+  return *MI.getMF()->getSubtarget().getInstrInfo();
 }
 
 /// Makes a two-slot `MI` shorter, if some register is near its result.
-static bool shorten(MachineInstr &MI, SymbolicValue Result, const State &Regs) {
-  const TargetInstrInfo &TII = *MI.getMF()->getSubtarget().getInstrInfo();
+static bool shorten(MachineInstr &MI, SBFValue Result,
+                    const SBFRegisterValues &Regs) {
   Register Dst = MI.getOperand(0).getReg();
   auto Build = [&](unsigned Opcode) {
-    return BuildMI(*MI.getParent(), MI, MI.getDebugLoc(), TII.get(Opcode), Dst);
+    return BuildMI(*MI.getParent(), MI, MI.getDebugLoc(),
+                   getInstrInfo(MI).get(Opcode), Dst);
   };
   for (MCPhysReg Reg : SBF::GPRRegClass) {
-    if (Regs[Reg] == Result) {
+    if (Regs.get(Reg) == Result) {
       Build(SBF::MOV64rr).addReg(Reg);
       return true;
     }
   }
-  const MaybeValue &Old = Regs[Dst];
+  std::optional<SBFValue> Old = Regs.get(Dst);
   if (!Old || Old->Base != Result.Base ||
       !isInt<32>(Result.Offset - Old->Offset))
     return false;
@@ -185,30 +56,166 @@ static bool shorten(MachineInstr &MI, SymbolicValue Result, const State &Regs) {
   return true;
 }
 
-bool SBFKnownValues::runOnMachineFunction(MachineFunction &MF) {
-  SmallVector<MachineBasicBlock *> PostOrder(post_order(&MF));
-  SmallVector<MachineBasicBlock *> Order(reverse(PostOrder));
-  std::vector<State> States = analyze(Order);
-
+static void removeRepeats(ArrayRef<MachineBasicBlock *> Order) {
   // Erased last, since their operands name values.
   SmallVector<MachineInstr *> Needless;
-  for (auto [Block, Regs] : zip(Order, States)) {
+  for (auto [Block, Regs] : zip(Order, SBFRegisterValues::analyze(Order))) {
     for (MachineInstr &MI : *Block) {
-      if (MaybeValue Result = evaluate(MI, Regs))
-        if (Result == Regs[MI.getOperand(0).getReg()] ||
+      if (std::optional<SBFValue> Result = Regs.evaluate(MI))
+        if (Result == Regs.get(MI.getOperand(0).getReg()) ||
             (MI.getDesc().getSize() > SBF::SlotSize &&
              shorten(MI, *Result, Regs)))
           Needless.push_back(&MI);
-      step(MI, Regs);
+      Regs.step(MI);
     }
   }
-  if (Needless.empty())
-    return false;
   for (MachineInstr *MI : Needless)
     MI->eraseFromParent();
+}
+
+/// The form of `MI` in which this operand is an immediate, or -1.
+static int getFormWithImmediate(const MachineInstr &MI, unsigned Index) {
+  switch (MI.getOpcode()) {
+  case SBF::STXB:
+    return Index ? -1 : SBF::STB;
+  case SBF::STXH:
+    return Index ? -1 : SBF::STH;
+  case SBF::STXW:
+    return Index ? -1 : SBF::STW;
+  case SBF::STXDW:
+    return Index ? -1 : SBF::STDW;
+  case SBF::MOV64rr:
+    return SBF::MOV64ri;
+  // The immediates of the other operations have limits, or another meaning.
+  case SBF::ADD64rr:
+  case SBF::OR64rr:
+  case SBF::XOR64rr:
+    return Index == 2 ? SBF::getImmediateForm(MI.getOpcode()) : -1;
+  default:
+    return MI.isBranch() && Index == 1 ? SBF::getImmediateForm(MI.getOpcode())
+                                       : -1;
+  }
+}
+
+/// Makes `Use` read a constant or an original in place of a copy.
+static void bypassCopy(MachineOperand &Use, const SBFRegisterValues &Regs) {
+  MachineInstr &MI = *Use.getParent();
+  std::optional<SBFValue> Value = Regs.evaluate(Use);
+  if (!Value || Use.isTied() || !Regs.isDerived(Use.getReg()))
+    return;
+  if (int Form = getFormWithImmediate(MI, Use.getOperandNo());
+      Form >= 0 && !Value->Base && isInt<32>(Value->Offset)) {
+    MI.setDesc(getInstrInfo(MI).get(Form));
+    Use.ChangeToImmediate(Value->Offset);
+    return;
+  }
+  for (MCPhysReg Reg :
+       *getInstrInfo(MI).getRegClass(MI.getDesc(), Use.getOperandNo())) {
+    std::optional<SBFValue> Other = Regs.get(Reg);
+    if (Regs.isDerived(Reg) || !Other || Other->Base != Value->Base)
+      continue;
+    if (uint64_t Distance = Value->Offset - Other->Offset) {
+      if (!SBF::isBaseOfAccess(Use) || !MI.getOperand(2).isImm() ||
+          !isInt<16>(MI.getOperand(2).getImm() + Distance))
+        continue;
+      MI.getOperand(2).setImm(MI.getOperand(2).getImm() + Distance);
+    }
+    Use.setReg(Reg);
+    return;
+  }
+}
+
+static void bypassCopies(ArrayRef<MachineBasicBlock *> Order) {
+  for (auto [Block, Regs] : zip(Order, SBFRegisterValues::analyze(Order))) {
+    for (MachineInstr &MI : *Block) {
+      SBFRegisterValues Before = Regs;
+      Regs.step(MI);
+      if (!isTargetSpecificOpcode(MI.getOpcode()))
+        continue;
+      for (MachineOperand &Use : MI.explicit_uses())
+        if (Use.isReg())
+          bypassCopy(Use, Before);
+    }
+  }
+}
+
+/// Computes the value that `Move` copies in its destination from the start, or
+/// from an operation that can overwrite the destination instead.
+static void renameSource(MachineInstr &Move) {
+  Register To = Move.getOperand(0).getReg(), From = Move.getOperand(1).getReg();
+  MachineBasicBlock &Block = *Move.getParent();
+  unsigned Budget = 64;
+  for (MachineInstr &MI : instructionsWithoutDebug(
+           std::next(Move.getReverseIterator()), Block.instr_rend())) {
+    if (MI.isCall() || !isTargetSpecificOpcode(MI.getOpcode()) || --Budget == 0)
+      return;
+    bool Defines = MI.definesRegister(From, nullptr);
+    bool Starts = Defines && !MI.isRegTiedToUseOperand(0);
+    bool Swaps =
+        Defines && MI.isCommutable() && MI.getOperand(2).getReg() == To;
+    if (!Starts && !Swaps) {
+      if (MI.readsRegister(To, nullptr) || MI.definesRegister(To, nullptr))
+        return;
+      continue;
+    }
+    MI.getOperand(0).setReg(To);
+    if (Swaps) {
+      MI.getOperand(1).setReg(To);
+      MI.getOperand(2).setReg(From);
+    }
+    for (MachineInstr &Later :
+         make_range(std::next(MI.getIterator()), Move.getIterator()))
+      for (MachineOperand &Operand : Later.operands())
+        if (Operand.isReg() && Operand.getReg() == From)
+          Operand.setReg(To);
+    Move.eraseFromParent();
+    return;
+  }
+}
+
+static void renameSources(MachineFunction &MF) {
+  for (MachineBasicBlock &Block : MF)
+    for (MachineInstr &MI : make_early_inc_range(Block))
+      if (MI.isMoveReg() && MI.getOperand(1).isKill() &&
+          !MF.getRegInfo().isReserved(MI.getOperand(1).getReg()))
+        renameSource(MI);
+}
+
+/// Also brings the live-ins and the kill flags up to date. Cycles of dead moves
+/// are not worth finding.
+static void removeDeadCode(ArrayRef<MachineBasicBlock *> PostOrder) {
+  const MachineRegisterInfo &MRI = PostOrder.front()->getParent()->getRegInfo();
+  for (MachineBasicBlock *Block : PostOrder)
+    Block->clearLiveIns();
+  fullyRecomputeLiveIns(PostOrder);
+  for (MachineBasicBlock *Block : PostOrder) {
+    LivePhysRegs Live(*MRI.getTargetRegisterInfo());
+    Live.addLiveOuts(*Block);
+    for (MachineInstr &MI : make_early_inc_range(reverse(*Block))) {
+      if (MI.isDebugInstr())
+        continue;
+      if (MI.getNumExplicitDefs() == 1 && MI.wouldBeTriviallyDead() &&
+          Live.available(MRI, MI.getOperand(0).getReg()))
+        MI.eraseFromParent();
+      else
+        Live.stepBackward(MI);
+    }
+    recomputeLiveIns(*Block);
+  }
   fullyRecomputeLiveIns(PostOrder);
   for (MachineBasicBlock *Block : PostOrder)
     recomputeLivenessFlags(*Block);
+}
+
+bool SBFKnownValues::runOnMachineFunction(MachineFunction &MF) {
+  SmallVector<MachineBasicBlock *> PostOrder(post_order(&MF));
+  SmallVector<MachineBasicBlock *> Order(reverse(PostOrder));
+  bypassCopies(Order);
+
+  removeDeadCode(PostOrder);
+  renameSources(MF);
+  removeRepeats(Order);
+  removeDeadCode(PostOrder);
   return true;
 }
 

@@ -22,6 +22,7 @@ class SBFSubtarget;
   X(SBFShapeComparisons)                                                       \
   X(SBFExpandConditions)                                                       \
   X(SBFSplitReturns)                                                           \
+  X(SBFSplitEdges)                                                             \
   X(SBFPreLegalizerCombiner)                                                   \
   X(SBFPostLegalizerCombiner)                                                  \
   X(SBFSimplifyBits)                                                           \
@@ -29,6 +30,7 @@ class SBFSubtarget;
   X(SBFFoldAddresses)                                                          \
   X(SBFSchedule)                                                               \
   X(SBFKnownValues)                                                            \
+  X(SBFHoistMoves)                                                             \
   X(SBFBlockLayout)                                                            \
   X(SBFRecordClobbers)                                                         \
   X(SBFBranchRelaxation)

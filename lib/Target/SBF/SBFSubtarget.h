@@ -47,6 +47,7 @@ public:
     return Selector.get();
   }
 
+  bool enableJoinGlobalCopies() const override { return true; }
   /// Computed goto becomes a switch.
   bool enableIndirectBrExpand() const override { return true; }
 

@@ -79,8 +79,10 @@ public:
     if (Optimize)
       addPass(createSBFShapeComparisonsPass());
     addPass(createSBFExpandConditionsPass());
-    if (Optimize)
+    if (Optimize) {
       addPass(createSBFSplitReturnsPass());
+      addPass(createSBFSplitEdgesPass());
+    }
   }
 
   void addISelPrepare() override {
@@ -187,6 +189,8 @@ private:
   // then know more than their originals did.
   void addBlockPlacement() override {
     addPass(createSBFKnownValuesPass());
+    addPass(&BranchFolderPassID);
+    addPass(createSBFHoistMovesPass());
     addPass(&BranchFolderPassID);
     addPass(createSBFBlockLayoutPass());
     addPass(createSBFKnownValuesPass());
