@@ -25,6 +25,9 @@ static std::vector<std::string> getArguments(StringRef Path,
       "-gline-tables-only", "-fdebug-compilation-dir=.", "-Xclang",
       "-source-date-epoch", "-Xclang", "0", "-fno-color-diagnostics",
       "-fno-diagnostics-show-line-numbers", "-fno-crash-diagnostics"};
+  // Code may count on the optimiser where this is defined.
+  if (Options.Level == "0")
+    Arguments.push_back("-U__OPTIMIZE__");
   auto Hide = [&](StringRef Folder) {
     if (!Folder.empty())
       Arguments.push_back(

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import signal
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -17,26 +18,35 @@ ARCHS = ["v3", "v0", "v1", "v2"]
 LEVELS = ["0", "2", "s"]
 CONFIGURATIONS = list(itertools.product(ARCHS, LEVELS))
 
-# How the linker and the VM say that a program is too much for the platform.
+# How the compiler says that a program is too much for the platform.
 LIMITS = re.compile(
-    "the stack overflows|mutable globals need|must go in the heap|an account of 10 MiB"
-    "|exceeded CUs meter|exceeded max BPF to BPF call depth"
+    "the stack overflows|mutable globals need|must go in the heap|of 10 MiB|bytes of stack"
 )
 
 
 def build_natively(source, program, *flags):
     """Returns clang's complaints, or None if it built the program."""
-    command = [LLVM_BIN / "clang", "-w", "-fsigned-char", "-ffp-contract=off", *flags]
+    command = [
+        LLVM_BIN / "clang",
+        "-w",
+        "-fsigned-char",
+        "-ffp-contract=off",
+        "-fuse-ld=lld",
+        *flags,
+    ]
     result = subprocess.run([*command, source, "-lm", "-o", program], capture_output=True)
     return result.stderr.decode(errors="replace") if result.returncode else None
 
 
 def run_natively(program, seconds):
-    """Returns what the program prints, or None if it fails or is too slow."""
-    try:
-        result = subprocess.run([program], capture_output=True, timeout=seconds, cwd=program.parent)
-    except subprocess.TimeoutExpired:
-        return None
+    """Returns what the program prints, or None if it fails or needs more processor time."""
+
+    def set_timer():
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+    result = subprocess.run(
+        [program], capture_output=True, cwd=program.parent, preexec_fn=set_timer
+    )
     return None if result.returncode else result.stdout.decode(errors="replace")
 
 
@@ -55,7 +65,7 @@ def compile_hosted_runtime(folder):
 def get_vms():
     vms = [VM(gates) for gates in GATE_SETS]
     for vm in vms:
-        vm.set_limits(compute_units=100_000_000, heap_size=256 * 1024)
+        vm.set_limits(compute_units=1_000_000_000, heap_size=256 * 1024)
     return vms
 
 
@@ -70,16 +80,11 @@ def run_hosted(source, folder, arch, opt, **options):
     try:
         elf = sbf.compile([wrapper, runtime], arch=arch, opt=opt, **options).bytes
     except sbf.CompileError as error:
-        skip_at_limit(str(error))
+        if limit := LIMITS.search(str(error)):
+            pytest.skip(f"limit of the VM: {limit[0]}")
         raise
     outcomes = [vm.invoke(vm.load(elf)) for vm in get_vms()]
     for outcome in outcomes:
-        skip_at_limit(outcome.fault or "")
-        assert outcome.messages[-1:] == ["success"], outcome.logs[-4:]
+        assert outcome.messages[-1:] == ["success"], (arch, opt, outcome.fault)
         assert outcome.messages == outcomes[0].messages
     return outcomes[0].messages[:-1]
-
-
-def skip_at_limit(message):
-    if limit := LIMITS.search(message):
-        pytest.skip(f"limit of the VM: {limit[0]}")

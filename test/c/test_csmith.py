@@ -27,9 +27,9 @@ def test_csmith(seed, tmp_path):
     command = ["csmith", "--seed", str(seed), "--max-funcs", str(functions), "--output", source]
     subprocess.run(command, check=True, cwd=tmp_path)
     assert build_natively(source, native, f"-I{HEADERS}") is None
-    printed = run_natively(native, seconds=1)
+    printed = run_natively(native, seconds=0.05)
     if printed is None:
-        pytest.skip("does not end natively")
+        pytest.skip("runs too long natively")
 
     # 5 shares no factor with the number of configurations, so this visits them all.
     arch, opt = CONFIGURATIONS[5 * seed % len(CONFIGURATIONS)]

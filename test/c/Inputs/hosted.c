@@ -8,6 +8,8 @@
 
 int main(int count, char **arguments);
 
+const size_t sbf_heap_size = 256 * 1024;
+
 // Only a fault can end a program from a nested call, so the log has the
 // verdict.
 WEAK __attribute__((noreturn)) void exit(int status) {
