@@ -11,6 +11,7 @@ from pathlib import Path
 
 import arithmetic_workloads as arithmetic
 import c_workloads
+import rule_times
 import sbf
 from sbf.testing import VM
 from workloads import WORKLOADS
@@ -113,9 +114,20 @@ def build_times(run: Run) -> list[Row]:
     return [time_builds(source, entry, run.folder) for source, entry in sources.items()]
 
 
+def rule_shares(run: Run) -> list[Row]:
+    sources: dict[Path, str | None] = {
+        ROOT / "examples/rosetta/helloworld.py": None,
+        ROOT / "examples/swap.py": "swap_out",
+        c_workloads.SOURCES / "red_black_tree.c": None,
+    }
+    sources |= {rule_times.write_program(count, run.folder): None for count in (25, 100, 400)}
+    headers = c_workloads.link_libraries(run.folder)
+    return [rule_times.measure(source, entry, headers) for source, entry in sources.items()]
+
+
 # These give the same figures on every machine.
 EXACT = {"programs": programs, "c": c_programs, "arithmetic": operations}
-TABLES = EXACT | {"build-time": build_times}
+TABLES = EXACT | {"build-time": build_times, "rule-time": rule_shares}
 
 
 def render(rows: Sequence[Row]) -> str:

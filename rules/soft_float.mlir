@@ -11,7 +11,7 @@ legalize.rule_set @soft_float {
   legalize.let !Bits = (int(!F))
   legalize.helpers pure [@__sbf_add, @__sbf_multiply, @__sbf_divide, @__sbf_reduce,
                          @__sbf_square_root, @__sbf_fuse] from "helpers/float_arithmetic.bc"
-  legalize.helpers pure [@__sbf_convert, @__sbf_to_whole, @__sbf_rescale]
+  legalize.helpers pure [@__sbf_convert, @__sbf_to_whole, @__sbf_rescale, @__sbf_scale_of]
       from "helpers/float_conversion.bc"
 
   legalize.define @float_to_word(%x: !F) {
@@ -186,6 +186,35 @@ legalize.rule_set @soft_float {
       %word = legalize.use @__sbf_rescale[!F](%x, %by) : (i64, i64) -> i64
       %result = legalize.part %word at (0) : i64 to !F
       legalize.yield %result : !F
+    }
+  }
+
+  legalize.rule @frexp(%a: !F) {
+    %r = legalize.any ["llvm.intr.frexp"](%a) : (!F) -> !llvm.struct<(!F, i32)>
+    legalize.replace {
+      %zero = legalize.const (0) : i32
+      %x = legalize.use @float_to_word(%a) : (!F) -> i64
+      %word = legalize.use @__sbf_scale_of[!F](%x) : (i64) -> i64
+      %scale = llvm.trunc %word : i64 to i32
+      %inverse = llvm.sub %zero, %scale : i32
+      %fraction = "llvm.intr.ldexp"(%a, %inverse) : (!F, i32) -> !F
+      %result = legalize.join %fraction, %scale : (!F, i32) -> !llvm.struct<(!F, i32)>
+      legalize.yield %result : !llvm.struct<(!F, i32)>
+    }
+  }
+
+  // The test keeps infinity from being subtracted from itself.
+  legalize.rule @modf(%a: !F) {
+    %r = legalize.any ["llvm.modf"](%a) : (!F) -> !llvm.struct<(!F, !F)>
+    legalize.replace {
+      %zero = llvm.mlir.constant(0.0 : !F) : !F
+      %whole = llvm.intr.trunc(%a) : (!F) -> !F
+      %is_whole = llvm.fcmp "oeq" %a, %whole : !F
+      %rest = llvm.fsub %a, %whole : !F
+      %size = llvm.select %is_whole, %zero, %rest : i1, !F
+      %fraction = llvm.intr.copysign(%size, %a) : (!F, !F) -> !F
+      %result = legalize.join %fraction, %whole : (!F, !F) -> !llvm.struct<(!F, !F)>
+      legalize.yield %result : !llvm.struct<(!F, !F)>
     }
   }
 

@@ -34,6 +34,11 @@ INLINE u64 rescale(Format f, u64 a, i64 scale) {
                         x.significand << 2, 2, 0);
 }
 
+// The scale at which a finite number other than zero is from 1/2 up to 1.
+INLINE u64 scale_of(Format f, u64 a) {
+  return is_special(f, a) ? 0 : unpack(f, a).exponent + 2 - bias(f);
+}
+
 INLINE u64 convert(Format from, Format to, u64 a) {
   u64 sign = a >> (from.fraction + from.exponent)
                       << (to.fraction + to.exponent);
@@ -86,6 +91,7 @@ INLINE u64 to_whole(Format f, u64 a, u64 mode) {
 EXPORT(from_integer, (i64 value, i64 scale), (value, scale))
 EXPORT(to_integer, (u64 a), (a))
 EXPORT(rescale, (u64 a, i64 scale), (a, scale))
+EXPORT(scale_of, (u64 a), (a))
 EXPORT(to_whole, (u64 a, u64 mode), (a, mode))
 
 #define EXPORT_PAIR(small, large)                                              \

@@ -190,6 +190,10 @@ def arithmetic(f):
     for name, (arity, model) in INTRINSICS.items():
         operands = ", ".join(f"{t} %{operand}" for operand in "abc"[:arity])
         yield case(arity, f"%r = call {t} @llvm.{name}({operands})", model)
+    for name, second, model in (("frexp", "i32", math.frexp), ("modf", t, math.modf)):
+        pair = f"{{{t}, {second}}}"
+        body = f"%p = call {pair} @llvm.{name}({t} %a);%r = extractvalue {pair} %p, 0"
+        yield case(1, body, lambda a, model=model: model(a)[0])
     yield case(1, f"%n = fneg {t} %a;%r = freeze {t} %n", operator.neg)
     yield case(
         3,

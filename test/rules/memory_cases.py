@@ -1,6 +1,7 @@
 """Memory intrinsics, atomics and hints. The first two arguments serve as buffers."""
 
 import functools
+import struct
 
 from rules.cases import Case, mask, signed
 from rules.float_cases import BINARY, DOUBLE, extreme
@@ -109,7 +110,25 @@ def hints():
     yield Case(["i1"], "i64", body, lambda a: mask(64))
 
 
+def constant_data():
+    """Copies from, and comparisons with, each way of spelling 16 constant bytes."""
+    numbers = ", ".join(f"i32 {number}" for number in (1, 2, 3, -4))
+    spellings = {
+        '[16 x i8] c"0123456789abcdef"': b"0123456789abcdef",
+        '{[16 x i8]} {[16 x i8] c"fedcba9876543210"}': b"fedcba9876543210",
+        f"[4 x i32] [{numbers}]": struct.pack("<4i", 1, 2, 3, -4),
+        "{i64, i32, i32} {i64 5, i32 6, i32 7}": struct.pack("<qii", 5, 6, 7),
+        "{[2 x i64]} zeroinitializer": bytes(16),
+    }
+    for index, (spelling, data) in enumerate(spellings.items()):
+        declaration = f"@data{index} = private constant {spelling}"
+        source = f"getelementptr (i8, ptr @data{index}, i64 1)"
+        body = f"call void @llvm.memcpy(ptr %a.at, ptr {source}, i64 15, i1 false){RELOAD}"
+        yield Case([BUFFER], BUFFER, body, lambda a, d=data: overwrite(a, 0, d[1:]), None, declaration)
+
+
 def memory():
+    yield from constant_data()
     for length in (None, 0, 1, 3, 7, 8, 13, 32, 47, 56, 100):
         yield from of_length(length)
     for n in (8, 64):

@@ -45,6 +45,18 @@ llvm.func @early_exit(%a: !llvm.ptr, %b: !llvm.ptr) {
   llvm.return
 }
 
+llvm.mlir.global private constant @key("0\01\00\00\00\00\00\00\00")
+
+// CHECK-LABEL: llvm.func @constant_data
+// CHECK-NEXT: %[[ONE:.*]] = llvm.mlir.constant(1 : i64)
+// CHECK-NEXT: llvm.return %[[ONE]]
+llvm.func @constant_data() -> i64 {
+  %key = llvm.mlir.addressof @key : !llvm.ptr
+  %second = llvm.getelementptr %key[1] : (!llvm.ptr) -> !llvm.ptr, i8
+  %word = llvm.load %second : !llvm.ptr -> i64
+  llvm.return %word : i64
+}
+
 // CHECK-LABEL: llvm.func @loads_stay_before_writes
 // CHECK-COUNT-2: llvm.load
 // CHECK: llvm.call @effect

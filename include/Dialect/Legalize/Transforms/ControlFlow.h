@@ -1,7 +1,7 @@
 //===- ControlFlow.h - The clean-up's work on whole functions ---*- C++ -*-===//
 //
 // None of these builds an op that the function did not already have, but for
-// branches and constants. Most say whether they changed anything. Blocks
+// branches and constants. Each says whether it changed the control flow. Blocks
 // are never merged for being alike, which would add arguments and moves.
 //
 //===----------------------------------------------------------------------===//
@@ -12,6 +12,21 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace sbf::legalize {
+
+/// These must never change the code, so they count neither as ops nor as uses.
+inline bool isDebugRecord(mlir::Operation *Op) {
+  return llvm::isa<mlir::LLVM::DbgValueOp, mlir::LLVM::DbgDeclareOp, mlir::LLVM::DbgLabelOp>(Op);
+}
+
+inline auto getRealUsers(mlir::Value V) {
+  return llvm::make_filter_range(V.getUsers(), [](mlir::Operation *User) { return !isDebugRecord(User); });
+}
+
+inline bool hasOneRealUse(mlir::Value V) {
+  return llvm::hasSingleElement(getRealUsers(V));
+}
+
+void eraseDebugUsers(mlir::Value V);
 
 /// The values that `Edge` passes to its block's arguments.
 inline mlir::SuccessorOperands getPassedValues(mlir::BlockOperand &Edge) {
@@ -44,13 +59,6 @@ bool branchOnConditions(mlir::Region &Body);
 /// Copies small blocks into the predecessors that decide their branch. Each op
 /// copied is taken from `Budget`.
 bool threadJumps(mlir::Region &Body, int64_t &Budget);
-
-/// Turns stack slots that are only loaded and stored, at constant offsets, into
-/// values. Says whether there were any.
-bool promoteSlots(mlir::Region &Body);
-
-/// Makes one of slots that do not escape and are never in use together.
-void overlapSlots(mlir::Region &Body);
 
 } // namespace sbf::legalize
 

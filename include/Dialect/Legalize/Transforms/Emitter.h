@@ -39,6 +39,8 @@ struct EmitterOptions {
   /// the rules.
   std::function<std::optional<Values>(Emitter &, mlir::Operation *)> Intercept =
       nullptr;
+  /// The module's symbols, if loads of constant data are to be folded.
+  const mlir::SymbolTable *Globals = nullptr;
 };
 
 class Emitter {

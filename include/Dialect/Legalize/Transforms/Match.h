@@ -3,6 +3,7 @@
 #ifndef SBF_DIALECT_LEGALIZE_TRANSFORMS_MATCH_H
 #define SBF_DIALECT_LEGALIZE_TRANSFORMS_MATCH_H
 
+#include "Dialect/Legalize/Transforms/ControlFlow.h"
 #include "Dialect/Legalize/Transforms/Facts.h"
 #include "Dialect/Legalize/Transforms/RuleBook.h"
 
@@ -72,17 +73,6 @@ private:
 /// Reports unknown functions and wrong numbers of arguments.
 mlir::LogicalResult checkExpression(mlir::Operation *Where,
                                     mlir::ArrayAttr Expression);
-
-/// The users of `V` but for debug records, which must never change the code.
-inline auto getRealUsers(mlir::Value V) {
-  return llvm::make_filter_range(V.getUsers(), [](mlir::Operation *User) {
-    return !llvm::isa<mlir::LLVM::DbgValueOp, mlir::LLVM::DbgDeclareOp>(User);
-  });
-}
-
-inline bool hasOneRealUse(mlir::Value V) {
-  return llvm::hasSingleElement(getRealUsers(V));
-}
 
 } // namespace sbf::legalize
 

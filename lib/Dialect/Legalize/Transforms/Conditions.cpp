@@ -51,12 +51,6 @@ static Operation *getExclusiveOp(Value V, Block *Code) {
   return Op && Op->getBlock() == Code && hasOneRealUse(V) ? Op : nullptr;
 }
 
-static void eraseDebugUsers(Operation *Op) {
-  for (Operation *User : llvm::make_early_inc_range(Op->getUsers()))
-    if (isa<LLVM::DbgValueOp, LLVM::DbgDeclareOp>(User))
-      User->erase();
-}
-
 TreeSplitter::TreeSplitter(Block *Start)
     : Worklist{cast<LLVM::CondBrOp>(Start->getTerminator())} {
   for (Operation &Op : llvm::reverse(Start->without_terminator())) {
@@ -64,7 +58,7 @@ TreeSplitter::TreeSplitter(Block *Start)
     if (Load && !Load.getVolatile_())
       LateLoads.insert(&Op);
     else if (!isMemoryEffectFree(&Op) &&
-             !isa<LLVM::DbgValueOp, LLVM::DbgDeclareOp, LLVM::DbgLabelOp>(Op))
+             !isDebugRecord(&Op))
       break;
   }
 }
@@ -81,7 +75,7 @@ void TreeSplitter::sinkInto(Block *To, Block *From) {
         !llvm::all_of(getRealUsers(V),
                       [&](Operation *User) { return User->getBlock() == To; }))
       continue;
-    eraseDebugUsers(Op);
+    eraseDebugUsers(V);
     Op->moveBefore(To, To->begin());
     llvm::append_range(Candidates, Op->getOperands());
   }
@@ -108,6 +102,10 @@ void TreeSplitter::split(LLVM::CondBrOp Branch) {
   Operation *Op = getExclusiveOp(Branch.getCondition(), Code);
   if (!isLogic(Op))
     return;
+  // A chain is cut from its end, so that its ops move only once.
+  if (isa<LLVM::AndOp, LLVM::OrOp>(Op) && !isLogic(Op->getOperand(0).getDefiningOp()) &&
+      isLogic(Op->getOperand(1).getDefiningOp()))
+    Op->setOperands({Op->getOperand(1), Op->getOperand(0)});
   size_t FirstNew = Worklist.size();
   Destination True{Branch.getTrueDest(), Branch.getTrueDestOperands()};
   Destination False{Branch.getFalseDest(), Branch.getFalseDestOperands()};
@@ -136,7 +134,7 @@ void TreeSplitter::split(LLVM::CondBrOp Branch) {
     New.setBranchWeights(ArrayRef{GetWeight(True.To), GetWeight(False.To)});
   }
   Branch.erase();
-  eraseDebugUsers(Op);
+  eraseDebugUsers(Op->getResult(0));
   Op->erase();
   for (LLVM::CondBrOp Added : llvm::drop_begin(Worklist, FirstNew))
     sinkInto(Added->getBlock(), Code);

@@ -9,6 +9,12 @@
 using namespace mlir;
 using namespace sbf::legalize;
 
+void sbf::legalize::eraseDebugUsers(Value V) {
+  for (Operation *User : llvm::make_early_inc_range(V.getUsers()))
+    if (isDebugRecord(User))
+      User->erase();
+}
+
 unsigned sbf::legalize::getTakenSide(Operation *Branch, const APInt &Tested) {
   auto Switch = dyn_cast<LLVM::SwitchOp>(Branch);
   if (!Switch || !Switch.getCaseValues())
@@ -185,24 +191,21 @@ static bool removeRedundantArguments(Region &Body) {
   return Changed;
 }
 
-static bool isDebugRecord(Operation &Op) {
-  return isa<LLVM::DbgValueOp, LLVM::DbgLabelOp>(Op);
-}
-
 /// Sends the predecessors of a block that only jumps on to its successor.
 static bool bypass(Block &Code) {
   auto Jump = dyn_cast<LLVM::BrOp>(Code.getTerminator());
   if (!Jump || Jump.getDest() == &Code || Code.hasNoPredecessors() ||
-      !llvm::all_of(Code.without_terminator(), isDebugRecord))
+      !llvm::all_of(llvm::make_pointer_range(Code.without_terminator()), isDebugRecord))
     return false;
   for (BlockArgument Argument : Code.getArguments())
-    for (Operation *User : Argument.getUsers())
-      if (User->getBlock() != &Code)
+    for (Operation *User : getRealUsers(Argument))
+      if (User != Jump)
         return false;
   // A switch would get an edge of its own, with moves, for each of its cases.
   if (Jump->getNumOperands() &&
       llvm::any_of(Code.getUsers(), llvm::IsaPred<LLVM::SwitchOp>))
     return false;
+  llvm::for_each(Code.getArguments(), eraseDebugUsers);
   for (BlockOperand &Edge : llvm::make_early_inc_range(Code.getUses())) {
     SmallVector<Value> Passed(Jump.getDestOperands());
     for (Value &V : Passed)

@@ -5,6 +5,7 @@
 #include "Dialect/Legalize/Transforms/ControlFlow.h"
 #include "Dialect/Legalize/Transforms/Emitter.h"
 #include "Dialect/Legalize/Transforms/Helpers.h"
+#include "Dialect/Legalize/Transforms/Memory.h"
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 
@@ -110,10 +111,11 @@ struct CleanUpPass : sbf::legalize::impl::CleanUpPassBase<CleanUpPass> {
   /// Each round is linear, and few functions need more than three.
   static constexpr int MaxRounds = 10;
 
-  LogicalResult cleanUp(RuleBook &Book, LLVM::LLVMFuncOp Function) {
+  LogicalResult cleanUp(RuleBook &Book, LLVM::LLVMFuncOp Function, const EmitterOptions &Options) {
     Region &Body = Function.getBody();
-    EmitterOptions Options = getEmitterOptions(Stage::CleanUp, Trace);
-    int64_t Budget = 64 + 2 * llvm::range_size(Body.getOps());
+    int64_t Budget = 64;
+    for (Operation &Op : Body.getOps())
+      Budget += isDebugRecord(&Op) || isa<LLVM::ConstantOp>(Op) ? 0 : 2;
     simplifyControlFlow(Body);
     for (int Round = 1;; ++Round) {
       if (failed(sweep(Book, Function, Options)))
@@ -136,8 +138,11 @@ struct CleanUpPass : sbf::legalize::impl::CleanUpPassBase<CleanUpPass> {
     RuleBook *Book = getAnalysis<RuleBookCache>().get(Target, *RuleFiles);
     if (!Book)
       return signalPassFailure();
+    SymbolTable Globals(getOperation());
+    EmitterOptions Options = getEmitterOptions(Stage::CleanUp, Trace);
+    Options.Globals = &Globals;
     for (auto Function : getOperation().getOps<LLVM::LLVMFuncOp>())
-      if (!Function.isExternal() && failed(cleanUp(*Book, Function)))
+      if (!Function.isExternal() && failed(cleanUp(*Book, Function, Options)))
         return signalPassFailure();
   }
 };

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Legalize/Transforms/Emitter.h"
+#include "Dialect/Legalize/Transforms/Memory.h"
 #include "Dialect/Legalize/Transforms/Pieces.h"
 #include "llvm/IR/Instructions.h"
 
@@ -311,6 +312,11 @@ Value Folder::foldOther() {
       .Case([&](LLVM::SelectOp Select) { return foldSelect(Select); })
       .Case(
           [&](LLVM::ExtractValueOp Extract) { return foldExtraction(Extract); })
+      .Case([&](LLVM::LoadOp Load) {
+        std::optional<APInt> Data =
+            E.Options.Globals ? readConstant(Load, *E.Options.Globals) : std::nullopt;
+        return Data ? E.constant(*Data) : nullptr;
+      })
       .Case([&](LLVM::FreezeOp) {
         return isa_and_present<LLVM::ConstantOp, LLVM::FreezeOp>(
                    A.getDefiningOp())

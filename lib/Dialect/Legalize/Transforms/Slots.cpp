@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Dialect/Legalize/Transforms/ControlFlow.h"
+#include "Dialect/Legalize/Transforms/Memory.h"
 #include "Dialect/Legalize/Transforms/Facts.h"
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "mlir/IR/RegionGraphTraits.h"
@@ -39,30 +39,12 @@ struct PrivateSlot {
 
 } // namespace
 
-static std::optional<int64_t> getByteOffset(LLVM::GEPOp Address,
-                                            const DataLayout &Layout) {
-  if (Address.getIndices().size() != 1)
-    return std::nullopt;
-  auto Index = Address.getIndices()[0];
-  std::optional<APInt> Count = isa<Value>(Index)
-                                   ? getConstant(cast<Value>(Index))
-                                   : cast<IntegerAttr>(Index).getValue();
-  Type Element = Address.getElemType();
-  if (!Count || !Count->isSignedIntN(24) || !Element.isIntOrFloat())
-    return std::nullopt;
-  return Count->getSExtValue() *
-         llvm::alignTo(Layout.getTypeSize(Element),
-                       Layout.getTypeABIAlignment(Element));
-}
-
 static std::optional<PrivateSlot> analyze(LLVM::AllocaOp Op,
                                           const DataLayout &Layout) {
   std::optional<APInt> Count = getConstant(Op.getArraySize());
   if (!Count || !Count->isIntN(24))
     return std::nullopt;
-  uint64_t Stride = llvm::alignTo(Layout.getTypeSize(Op.getElemType()),
-                                  Layout.getTypeABIAlignment(Op.getElemType()));
-  PrivateSlot Slot{Op, Count->getZExtValue() * Stride, {}, {}};
+  PrivateSlot Slot{Op, Count->getZExtValue() * getStride(Op.getElemType(), Layout), {}, {}};
   SmallVector<Access> Addresses{{Op, 0}};
   while (!Addresses.empty()) {
     auto [Address, Offset] = Addresses.pop_back_val();

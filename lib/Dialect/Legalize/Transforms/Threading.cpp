@@ -51,10 +51,6 @@ private:
 
 } // namespace
 
-static bool isDebug(Operation &Op) {
-  return isa<LLVM::DbgValueOp, LLVM::DbgDeclareOp, LLVM::DbgLabelOp>(Op);
-}
-
 static SmallVector<Value> getDefinedValues(Block *Code) {
   SmallVector<Value> Defined(Code->getArguments());
   for (Operation &Op : *Code)
@@ -67,9 +63,8 @@ static bool hasShortLivedValues(Block *Code) {
   SetVector<Block *> Live;
   Live.insert(Code);
   for (Value V : getDefinedValues(Code))
-    for (Operation *User : V.getUsers())
-      if (!isDebug(*User))
-        Live.insert(User->getBlock());
+    for (Operation *User : getRealUsers(V))
+ Live.insert(User->getBlock());
   for (size_t I = 1; I != Live.size(); ++I) {
     if (Live.size() > MaxLiveBlocks ||
         llvm::any_of(Live[I]->getUsers(), llvm::IsaPred<LLVM::IndirectBrOp>))
@@ -83,7 +78,7 @@ static bool hasShortLivedValues(Block *Code) {
 static std::optional<int64_t> getCopySize(Block *Code) {
   int64_t Size = 0;
   for (Operation &Op : Code->without_terminator()) {
-    if (isDebug(Op))
+    if (isDebugRecord(&Op))
       continue;
     if (++Size > MaxCopied ||
         !(isMemoryEffectFree(&Op) || isa<LLVM::LoadOp, LLVM::StoreOp>(Op)))
@@ -140,7 +135,7 @@ static void copyInto(BlockOperand &Edge, const FactTable &Known) {
                  LLVM::ConstantOp::create(Build, Op.getLoc(),
                                           Op.getResult(0).getType(), *Constant)
                      .getResult());
-    else if (!isDebug(Op))
+    else if (!isDebugRecord(&Op))
       Build.clone(Op, Copies);
   }
   auto Branch = cast<LLVM::CondBrOp>(Build.clone(Code->back(), Copies));
@@ -158,7 +153,7 @@ static void copyInto(BlockOperand &Edge, const FactTable &Known) {
     Repair Reaching(Original, Copy, Copies.lookup(Original));
     SmallVector<std::pair<Operation *, Value>> Replacements;
     for (Operation *User : Users) {
-      if (isDebug(*User))
+      if (isDebugRecord(User))
         User->erase();
       else
         Replacements.emplace_back(User, Reaching.getAtEnd(User->getBlock()));
