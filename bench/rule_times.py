@@ -1,5 +1,6 @@
 """How much of a build goes to loading and applying rules, and how that grows with the program."""
 
+import resource
 import subprocess
 import time
 from collections.abc import Callable
@@ -28,10 +29,15 @@ def write_program(functions: int, folder: Path) -> Path:
     return path
 
 
+def _processor_time() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def _time(job: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = _processor_time()
     job()
-    return (time.perf_counter() - start) * 1000
+    return (_processor_time() - start) * 1000
 
 
 def measure(source: Path, entry: str | None, headers: Path) -> dict[str, object]:
@@ -51,7 +57,7 @@ def measure(source: Path, entry: str | None, headers: Path) -> dict[str, object]
 
     rules, clean_up, build = map(min, zip(*(once() for _ in range(3)), strict=True))
     return {
-        "Time in ms": source.name,
+        "Processor time in ms": source.name,
         "Loading and applying rules": rules,
         "Clean-up": clean_up,
         "sbf build": round(build),

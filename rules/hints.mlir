@@ -1,4 +1,4 @@
-// Intrinsics that inform an optimiser, and have served their purpose.
+// Intrinsics that inform an optimiser or a debugger, and compute next to nothing.
 
 !N = i200
 !T = !llvm.struct<(i100)>
@@ -46,6 +46,23 @@ legalize.rule_set @hints {
     legalize.replace {
       %unknown = legalize.const (%wants_min : i1 - 1) : !N
       legalize.yield %unknown : !N
+    }
+  }
+
+  // Return addresses are out of a program's reach, and so are outer frames. Null
+  // is what LLVM gives for those that cannot be found.
+  legalize.rule @frame_address(%level: i32) {
+    %r = legalize.any ["llvm.frameaddress", "llvm.returnaddress"](%level) : (i32) -> !llvm.ptr
+    legalize.replace {
+      %is_own_frame = legalize.const (which == 0 and unsigned_max(%level : i32) == 0) : i1
+      llvm.cond_br %is_own_frame, ^frame, ^unknown
+    ^frame:
+      %one = legalize.const (1) : i64
+      %slot = llvm.alloca %one x i64 : (i64) -> !llvm.ptr
+      legalize.yield %slot : !llvm.ptr
+    ^unknown:
+      %null = llvm.mlir.zero : !llvm.ptr
+      legalize.yield %null : !llvm.ptr
     }
   }
 

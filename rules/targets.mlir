@@ -3,6 +3,8 @@
 // What is not tied to an instruction set.
 legalize.rule_set @basics {
   legalize.legal_types (is_pointer(type) or is_integer(type) and type <= 64)
+  // The result of inline assembly that has no output.
+  legalize.legal_types (is_type(type, !llvm.void))
 
   legalize.legal ["llvm.add", "llvm.sub", "llvm.mul", "llvm.udiv", "llvm.urem", "llvm.and",
                   "llvm.or", "llvm.xor", "llvm.shl", "llvm.lshr", "llvm.ashr", "llvm.icmp",
@@ -33,7 +35,7 @@ legalize.rule_set @basics {
   }
 
   legalize.include @rewrites
-  legalize.include @wide when (is_integer(type) and type > 64)
+  legalize.include @wide when (is_integer(type) and type > 64 or named("@add_") or named("@sub_"))
   legalize.include @multiply when (named("llvm.mul") or named("sbf.") or named("@multiply") or
                                    named("llvm.intr.umul") or named("llvm.intr.smul"))
   legalize.include @divide when (named("llvm.udiv") or named("llvm.urem"))
@@ -41,8 +43,9 @@ legalize.rule_set @basics {
   legalize.include @shifts when (named("llvm.shl") or named("llvm.lshr") or named("llvm.ashr") or
                                  named("llvm.intr.fsh"))
   legalize.include @bits when (named("llvm.intr.ct") or named("llvm.intr.b"))
-  legalize.include @ordering when (named("llvm.intr.abs") or named("llvm.intr.sm") or
-                                   named("llvm.intr.um") or named("llvm.intr.scmp") or
+  legalize.include @ordering when (named("llvm.intr.abs") or named("llvm.intr.smin") or
+                                   named("llvm.intr.smax") or named("llvm.intr.umin") or
+                                   named("llvm.intr.umax") or named("llvm.intr.scmp") or
                                    named("llvm.intr.ucmp"))
   legalize.include @overflow when (named("llvm.intr.sa") or named("llvm.intr.ua") or
                                    named("llvm.intr.ss") or named("llvm.intr.us"))

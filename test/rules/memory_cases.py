@@ -124,7 +124,9 @@ def constant_data():
         declaration = f"@data{index} = private constant {spelling}"
         source = f"getelementptr (i8, ptr @data{index}, i64 1)"
         body = f"call void @llvm.memcpy(ptr %a.at, ptr {source}, i64 15, i1 false){RELOAD}"
-        yield Case([BUFFER], BUFFER, body, lambda a, d=data: overwrite(a, 0, d[1:]), None, declaration)
+        yield Case(
+            [BUFFER], BUFFER, body, lambda a, d=data: overwrite(a, 0, d[1:]), None, declaration
+        )
 
 
 def memory():

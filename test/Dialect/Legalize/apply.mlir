@@ -113,6 +113,18 @@ llvm.func @hints(%p: !llvm.ptr) {
   llvm.return
 }
 
+// CHECK-LABEL: llvm.func @frames
+// CHECK: %[[SLOT:.*]] = llvm.alloca
+// CHECK-NEXT: %[[NULL:.*]] = llvm.mlir.zero
+// CHECK-NEXT: llvm.inline_asm {{.*}} %[[SLOT]], %[[NULL]]
+llvm.func @frames() {
+  %level = llvm.mlir.constant(0 : i32) : i32
+  %frame = llvm.call_intrinsic "llvm.frameaddress.p0"(%level) : (i32) -> !llvm.ptr
+  %caller = llvm.call_intrinsic "llvm.returnaddress"(%level) : (i32) -> !llvm.ptr
+  %none = llvm.inline_asm has_side_effects "", "r,r" %frame, %caller : (!llvm.ptr, !llvm.ptr) -> !llvm.void
+  llvm.return
+}
+
 // Only the helpers that are called are imported.
 // CHECK-LABEL: llvm.func @helpers
 // CHECK: llvm.call @__sbf_udiv_128_64

@@ -67,6 +67,18 @@ llvm.func @loads_stay_before_writes(%p: !llvm.ptr, %b: i128) -> i1 {
   llvm.return %is_equal : i1
 }
 
+// CHECK-LABEL: llvm.func @weights_are_unsigned
+// CHECK: llvm.cond_br %{{.*}} weights([-2147483648, 1])
+llvm.func @weights_are_unsigned(%a: i128, %b: i128) {
+  %is_equal = llvm.icmp "eq" %a, %b : i128
+  llvm.cond_br %is_equal weights([-2147483648, 0]), ^equal, ^done
+^equal:
+  llvm.call @effect() : () -> ()
+  llvm.br ^done
+^done:
+  llvm.return
+}
+
 // CHECK-LABEL: llvm.func @branch_gives_range
 // CHECK-NOT: llvm.and
 // CHECK: llvm.return %arg0

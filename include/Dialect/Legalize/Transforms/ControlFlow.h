@@ -15,11 +15,13 @@ namespace sbf::legalize {
 
 /// These must never change the code, so they count neither as ops nor as uses.
 inline bool isDebugRecord(mlir::Operation *Op) {
-  return llvm::isa<mlir::LLVM::DbgValueOp, mlir::LLVM::DbgDeclareOp, mlir::LLVM::DbgLabelOp>(Op);
+  return llvm::isa<mlir::LLVM::DbgValueOp, mlir::LLVM::DbgDeclareOp,
+                   mlir::LLVM::DbgLabelOp>(Op);
 }
 
 inline auto getRealUsers(mlir::Value V) {
-  return llvm::make_filter_range(V.getUsers(), [](mlir::Operation *User) { return !isDebugRecord(User); });
+  return llvm::make_filter_range(
+      V.getUsers(), [](mlir::Operation *User) { return !isDebugRecord(User); });
 }
 
 inline bool hasOneRealUse(mlir::Value V) {

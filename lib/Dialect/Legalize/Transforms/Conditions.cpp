@@ -57,8 +57,7 @@ TreeSplitter::TreeSplitter(Block *Start)
     auto Load = dyn_cast<LLVM::LoadOp>(Op);
     if (Load && !Load.getVolatile_())
       LateLoads.insert(&Op);
-    else if (!isMemoryEffectFree(&Op) &&
-             !isDebugRecord(&Op))
+    else if (!isMemoryEffectFree(&Op) && !isDebugRecord(&Op))
       break;
   }
 }
@@ -103,7 +102,8 @@ void TreeSplitter::split(LLVM::CondBrOp Branch) {
   if (!isLogic(Op))
     return;
   // A chain is cut from its end, so that its ops move only once.
-  if (isa<LLVM::AndOp, LLVM::OrOp>(Op) && !isLogic(Op->getOperand(0).getDefiningOp()) &&
+  if (isa<LLVM::AndOp, LLVM::OrOp>(Op) &&
+      !isLogic(Op->getOperand(0).getDefiningOp()) &&
       isLogic(Op->getOperand(1).getDefiningOp()))
     Op->setOperands({Op->getOperand(1), Op->getOperand(0)});
   size_t FirstNew = Worklist.size();
@@ -126,10 +126,13 @@ void TreeSplitter::split(LLVM::CondBrOp Branch) {
                              True.Passed, False.To, False.Passed);
   // A way out that is rare or usual stays so when there are several.
   if (DenseI32ArrayAttr Weights = Branch.getBranchWeightsAttr()) {
-    auto GetWeight = [&](Block *To) {
-      return To == Branch.getTrueDest()    ? Weights[0]
-             : To == Branch.getFalseDest() ? Weights[1]
-                                           : std::max(Weights[0], Weights[1]);
+    // Weights are unsigned, and two of them cannot both be zero.
+    uint32_t IfTrue = std::max<uint32_t>(Weights[0], 1);
+    uint32_t IfFalse = std::max<uint32_t>(Weights[1], 1);
+    auto GetWeight = [&](Block *To) -> int32_t {
+      return To == Branch.getTrueDest()    ? IfTrue
+             : To == Branch.getFalseDest() ? IfFalse
+                                           : std::max(IfTrue, IfFalse);
     };
     New.setBranchWeights(ArrayRef{GetWeight(True.To), GetWeight(False.To)});
   }

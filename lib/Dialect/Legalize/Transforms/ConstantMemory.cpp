@@ -28,7 +28,8 @@ std::optional<int64_t> sbf::legalize::getByteOffset(LLVM::GEPOp Address,
   std::optional<APInt> Count = isa<Value>(Index)
                                    ? getConstant(cast<Value>(Index))
                                    : cast<IntegerAttr>(Index).getValue();
-  if (!Count || !Count->isSignedIntN(24) || !Address.getElemType().isIntOrFloat())
+  if (!Count || !Count->isSignedIntN(24) ||
+      !Address.getElemType().isIntOrFloat())
     return std::nullopt;
   return Count->getSExtValue() * getStride(Address.getElemType(), Layout);
 }
@@ -70,8 +71,9 @@ std::optional<APInt> sbf::legalize::readConstant(LLVM::LoadOp Load,
   while (Base.getDefiningOp<LLVM::GEPOp>() && Steps.size() < MaxSteps)
     Base = Steps.emplace_back(Base.getDefiningOp<LLVM::GEPOp>()).getBase();
   auto Address = Base.getDefiningOp<LLVM::AddressOfOp>();
-  auto Global =
-      Address ? Globals.lookup<LLVM::GlobalOp>(Address.getGlobalName()) : nullptr;
+  auto Global = Address
+                    ? Globals.lookup<LLVM::GlobalOp>(Address.getGlobalName())
+                    : nullptr;
   // With other linkage, another definition could take its place.
   if (!Global || !Global.getConstant() ||
       !llvm::is_contained({LLVM::Linkage::Private, LLVM::Linkage::Internal},

@@ -195,7 +195,8 @@ static bool removeRedundantArguments(Region &Body) {
 static bool bypass(Block &Code) {
   auto Jump = dyn_cast<LLVM::BrOp>(Code.getTerminator());
   if (!Jump || Jump.getDest() == &Code || Code.hasNoPredecessors() ||
-      !llvm::all_of(llvm::make_pointer_range(Code.without_terminator()), isDebugRecord))
+      !llvm::all_of(llvm::make_pointer_range(Code.without_terminator()),
+                    isDebugRecord))
     return false;
   for (BlockArgument Argument : Code.getArguments())
     for (Operation *User : getRealUsers(Argument))

@@ -111,7 +111,8 @@ struct CleanUpPass : sbf::legalize::impl::CleanUpPassBase<CleanUpPass> {
   /// Each round is linear, and few functions need more than three.
   static constexpr int MaxRounds = 10;
 
-  LogicalResult cleanUp(RuleBook &Book, LLVM::LLVMFuncOp Function, const EmitterOptions &Options) {
+  LogicalResult cleanUp(RuleBook &Book, LLVM::LLVMFuncOp Function,
+                        const EmitterOptions &Options) {
     Region &Body = Function.getBody();
     int64_t Budget = 64;
     for (Operation &Op : Body.getOps())

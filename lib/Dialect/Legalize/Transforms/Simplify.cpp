@@ -313,8 +313,9 @@ Value Folder::foldOther() {
       .Case(
           [&](LLVM::ExtractValueOp Extract) { return foldExtraction(Extract); })
       .Case([&](LLVM::LoadOp Load) {
-        std::optional<APInt> Data =
-            E.Options.Globals ? readConstant(Load, *E.Options.Globals) : std::nullopt;
+        std::optional<APInt> Data = E.Options.Globals
+                                        ? readConstant(Load, *E.Options.Globals)
+                                        : std::nullopt;
         return Data ? E.constant(*Data) : nullptr;
       })
       .Case([&](LLVM::FreezeOp) {

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Dialect/Legalize/Transforms/Memory.h"
 #include "Dialect/Legalize/Transforms/Facts.h"
+#include "Dialect/Legalize/Transforms/Memory.h"
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/Transforms/Mem2Reg.h"
@@ -44,7 +44,8 @@ static std::optional<PrivateSlot> analyze(LLVM::AllocaOp Op,
   std::optional<APInt> Count = getConstant(Op.getArraySize());
   if (!Count || !Count->isIntN(24))
     return std::nullopt;
-  PrivateSlot Slot{Op, Count->getZExtValue() * getStride(Op.getElemType(), Layout), {}, {}};
+  PrivateSlot Slot{
+      Op, Count->getZExtValue() * getStride(Op.getElemType(), Layout), {}, {}};
   SmallVector<Access> Addresses{{Op, 0}};
   while (!Addresses.empty()) {
     auto [Address, Offset] = Addresses.pop_back_val();

@@ -64,7 +64,7 @@ static bool hasShortLivedValues(Block *Code) {
   Live.insert(Code);
   for (Value V : getDefinedValues(Code))
     for (Operation *User : getRealUsers(V))
- Live.insert(User->getBlock());
+      Live.insert(User->getBlock());
   for (size_t I = 1; I != Live.size(); ++I) {
     if (Live.size() > MaxLiveBlocks ||
         llvm::any_of(Live[I]->getUsers(), llvm::IsaPred<LLVM::IndirectBrOp>))
