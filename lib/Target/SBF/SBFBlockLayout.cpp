@@ -9,7 +9,7 @@
 
 #include "SBFPasses.h"
 #include "SBFSubtarget.h"
-#include "llvm/ADT/IntEqClasses.h"
+
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
@@ -136,15 +136,18 @@ void SBFBlockLayout::reorder(MachineFunction &MF) const {
 
   std::vector<MachineBasicBlock *> Next(MF.getNumBlockIDs());
   BitVector Follows(MF.getNumBlockIDs());
-  IntEqClasses Chains(MF.getNumBlockIDs());
+  // For the first block of a chain its last, and the reverse.
+  auto OtherEnd = to_vector(seq<unsigned>(MF.getNumBlockIDs()));
   for (const Edge &E : Edges) {
     unsigned From = E.From->getNumber(), To = E.To->getNumber();
     if (Next[From] || Follows[To] || E.To->isEntryBlock() ||
-        Chains.findLeader(From) == Chains.findLeader(To))
+        OtherEnd[From] == To)
       continue;
     Next[From] = E.To;
     Follows.set(To);
-    Chains.join(From, To);
+    unsigned First = OtherEnd[From], Last = OtherEnd[To];
+    OtherEnd[First] = Last;
+    OtherEnd[Last] = First;
   }
   for (MachineBasicBlock *Head : to_vector(make_pointer_range(MF)))
     if (!Follows[Head->getNumber()])

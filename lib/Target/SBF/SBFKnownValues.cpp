@@ -9,7 +9,7 @@
 #include "SBFRegisterValues.h"
 #include "SBFSubtarget.h"
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/CodeGen/LivePhysRegs.h"
+
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 
@@ -181,30 +181,65 @@ static void renameSources(MachineFunction &MF) {
         renameSource(MI);
 }
 
-/// Also brings the live-ins and the kill flags up to date. Cycles of dead moves
-/// are not worth finding.
-static void removeDeadCode(ArrayRef<MachineBasicBlock *> PostOrder) {
-  const MachineRegisterInfo &MRI = PostOrder.front()->getParent()->getRegInfo();
-  for (MachineBasicBlock *Block : PostOrder)
-    Block->clearLiveIns();
-  fullyRecomputeLiveIns(PostOrder);
-  for (MachineBasicBlock *Block : PostOrder) {
-    LivePhysRegs Live(*MRI.getTargetRegisterInfo());
-    Live.addLiveOuts(*Block);
-    for (MachineInstr &MI : make_early_inc_range(reverse(*Block))) {
-      if (MI.isDebugInstr())
-        continue;
-      if (MI.getNumExplicitDefs() == 1 && MI.wouldBeTriviallyDead() &&
-          Live.available(MRI, MI.getOperand(0).getReg()))
-        MI.eraseFromParent();
-      else
-        Live.stepBackward(MI);
+/// A set of registers, one bit each.
+using RegisterMask = uint32_t;
+
+static bool isDead(const MachineInstr &MI, RegisterMask Live) {
+  return MI.getNumExplicitDefs() == 1 &&
+         !(Live >> MI.getOperand(0).getReg() & 1) && MI.wouldBeTriviallyDead();
+}
+
+/// Returns what is live before `MI`, and sets its kill and dead flags.
+static RegisterMask stepBackward(MachineInstr &MI, RegisterMask Live,
+                                 RegisterMask Reserved) {
+  RegisterMask Changed = 0, Read = 0;
+  for (MachineOperand &Operand : MI.operands()) {
+    if (Operand.isRegMask()) {
+      Changed |= ~*Operand.getRegMask();
+    } else if (Operand.isReg() && Operand.isDef()) {
+      Operand.setIsDead(!(Live >> Operand.getReg() & 1));
+      Changed |= 1 << Operand.getReg();
     }
-    recomputeLiveIns(*Block);
   }
-  fullyRecomputeLiveIns(PostOrder);
-  for (MachineBasicBlock *Block : PostOrder)
-    recomputeLivenessFlags(*Block);
+  Live = (Live & ~Changed) | Reserved;
+  for (MachineOperand &Use : MI.all_uses()) {
+    Use.setIsKill(!Use.isUndef() && !(Live >> Use.getReg() & 1));
+    Read |= !Use.isUndef() << Use.getReg();
+  }
+  return Live | Read;
+}
+
+/// Also brings the live-ins and the flags up to date.
+static void removeDeadCode(ArrayRef<MachineBasicBlock *> PostOrder) {
+  MachineFunction &MF = *PostOrder.front()->getParent();
+  RegisterMask Reserved = MF.getRegInfo().getReservedRegs().getData().front();
+  std::vector<RegisterMask> LiveIns(MF.getNumBlockIDs());
+  SmallVector<MachineInstr *> Dead;
+  for (bool Changed = true; std::exchange(Changed, false);) {
+    Dead.clear();
+    for (MachineBasicBlock *Block : PostOrder) {
+      RegisterMask Live = Reserved;
+      for (MachineBasicBlock *Next : Block->successors())
+        Live |= LiveIns[Next->getNumber()];
+      for (MachineInstr &MI :
+           instructionsWithoutDebug(Block->rbegin(), Block->rend())) {
+        if (isDead(MI, Live))
+          Dead.push_back(&MI);
+        else
+          Live = stepBackward(MI, Live, Reserved);
+      }
+      Changed |= std::exchange(LiveIns[Block->getNumber()], Live) != Live;
+    }
+  }
+  for (MachineInstr *MI : Dead)
+    MI->eraseFromParent();
+  for (MachineBasicBlock *Block : PostOrder) {
+    Block->clearLiveIns();
+    for (MCPhysReg Reg : SBF::GPRRegClass)
+      if ((LiveIns[Block->getNumber()] & ~Reserved) >> Reg & 1)
+        Block->addLiveIn(Reg);
+    Block->sortUniqueLiveIns();
+  }
 }
 
 bool SBFKnownValues::runOnMachineFunction(MachineFunction &MF) {
