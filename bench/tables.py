@@ -1,6 +1,5 @@
 """The benchmark's tables, and their record in the manual."""
 
-import math
 import re
 import shutil
 import subprocess
@@ -8,11 +7,13 @@ import timeit
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 import arithmetic_workloads as arithmetic
 import c_workloads
 import rule_times
 import sbf
+import token_workloads
 from sbf.testing import VM
 from workloads import WORKLOADS
 
@@ -48,6 +49,22 @@ def programs(run: Run) -> list[Row]:
     return rows
 
 
+def token_program(run: Run) -> list[Row]:
+    program = sbf.compile(ROOT / "examples/spl_token/spl_token.py").bytes
+    ours, theirs = token_workloads.measure(program), token_workloads.measure(None)
+    ratios = {name: ours[name] / theirs[name] for name in ours}
+    size = token_workloads.get_bundled_size()
+    rows: list[Row] = [
+        {"Instruction": name, "CU": ours[name], "p-token": theirs[name], "Ratio": ratios[name]}
+        for name in ours
+    ]
+    rows.append({"Instruction": "**Geometric mean**", "Ratio": geometric_mean(ratios.values())})
+    rows.append(
+        {"Instruction": "**File, in bytes**", "CU": len(program), "p-token": size, "Ratio": len(program) / size}
+    )
+    return rows
+
+
 def c_programs(run: Run) -> list[Row]:
     rows: list[Row] = []
     for title, held_out in [("tuned on", False), ("held out", True)]:
@@ -64,7 +81,7 @@ def c_programs(run: Run) -> list[Row]:
                 rows[-1] |= {"BPF CU": theirs.compute_units, "BPF bytes": theirs.size}
                 rows[-1] |= {"CU ratio": ratios[-1][0], "Size ratio": ratios[-1][1]}
         if ratios:
-            units, sizes = (math.prod(all) ** (1 / len(all)) for all in zip(*ratios, strict=True))
+            units, sizes = map(geometric_mean, zip(*ratios, strict=True))
             name = f"**Geometric mean, {title}**"
             rows.append({"C workload": name, "CU ratio": units, "Size ratio": sizes})
     return rows
@@ -128,6 +145,8 @@ def rule_shares(run: Run) -> list[Row]:
 # These give the same figures on every machine.
 EXACT = {"programs": programs, "c": c_programs, "arithmetic": operations}
 TABLES = EXACT | {"build-time": build_times, "rule-time": rule_shares}
+EXACT = {"programs": programs, "token": token_program, "c": c_programs, "arithmetic": operations}
+TABLES = EXACT | {"build-time": build_times}
 
 
 def render(rows: Sequence[Row]) -> str:

@@ -32,6 +32,8 @@ class Syscall<dag arguments, Outcome outcome, string summary, string cost> {
   string Summary = summary;
   string Cost = cost; // In compute units, besides the call instruction.
   bit Live = true;    // On mainnet.
+  // C is given the 0, since existing programs pass it on. A failure never returns.
+  bit HasStatus = false;
 }
 
 //===--- Stopping ---------------------------------------------------------===//
@@ -141,8 +143,10 @@ def sol_get_return_data : Syscall<(args Out:$data, Word:$capacity, Out:$program_
   "Reads the return data of the last call, and gives its whole length", "100 + length / 250">;
 class Invoke<string layout> : Syscall<
   (args Deep:$instruction, DeepInOut:$infos, Word:$info_count, Deep:$signers, Word:$signer_count),
-  Answer, "Calls another program, described in " # layout # " structs",
-  "946 + bytes / 250 + the callee">;
+  Zero, "Calls another program, described in " # layout # " structs",
+  "946 + bytes / 250 + the callee"> {
+  let HasStatus = true;
+}
 def sol_invoke_signed_c : Invoke<"C">;
 def sol_invoke_signed_rust : Invoke<"Rust">;
 

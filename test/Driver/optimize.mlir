@@ -20,7 +20,7 @@ llvm.func @entrypoint(%input: !llvm.ptr, %data: !llvm.ptr) -> i64 {
   %first = llvm.call @helper(%input) : (!llvm.ptr) -> i64
   sbf.sol_log_ %input, %first
   %second = llvm.call @helper(%input) : (!llvm.ptr) -> i64
-  %status = sbf.sol_invoke_signed_c %data, %data, %second, %data, %second
+  sbf.sol_invoke_signed_c %data, %data, %second, %data, %second
   %third = llvm.call @helper(%input) : (!llvm.ptr) -> i64
   llvm.return %third : i64
 }

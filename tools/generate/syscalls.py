@@ -16,6 +16,7 @@ class Syscall:
     outcome: str
     description: str
     live: bool
+    has_status: bool
 
 
 def read(path: Path) -> Iterator[Syscall]:
@@ -26,7 +27,8 @@ def read(path: Path) -> Iterator[Syscall]:
         description = f"{record['Summary']}. CU: {record['Cost']}."
         if not record["Live"]:
             description += " Not on mainnet."
-        yield Syscall(name, usages, record["Result"]["def"], description, bool(record["Live"]))
+        flags = bool(record["Live"]), bool(record["HasStatus"])
+        yield Syscall(name, usages, record["Result"]["def"], description, *flags)
 
 
 def table(syscalls: list[Syscall]) -> Iterator[str]:
@@ -53,7 +55,8 @@ def c(syscalls: list[Syscall]) -> Iterator[str]:
     for call in syscalls:
         parameters = ", ".join(types.get(use, "void *") + name for name, use in call.usages.items())
         yield f"/* {call.description} */"
-        yield f"{results[call.outcome]} {call.name}({parameters or 'void'});\n"
+        result = results["Answer" if call.has_status else call.outcome]
+        yield f"{result} {call.name}({parameters or 'void'});\n"
     yield "#endif"
 
 

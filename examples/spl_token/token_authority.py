@@ -1,0 +1,83 @@
+"""Who may act on an account or a mint."""
+
+import token_errors
+from sbf import Pubkey, errors, inline, kernel, u16, u64
+from sbf.unchecked import Address
+from token_input import Accounts, as_multisig
+from token_state import LIVE, MULTISIG_LENGTH, TOKEN, Header, TokenAccount, require_initialized
+
+TOKEN_2022 = Pubkey("TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb")
+SYSTEM = Pubkey("11111111111111111111111111111111")
+INCINERATOR = Pubkey("1nc1nerator11111111111111111111111111111111")
+
+
+@kernel
+def require_approvals(authority: Header, record: Address, count: u64) -> None:
+    if authority.owner not in (TOKEN, TOKEN_2022):
+        if not authority.is_signer:
+            raise errors.MissingRequiredSignature
+        return
+    multisig = as_multisig(authority)
+    require_initialized(multisig.state, LIVE)
+    signers = Accounts(record, count, may_repeat=True)
+    claimed: u16 = 0
+    approvals: u64 = 0
+    while signers.count:
+        signer = signers.take()
+        for slot in range(multisig.count):
+            if multisig.members[slot] == signer.key and not claimed >> slot & 1:
+                if not signer.is_signer:
+                    raise errors.MissingRequiredSignature
+                claimed |= 1 << slot
+                approvals += 1
+    if approvals < multisig.threshold:
+        raise errors.MissingRequiredSignature
+
+
+@inline
+def require_signed(authority: Header, others: Accounts) -> None:
+    if authority.length == MULTISIG_LENGTH:
+        require_approvals(authority, others.record, others.count)
+    elif not authority.is_signer:
+        raise errors.MissingRequiredSignature
+
+
+@inline
+def authorize(key: Pubkey, authority: Header, others: Accounts) -> None:
+    if authority.key != key:
+        raise token_errors.OwnerMismatch
+    require_signed(authority, others)
+
+
+@inline
+def is_delegate(account: TokenAccount, authority: Header) -> bool:
+    return account.delegate.is_set and account.delegate.key == authority.key
+
+
+@inline
+def spend(account: TokenAccount, amount: u64, authority: Header, others: Accounts, keep: bool = False) -> None:
+    """Checks the owner, or the delegate, whose allowance falls unless it is to `keep` it."""
+    if not is_delegate(account, authority):
+        authorize(account.owner, authority, others)
+        return
+    require_signed(authority, others)
+    if account.allowance < amount:
+        raise token_errors.InsufficientFunds
+    if not keep:
+        account.allowance -= amount
+        if account.allowance == 0:
+            account.delegate.clear()
+
+
+@inline
+def authorize_closing(account: TokenAccount, authority: Header, others: Accounts) -> None:
+    if account.close_authority.is_set:
+        authorize(account.close_authority.key, authority, others)
+    else:
+        authorize(account.owner, authority, others)
+
+
+@inline
+def is_abandoned(account: TokenAccount) -> bool:
+    """Nobody can sign for these owners, so anyone may burn and close."""
+    return account.owner in (SYSTEM, INCINERATOR)
