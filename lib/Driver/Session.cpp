@@ -9,6 +9,7 @@
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 
+#include <atomic>
 #include <cstring>
 #include <mutex>
 
@@ -76,6 +77,11 @@ LogicalResult Session::guard(function_ref<LogicalResult()> Job) {
     llvm::install_fatal_error_handler(stopJob);
   });
 
+  // A crash may have left locks held and tables half changed.
+  static std::atomic<bool> HasCrashed;
+  if (HasCrashed)
+    return emitFileError(*Context, "", "the compiler has crashed in this process; start a new one");
+
   LogicalResult Outcome = failure();
   std::string Saved;
   llvm::CrashRecoveryContext Recovery;
@@ -86,6 +92,7 @@ LogicalResult Session::guard(function_ref<LogicalResult()> Job) {
           },
           StackSize))
     return Outcome;
+  HasCrashed = true;
   return emitFileError(
       *Context, "",
       "internal compiler error; please report it with the input: " +

@@ -44,6 +44,10 @@ OwningOpRef<ModuleOp> sbf::importFromLLVM(std::unique_ptr<llvm::Module> Module,
                                           MLIRContext &Context) {
   Context.loadDialect<DLTIDialect, LLVM::LLVMDialect>();
   dropEmptyWeights(*Module);
+  // Its warnings are about how MLIR spells the IR, which no user can change.
+  ScopedDiagnosticHandler Quiet(&Context, [](Diagnostic &Report) {
+    return success(Report.getSeverity() != DiagnosticSeverity::Error);
+  });
   auto Layout = StringAttr::get(&Context, Module->getDataLayoutStr());
   // Named structs would be shared by name with earlier imports in this context.
   OwningOpRef<ModuleOp> Imported = translateLLVMIRToModule(

@@ -145,7 +145,12 @@ Error sbf::optimize(Module &M, TargetMachine &Machine,
     });
 
   runPasses(M, Machine, Options.Level);
-  if (Error Failure = linkLibrary(M, Machine, {}))
+  // The rules replace every direct call of these, so they rarely need a body.
+  SmallVector<StringRef> Replaced;
+  for (StringRef Name : {"memcmp", "bcmp"})
+    if (Function *F = M.getFunction(Name); F && F->arg_size() == 3 && !F->hasAddressTaken())
+      Replaced.push_back(Name);
+  if (Error Failure = linkLibrary(M, Machine, Replaced))
     return Failure;
   // Constants that have been propagated may turn out to be hashes.
   canonicalizeSyscalls(M);
