@@ -60,7 +60,12 @@ def token_program(run: Run) -> list[Row]:
     ]
     rows.append({"Instruction": "**Geometric mean**", "Ratio": geometric_mean(ratios.values())})
     rows.append(
-        {"Instruction": "**File, in bytes**", "CU": len(program), "p-token": size, "Ratio": len(program) / size}
+        {
+            "Instruction": "**File, in bytes**",
+            "CU": len(program),
+            "p-token": size,
+            "Ratio": len(program) / size,
+        }
     )
     return rows
 
@@ -143,10 +148,8 @@ def rule_shares(run: Run) -> list[Row]:
 
 
 # These give the same figures on every machine.
-EXACT = {"programs": programs, "c": c_programs, "arithmetic": operations}
-TABLES = EXACT | {"build-time": build_times, "rule-time": rule_shares}
 EXACT = {"programs": programs, "token": token_program, "c": c_programs, "arithmetic": operations}
-TABLES = EXACT | {"build-time": build_times}
+TABLES = EXACT | {"build-time": build_times, "rule-time": rule_shares}
 
 
 def render(rows: Sequence[Row]) -> str:

@@ -5,7 +5,6 @@ It differs in logging nothing when it fails.
 
 import token_errors
 import token_text
-from sbf import Pubkey, errors, inline, kernel, u8, u64, unchecked
 from token_authority import (
     INCINERATOR,
     SYSTEM,
@@ -48,6 +47,8 @@ from token_state import (
     TokenAccount,
     require_blank,
 )
+
+from sbf import Pubkey, errors, inline, kernel, u8, u64, unchecked
 
 NATIVE_MINT = Pubkey("So11111111111111111111111111111111111111112")
 MINTING, FREEZING, OWNING, CLOSING = range(4)
@@ -120,7 +121,9 @@ def initialize_mint(accounts: Accounts, data: bytes, rent_listed: bool) -> None:
 
 
 @inline
-def initialize_account(accounts: Accounts, data: bytes, owner_listed: bool, rent_listed: bool) -> None:
+def initialize_account(
+    accounts: Accounts, data: bytes, owner_listed: bool, rent_listed: bool
+) -> None:
     if not owner_listed:
         read_key(data, 1)
     accounts.require(2 + owner_listed + rent_listed)
@@ -151,11 +154,12 @@ def initialize_multisig(accounts: Accounts, data: bytes, rent_listed: bool) -> N
     require_blank(multisig.state, LIVE)
     require_exempt(header, minimum)
     count = accounts.count
+    multisig.threshold, multisig.count = threshold, count
     if not 1 <= count <= MAX_MEMBERS:
         raise token_errors.InvalidNumberOfProvidedSigners
     if not 1 <= threshold <= MAX_MEMBERS:
         raise token_errors.InvalidNumberOfRequiredSigners
-    multisig.threshold, multisig.count, multisig.state = threshold, count, LIVE
+    multisig.state = LIVE
     for slot in range(count):
         multisig.members[slot] = accounts.take().key
 

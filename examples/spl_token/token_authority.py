@@ -1,10 +1,11 @@
 """Who may act on an account or a mint."""
 
 import token_errors
-from sbf import Pubkey, errors, inline, kernel, u16, u64
-from sbf.unchecked import Address
 from token_input import Accounts, as_multisig
 from token_state import LIVE, MULTISIG_LENGTH, TOKEN, Header, TokenAccount, require_initialized
+
+from sbf import Pubkey, errors, inline, kernel, u16, u64
+from sbf.unchecked import Address
 
 TOKEN_2022 = Pubkey("TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb")
 SYSTEM = Pubkey("11111111111111111111111111111111")
@@ -55,7 +56,9 @@ def is_delegate(account: TokenAccount, authority: Header) -> bool:
 
 
 @inline
-def spend(account: TokenAccount, amount: u64, authority: Header, others: Accounts, keep: bool = False) -> None:
+def spend(
+    account: TokenAccount, amount: u64, authority: Header, others: Accounts, keep: bool = False
+) -> None:
     """Checks the owner, or the delegate, whose allowance falls unless it is to `keep` it."""
     if not is_delegate(account, authority):
         authorize(account.owner, authority, others)

@@ -5,8 +5,6 @@ order and with its errors. A drop-in has to make exactly those of the program it
 """
 
 import token_errors
-from sbf import Pubkey, errors, f64, inline, kernel, struct, u8, u64, unchecked
-from sbf.unchecked import Address, address_of, cast, syscalls
 from token_state import (
     ACCOUNT_LENGTH,
     FROZEN,
@@ -19,6 +17,9 @@ from token_state import (
     TokenAccount,
     require_initialized,
 )
+
+from sbf import Pubkey, errors, f64, inline, kernel, struct, u8, u64, unchecked
+from sbf.unchecked import Address, address_of, cast, syscalls
 
 RENT = Pubkey("SysvarRent111111111111111111111111111111111")
 FIRST_RECORD = 0x4_0000_0008

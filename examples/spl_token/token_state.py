@@ -3,6 +3,7 @@
 from typing import Literal
 
 import token_errors
+
 from sbf import Array, Pubkey, errors, kernel, struct, u8, u32, u64
 from sbf.unchecked import address_of
 

@@ -3,8 +3,9 @@
 from typing import Literal
 
 import token_errors
-from sbf import Array, errors, kernel, u8, u64
 from token_input import set_return_data
+
+from sbf import Array, errors, kernel, u8, u64
 
 ZERO, POINT, PLUS = b"0.+"
 LONGEST = 257

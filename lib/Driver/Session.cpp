@@ -80,7 +80,9 @@ LogicalResult Session::guard(function_ref<LogicalResult()> Job) {
   // A crash may have left locks held and tables half changed.
   static std::atomic<bool> HasCrashed;
   if (HasCrashed)
-    return emitFileError(*Context, "", "the compiler has crashed in this process; start a new one");
+    return emitFileError(
+        *Context, "",
+        "the compiler has crashed in this process; start a new one");
 
   LogicalResult Outcome = failure();
   std::string Saved;

@@ -148,7 +148,8 @@ Error sbf::optimize(Module &M, TargetMachine &Machine,
   // The rules replace every direct call of these, so they rarely need a body.
   SmallVector<StringRef> Replaced;
   for (StringRef Name : {"memcmp", "bcmp"})
-    if (Function *F = M.getFunction(Name); F && F->arg_size() == 3 && !F->hasAddressTaken())
+    if (Function *F = M.getFunction(Name);
+        F && F->arg_size() == 3 && !F->hasAddressTaken())
       Replaced.push_back(Name);
   if (Error Failure = linkLibrary(M, Machine, Replaced))
     return Failure;

@@ -67,7 +67,9 @@ class World:
     def anyone(self):
         if self.chance.random() < 0.05:
             return self.chance.choice([SYSTEM_PROGRAM, INCINERATOR])
-        return self.find(MULTISIG) if self.chance.random() < 0.2 else self.chance.choice(self.people)
+        return (
+            self.find(MULTISIG) if self.chance.random() < 0.2 else self.chance.choice(self.people)
+        )
 
     def signers(self, authority):
         data = self.data(authority)
@@ -147,7 +149,9 @@ class World:
             case 38:
                 source = chance.choice([account, mint, self.find(MULTISIG)])
                 offset = {ACCOUNT: 32, MINT: 4}.get(len(self.data(source)))
-                authority = self.field(source, offset) if offset and chance.random() < 0.8 else source
+                authority = (
+                    self.field(source, offset) if offset and chance.random() < 0.8 else source
+                )
                 return b"", [source, other, *self.signers(authority)]
         return self.option(amount), [account, other, *self.holder(account, 72)]
 
