@@ -115,6 +115,10 @@ void FunctionChecker::addChange(const Change &New) {
     Errors.error(New.Op->getLoc(),
                  "this changes an account that is read-only; " +
                      Advice->second);
+  if (ChangesOld && Use.External.contains(Root) && New.Target.isAccountData())
+    Errors.error(
+        New.Op->getLoc(),
+        "another program owns this account; call that program to change it");
   if (ChangesOld && Use.Undeclared.contains(Root))
     Errors.error(
         New.Op->getLoc(),
@@ -125,9 +129,9 @@ void FunctionChecker::addChange(const Change &New) {
                                    "read-only; change a copy(...) of it");
   Changes[New.Op].push_back(New);
   Changed.insert(Root);
-  if (llvm::is_contained(
-          {Effect::Replace, Effect::Create, Effect::Resize, Effect::Close},
-          New.Kind))
+  if (llvm::is_contained({Effect::Replace, Effect::Create, Effect::Resize,
+                          Effect::Close, Effect::Lend},
+                         New.Kind))
     Overwritten.insert(Root);
 
   if (!New.Target.getParameter())
@@ -245,11 +249,11 @@ void FunctionChecker::reportStale(mlir::OpOperand &Stale, const Change &Cause) {
                  "this uses an account that may have been closed; read what "
                  "you need first",
                  Cause.Op->getLoc(), "it is closed here");
-  else if (Cause.Kind == Effect::Resize)
+  else if (Cause.Kind == Effect::Resize || Cause.Kind == Effect::Lend)
     Errors.error(
         Loc,
         "this uses a reference whose storage may have moved; look it up again",
-        Cause.Op->getLoc(), "a length before it changes here");
+        Cause.Op->getLoc(), "a length before it may change here");
   else if (Cause.Kind == Effect::Create)
     Errors.error(Loc,
                  "this may use a value from an earlier round of a loop, whose "
@@ -269,6 +273,9 @@ bool FunctionChecker::harms(const Change &Cause, Value Pointer,
     return true;
   if (isView(Pointer))
     return Cause.Target.mayOverlap(Held) && !Held.isHeaderField("key");
+  if (Cause.Kind == Effect::Lend &&
+      !kernel::isFixedSize(Cause.Target.getType()))
+    return Cause.Target.mayOverlap(Held) && Held.isAccountData();
   if (Cause.Kind == Effect::Close)
     return Cause.Target.mayOverlap(Held);
   // Python's slice is a copy, which shares only the lists and structs in it.

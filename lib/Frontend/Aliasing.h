@@ -50,8 +50,8 @@ struct StorageUse {
   std::vector<Effect> Effects;
   /// Ops that exist only to give an effect a place.
   std::vector<mlir::Operation *> Anchors;
-  /// The references that are whole accounts.
-  llvm::DenseSet<mlir::Value> Records;
+  /// The references that are whole accounts, and those that others own.
+  llvm::DenseSet<mlir::Value> Records, External;
   /// The accounts that may not change, each with what to do about it.
   llvm::DenseMap<mlir::Value, std::string> ReadOnly;
   std::vector<Account> MustBeTied;

@@ -159,14 +159,10 @@ void FunctionBuilder::writeAttribute(const Destination &To, const Value &V) {
   const Value &Owner = To.Container;
   llvm::StringRef Name = To.Where->text("attr");
   std::optional<unsigned> Position = Owner.Ty->findField(Name);
-  if (Position && Owner.Ty->IsAccount && !Current->IsLibrary) {
-    if (Owner.Ty->isExternal())
-      refuse(
-          "another program owns this account; call that program to change it");
-    if (*Position < AccountParameter::NumHiddenFields || Name == "bump")
-      refuse("'" + Name +
-             "' is set when the account is created, and cannot be assigned");
-  }
+  if (Position && Owner.Ty->IsAccount && !Current->IsLibrary &&
+      (*Position < NumHiddenFields || Name == "bump"))
+    refuse("'" + Name +
+           "' is set when the account is created, and cannot be assigned");
   if (Position && Owner.is(Type::Struct))
     return store(create<kernel::FieldOp>(toIR(Owner), *Position),
                  *Owner.Ty->Elements[*Position], V, Effect::Mutate,

@@ -196,6 +196,9 @@ Value FunctionBuilder::callFunction(const Object &Function, const Object *Class,
        llvm::zip(Bound, Called->Parameters, Called->Types, Called->Defaults)) {
     Checked.push_back(check(Argument ? *Argument : import(*Default), *Declared,
                             "'" + Each.Name + "' of '" + Function.Name + "'"));
+    if (Checked.back().is(Type::Iterator))
+      refuse(Checked.back(),
+             "an iterator cannot be passed; pass what it loops over");
     // An account keeps its own class.
     if (Declared->IsAccount)
       IsExpanded |= Checked.back().Ty != Declared;

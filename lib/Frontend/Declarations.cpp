@@ -10,17 +10,40 @@ using mlir::NamedAttrList;
 
 namespace {
 
+/// Names that must stay distinct once clients have written them in camelCase.
+class ClientNames {
+public:
+  explicit ClientNames(Reporter &Errors) : Errors(Errors) {}
+
+  void add(llvm::StringRef Name, mlir::Location Loc) {
+    std::string Camel = llvm::convertToCamelFromSnakeCase(Name.trim('_'));
+    llvm::erase(Camel, '_');
+    if (!Camel.empty())
+      Camel.front() = llvm::toLower(Camel.front());
+    if (auto [Known, IsNew] = Taken.try_emplace(Camel, Name); !IsNew)
+      Errors.error(Loc, "clients would know both '" + Known->second +
+                            "' and '" + Name + "' as '" + Camel +
+                            "'; rename one");
+  }
+
+private:
+  Reporter &Errors;
+  llvm::StringMap<llvm::StringRef> Taken;
+};
+
 class Declarer {
 public:
   Declarer(ModuleBuilder &Module, mlir::ModuleOp Parent)
       : Module(Module), Contract(*Module.Input.Contract), Loc(Parent.getLoc()),
-        Builder(mlir::OpBuilder::atBlockEnd(Parent.getBody())) {}
+        Builder(mlir::OpBuilder::atBlockEnd(Parent.getBody())),
+        TypeNames(Module.Errors) {}
 
   void declare(llvm::ArrayRef<const Callee *> Instructions);
 
 private:
   template <typename Op>
   void declareTypes(llvm::StringRef List);
+  void checkNames(const Type &Ty);
   void declareInstruction(const Callee &Instruction);
   void declareAccount(const Callee &Instruction,
                       const AccountParameter &Account);
@@ -34,6 +57,8 @@ private:
   const Object &Contract;
   mlir::Location Loc;
   mlir::OpBuilder Builder;
+  ClientNames TypeNames;
+  llvm::DenseSet<const Type *> Named;
 };
 
 } // namespace
@@ -45,7 +70,8 @@ void Declarer::declare(llvm::ArrayRef<const Callee *> Instructions) {
   NamedAttrList Replaced;
   for (const Object *Pair :
        Contract.getAttribute("replaced_errors")->getItems())
-    if (kernel::ErrorAttr Error = Module.getError(*Pair->getItems()[0], Loc))
+    if (kernel::ErrorAttr Error = Module.getError(*Pair->getItems()[0], Loc);
+        Error && kernel::symbolizeInputError(Pair->getItems()[0]->Name))
       Replaced.append(Pair->getItems()[0]->Name, Error);
   if (Module.Errors.hasFailed())
     return;
@@ -65,8 +91,28 @@ void Declarer::declare(llvm::ArrayRef<const Callee *> Instructions) {
   Builder.createBlock(&Program.getContents());
   declareTypes<kernel::AccountTypeOp>("accounts");
   declareTypes<kernel::EventOp>("events");
-  for (const Callee *Instruction : Instructions)
+  ClientNames Names(Module.Errors);
+  for (const Callee *Instruction : Instructions) {
+    Names.add(Instruction->Function->Name, Instruction->Definition->Loc);
     declareInstruction(*Instruction);
+  }
+}
+
+void Declarer::checkNames(const Type &Ty) {
+  if (!Named.insert(&Ty).second)
+    return;
+  for (const Type *Element :
+       llvm::drop_begin(Ty.Elements, Ty.countHiddenFields()))
+    checkNames(*Element);
+  if (!Ty.is(Type::Struct) && !Ty.is(Type::Enum))
+    return;
+  const Node *Definition = Ty.Class->getDefinition();
+  mlir::Location Where = Definition ? Definition->Loc : Loc;
+  TypeNames.add(Ty.Name, Where);
+  ClientNames Members(Module.Errors);
+  for (const Object *Member :
+       Ty.Class->getItems().drop_front(Ty.countHiddenFields()))
+    Members.add(Member->Name, Where);
 }
 
 template <typename Op>
@@ -75,6 +121,7 @@ void Declarer::declareTypes(llvm::StringRef List) {
     const Node *Definition = Class->getDefinition();
     const Type &Ty =
         *Module.Types.resolve(*Class, Definition ? Definition->Loc : Loc);
+    checkNames(Ty);
     if (Ty.is(Type::Struct))
       Op::create(Builder, Definition ? Definition->Start : Loc,
                  Class->getAttribute("_DISCRIMINATOR")->Data,
@@ -107,8 +154,17 @@ void Declarer::declareInstruction(const Callee &Instruction) {
       Instruction.RawData.has_value(), Function.Data == "fallback",
       describeDocs(Function).getDictionary(&Module.Context));
   Builder.createBlock(&Op.getAccounts());
-  for (const AccountParameter &Account : Instruction.Accounts)
+  ClientNames Accounts(Module.Errors), Arguments(Module.Errors);
+  for (const AccountParameter &Account : Instruction.Accounts) {
+    Accounts.add(Account.Name, Account.Where->Loc);
     declareAccount(Instruction, Account);
+  }
+  for (unsigned Position : Instruction.Data) {
+    Arguments.add(Instruction.Parameters[Position].Name,
+                  Instruction.Arguments[Position]->Loc);
+    checkNames(*Instruction.Types[Position]);
+  }
+  checkNames(*Instruction.Result);
 }
 
 /// Whether a write to one could change what the other is trusted to hold.

@@ -228,8 +228,8 @@ Value FunctionBuilder::getAttribute(const Value &Owner, llvm::StringRef Name) {
   if (!Member) {
     std::string Fields;
     if (Class && !Owner.is(Type::Enum))
-      for (const Object *Field : Class->getItems().drop_front(
-               Owner.Ty->IsAccount ? AccountParameter::NumHiddenFields : 0))
+      for (const Object *Field :
+           Class->getItems().drop_front(Owner.Ty->countHiddenFields()))
         Fields += (Fields.empty() ? "; its fields are " : ", ") + Field->Name;
     return refuse(describe(Owner) + " has no attribute '" + Name + "'" +
                   Fields);

@@ -108,6 +108,8 @@ Value FunctionBuilder::viewAccount(const Type &Ty, mlir::Value Record) {
   Value Account{&Ty, create<kernel::RefAtOp>(getIRType(Ty), Record)};
   Account.Holder = Sharing::Shared;
   Storage.Records.insert(Account.IR);
+  if (Ty.isExternal())
+    Storage.External.insert(Account.IR);
   mark(Effect::Keep, Account.IR);
   return Account;
 }

@@ -28,9 +28,6 @@ struct AccountParameter {
   /// Whether it has fields.
   bool isTyped() const { return Ty->Elements.size() > NumHiddenFields; }
 
-  /// The header and the discriminator.
-  static constexpr unsigned NumHiddenFields = 2;
-
   /// Among all the parameters.
   unsigned Position;
   llvm::StringRef Name;

@@ -2,6 +2,8 @@
 
 #include "Places.h"
 
+#include "Types.h"
+
 using namespace sbf;
 using namespace sbf::frontend;
 using mlir::Value;
@@ -49,6 +51,10 @@ bool Place::isHeaderField(llvm::StringRef Name) const {
                     : nullptr;
   return Header && Header.getName() == "_Header" &&
          Header.getFieldNames()[Path[1]] == Name;
+}
+
+bool Place::isAccountData() const {
+  return !Path.empty() && Path.front() >= NumHiddenFields;
 }
 
 Place Place::descend(llvm::ArrayRef<int64_t> Steps) const {

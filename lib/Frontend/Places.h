@@ -27,6 +27,8 @@ struct Place {
   Place forgetIndices() const;
   /// Whether it is this field of an account's header.
   bool isHeaderField(llvm::StringRef Name) const;
+  /// Whether it lies in the fields of an account that is its root.
+  bool isAccountData() const;
   Place descend(llvm::ArrayRef<int64_t> Steps) const;
   /// The position of the parameter that is its root.
   std::optional<unsigned> getParameter() const;

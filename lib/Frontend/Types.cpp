@@ -4,7 +4,6 @@
 
 #include "Dialect/Kernel/IR/KernelTypes.h"
 #include "Dialect/Kernel/IR/Layout.h"
-#include "Instructions.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -42,7 +41,7 @@ bool Type::isExternal() const {
 
 mlir::Type Type::getDataLayout() const {
   auto Whole = llvm::cast<kernel::StructType>(Storage);
-  unsigned Hidden = IsAccount ? AccountParameter::NumHiddenFields : 0;
+  unsigned Hidden = countHiddenFields();
   return kernel::StructType::get(Whole.getContext(), Whole.getName(),
                                  Whole.getFieldNames().drop_front(Hidden),
                                  Whole.getFieldTypes().drop_front(Hidden));

@@ -11,6 +11,8 @@
 
 namespace sbf::frontend {
 
+constexpr unsigned NumHiddenFields = 2;
+
 /// Types are unique, so they compare by address.
 struct Type {
   enum Category {
@@ -56,6 +58,8 @@ struct Type {
   }
   /// Whether it is a class derived from `Base`, or `Base` itself.
   bool derivesFrom(const Object &Base) const;
+  /// An account starts with two: its header and its discriminator.
+  unsigned countHiddenFields() const { return IsAccount ? NumHiddenFields : 0; }
   /// Whether it is an account that another program owns.
   bool isExternal() const;
   /// A struct as clients see it: for an account, its data alone.

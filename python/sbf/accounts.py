@@ -1,5 +1,6 @@
 """The types of an instruction's accounts. Each is the account's record in the input, in place."""
 
+import dataclasses
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar, overload
 
@@ -76,7 +77,11 @@ class Account:
         for name in vars(cls).get("__annotations__", ()):
             if isinstance(getattr(Account, name, None), property) or name in _METHODS:
                 raise TypeError(f"every account has '{name}' already; rename this field")
-        struct(cls)
+        if not all(isinstance(address, Pubkey) for address in cls.ADDRESSES):
+            raise TypeError("ADDRESSES is a tuple of Pubkey")
+        for field in dataclasses.fields(struct(cls)):
+            if (field.default, field.default_factory) != (dataclasses.MISSING,) * 2:
+                raise TypeError(f"a new account is all zeros, so '{field.name}' has no default")
 
     @property
     def key(self) -> Pubkey:
@@ -116,6 +121,8 @@ class Account:
 
     def resize(self, length: u32, payer: "Account") -> None:
         """Change the length of its data. `payer` pays more rent, or gets the surplus."""
+        if self._IS_EXTERNAL:
+            refuse("only its owner can resize this account; call that program")
         if length < self._space():
             raise errors.AccountDataTooSmall
         old_rent = sbf.sysvars.minimum_balance(self.data_length)

@@ -66,7 +66,10 @@ def _signing_seeds(account: Account) -> Any:
 
 @inline
 def invoke(program_id: Pubkey, accounts: tuple[Meta, ...], data: bytes) -> None:
-    """Call a program. If it fails, so does the transaction."""
+    """Call a program. If it fails, so does the transaction.
+
+    Typed accounts are checked again afterwards, so pass one that it closes as a plain `Account`.
+    """
     if not intrinsics.is_constant(program_id):
         refuse("a program that the caller chooses could be any; use a constant address")
     for meta in accounts:
@@ -74,8 +77,8 @@ def invoke(program_id: Pubkey, accounts: tuple[Meta, ...], data: bytes) -> None:
             meta.account._note_entry_length()
     call(program_id, (program_id,), accounts, data)
     for meta in accounts:
-        if meta.is_writable and meta.account._IS_EXTERNAL:
-            meta.account._check()  # The callee may have closed it, or given it away.
+        if meta.is_writable and meta.account._space():
+            meta.account._check()
 
 
 @inline

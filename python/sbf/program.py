@@ -1,7 +1,6 @@
 """A program: its address, instructions, accounts and events."""
 
 import hashlib
-import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, dataclass_transform, overload
 
@@ -60,8 +59,7 @@ class Program:
         if function is None:
             return lambda function: self.instruction(function, discriminator=discriminator)  # type: ignore[call-overload]
         declared = Kernel(function, "instruction")
-        name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", function.__name__).lower()
-        function._DISCRIMINATOR = self._reserve("global", name, discriminator)
+        function._DISCRIMINATOR = self._reserve("global", function.__name__, discriminator)
         self.instructions.append(declared)
         return declared
 

@@ -38,7 +38,7 @@ def test_idiom(case, level, capsys):
         try:
             expected = sbf.i64(case(*arguments))
             values += 1
-        except (ArithmeticError, LookupError, ValueError) as error:
+        except (ArithmeticError, LookupError, TypeError, ValueError) as error:
             expected = type(error).__name__
         result = call(*load(level), [CASES.index(case), *arguments])
         assert (result.error or result.value) == expected, arguments

@@ -9,8 +9,13 @@ import pytest
 
 import sbf
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "language.md").read_text()
-EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "language.md").read_text()
+EXAMPLES = [
+    example
+    for page in ("language.md", "programs.md", "from-anchor.md")
+    for example in re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+]
 
 
 @pytest.mark.parametrize("number", range(len(EXAMPLES)))

@@ -13,6 +13,7 @@ IDIOMS = ast.parse((Path(__file__).parent / "Inputs" / "idioms.py").read_text())
 EXTRA = """
 None; "text"; 1.5; -1; 1 << 600; (); []; [[]]; {1}; b""; ...; True; u64; Order; Tier; Tier.LOW
 FEES; ORDERS; range(a); zip(data, data); Span(a); [a] * 3; (a, data); Order(a); make_book(a, b)
+f"{a}"; find(data, a); Note("", 1, [], None, b"abcd").orders
 float(a); math.sqrt(2.0); unchecked.address_of(data); unchecked.load(Row, unchecked.Address(a))
 """
 

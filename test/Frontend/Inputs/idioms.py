@@ -4,7 +4,7 @@ import enum
 from collections.abc import Callable
 from typing import Annotated, Final, Literal, NamedTuple, Self
 
-from sbf import Array, Bytes, Pubkey, copy, i64, kernel, log, struct, u8, u32, u64
+from sbf import Array, Bytes, Pubkey, String, Vec, copy, i64, kernel, log, struct, u8, u32, u64
 
 Case = Callable[[int, int, bytes], int]
 CASES: list[Case] = []
@@ -143,6 +143,75 @@ def bytes_through_a_call_and_round_a_loop(a: u8, b: u8, data: bytes) -> i64:
 def parsed_at_build_time(a: u8, b: u8, data: bytes) -> i64:
     key = Pubkey("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA")
     return key[a] + bytes.fromhex("00ff10")[b] + int.bit_length(a * b)
+
+
+@struct
+class Note:
+    title: String[Literal[8]]
+    limit: u8 | None
+    orders: Vec[Order, Literal[4]]
+    best: Order | None
+    tag: Digest
+
+
+@kernel
+def find(data: bytes, wanted: int) -> int | None:
+    for place, byte in enumerate(data):
+        if byte == wanted:
+            return place
+    return None
+
+
+@kernel
+def weigh(note: Note) -> i64:
+    total = len(note.title.encode()) + 10 * (note.limit or 0) + note.tag[3]
+    if note.best is not None:
+        total += 7 * note.best.value
+    return total + sum(order.value * 1000 * (n + 1) for n, order in enumerate(note.orders))
+
+
+@case
+def optionals(a: u8, b: u8, data: bytes) -> i64:
+    least = None
+    for byte in data:
+        if byte > a and (least is None or byte < least):
+            least = byte
+    place = find(data, b)
+    match place:
+        case None:
+            return -1 if least == place else (least or 0)
+        case 0:
+            return 1000 + (least != 97)
+    return place * 10 + least  # type: ignore[operator]
+
+
+@case
+def vectors(a: u8, b: u8, data: bytes) -> i64:
+    items: Vec[u8, Literal[12]] = [byte for byte in data if byte > a]
+    items.insert(a - 2, b)
+    for item in items:
+        if item == b and len(items) < 4:
+            items.append(b ^ (len(items) & 1))
+    last = items.pop()
+    if a in items:
+        items.remove(a)
+    total = sum(item * 7**n for n, item in enumerate(reversed(items))) + items.pop(0)
+    return total * 1000 + last + (items == [b, b]) + max(items)
+
+
+@case
+def struct_of_variable_length(a: u8, b: u8, data: bytes) -> i64:
+    note = Note("", None, [Order(a)], None, b"wxyz")
+    tag, before = note.tag, copy(note)
+    for byte in data[:3]:
+        note.orders.append(Order(byte, b))
+        note.limit = byte if byte > a else None
+    note.title = f"{a}/{b}" if a else "none"
+    if b > 2:
+        note.best = note.orders.pop(a % 2)
+        note.best.size += 1
+    log(note.title + "!")
+    return weigh(note) + tag[0] + (note == before) + weigh(before)
 
 
 @case
