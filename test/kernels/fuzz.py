@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import re
 import textwrap
+import warnings
 from dataclasses import dataclass
 from random import Random
 
@@ -102,7 +103,8 @@ def shrink(snippet, cases, verdict, **options):
     def still_fails(candidate):
         nonlocal verdict
         try:
-            oracle = Oracle(complete(candidate))
+            with warnings.catch_warnings(action="error"):
+                oracle = Oracle(complete(candidate))
             cases = [(arguments, oracle(arguments)) for arguments in inputs]
         except (Exception, Undefined):
             return False

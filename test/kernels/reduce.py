@@ -51,6 +51,8 @@ def one(index):
 def statement_edits(tree):
     """Drops a statement, or puts one of its blocks in its place."""
     for node in ast.walk(tree):
+        if isinstance(node, ast.ClassDef):
+            continue  # The arguments have to keep their types.
         for name in ("body", "orelse", "cases"):
             block = getattr(node, name, None)
             for index in reversed(range(len(block) if isinstance(block, list) else 0)):
