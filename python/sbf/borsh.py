@@ -3,8 +3,8 @@
 import math
 import re
 import struct
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, SupportsBytes
 
 from sbf.pubkey import Pubkey
 
@@ -20,16 +20,20 @@ class BorshError(ValueError):
     """A value that its type cannot hold, or bytes that are no value of it."""
 
 
-class Struct(dict[str, object]):
-    """A decoded struct: its fields by name."""
+class Struct(dict[str, Any]):
+    """A decoded struct. Its fields are both items and attributes."""
 
     def __init__(self, name: str, fields: Iterable[tuple[str, object]]) -> None:
         super().__init__(fields)
-        self.name = name
+        self.__type_name__ = name
+
+    def __getattribute__(self, name: str) -> Any:
+        # A field may be called `items` or `values`.
+        return self[name] if name in self else super().__getattribute__(name)
 
     def __repr__(self) -> str:
-        fields = ", ".join(f"{name}={value!r}" for name, value in self.items())
-        return f"{self.name}({fields})"
+        fields = ", ".join(f"{name}={value!r}" for name, value in dict.items(self))
+        return f"{self.__type_name__}({fields})"
 
 
 class Member(str):
@@ -46,8 +50,18 @@ class Member(str):
 class Codec:
     """Encodes and decodes values, given the `types` of an interface."""
 
-    def __init__(self, types: Iterable[Mapping[str, Any]] = ()) -> None:
+    def __init__(
+        self, types: Iterable[Mapping[str, Any]] = (), make_key: Callable[[bytes], object] = Pubkey
+    ) -> None:
+        self._make_key = make_key
         self._definitions = {entry["name"]: entry["type"] for entry in types}
+
+    def field_types(self, type: Type | None) -> dict[object, Type]:
+        """The fields of a struct; none for any other type."""
+        match type:
+            case {"defined": {"name": name}}:
+                return {f["name"]: f["type"] for f in self._definitions[name].get("fields", ())}
+        return {}
 
     def encode(self, type: Type, value: object, name: str = "value") -> bytes:
         """Errors start with `name`, extended to the part at fault, such as `pool.fees[2]`."""
@@ -60,6 +74,17 @@ class Codec:
                 if not isinstance(value, bytes | bytearray):
                     raise _expected(name, 'bytes, such as b"abc"', value)
                 return self.encode("u32", len(value), name) + value
+            case "string":
+                if not isinstance(value, str):
+                    raise _expected(name, "a string", value)
+                return self.encode("bytes", value.encode(errors="surrogatepass"), name)
+            case {"option": item}:
+                return b"\0" if value is None else b"\1" + self.encode(item, value, name)
+            case {"vec": item}:
+                if not isinstance(value, list | tuple | bytes):
+                    raise _expected(name, "a list", value)
+                count = self.encode("u32", len(value), name)
+                return count + self._encode_items([item] * len(value), list(value), name)
             case "pubkey":
                 return _encode_key(value, name)
             case str() if type in _FLOAT_FORMATS:
@@ -81,11 +106,11 @@ class Codec:
                 return self._encode_struct(defined, definition.get("fields", []), value, name)
         raise BorshError(f"{name}: unknown type {type!r}")
 
-    def decode(self, type: Type, data: bytes, name: str = "value") -> object:
-        """Reads one value, which has to take up all of `data`."""
+    def decode(self, type: Type, data: bytes, name: str = "value", whole: bool = True) -> object:
+        """Reads one value, which has to take up all of `data` if `whole`."""
         reader = _Reader(data)
         value = self._read(type, reader, name)
-        if reader.offset != len(data):
+        if whole and reader.offset != len(data):
             raise BorshError(f"{name}: ends after {reader.offset} of the {len(data)} bytes")
         return value
 
@@ -121,9 +146,18 @@ class Codec:
             case "bool":
                 return bool(reader.take_tag(2, "bool", name))
             case "bytes":
-                return reader.take(int.from_bytes(reader.take(4, name), "little"), name)
+                return reader.take(reader.take_length(name), name)
+            case "string":
+                try:
+                    return reader.take(reader.take_length(name), name).decode()
+                except UnicodeDecodeError:
+                    raise BorshError(f"{name}: is not UTF-8") from None
+            case {"option": item}:
+                return self._read(item, reader, name) if reader.take_tag(2, "tag", name) else None
+            case {"vec": item}:
+                return self._read({"array": [item, reader.take_length(name)]}, reader, name)
             case "pubkey":
-                return Pubkey(reader.take(_KEY_SIZE, name))
+                return self._make_key(reader.take(_KEY_SIZE, name))
             case str() if type in _FLOAT_FORMATS:
                 layout = struct.Struct(_FLOAT_FORMATS[type])
                 return layout.unpack(reader.take(layout.size, name))[0]
@@ -164,6 +198,9 @@ class _Reader:
         self.offset += size
         return self.data[self.offset - size : self.offset]
 
+    def take_length(self, name: str) -> int:
+        return int.from_bytes(self.take(4, name), "little")
+
     def take_tag(self, count: int, type: str, name: str) -> int:
         (tag,) = self.take(1, name)
         if tag >= count:
@@ -198,10 +235,10 @@ def _encode_float(type: str, value: object, name: str) -> bytes:
 
 
 def _encode_key(value: object, name: str) -> bytes:
-    if not isinstance(value, str | bytes):
+    if not isinstance(value, str | SupportsBytes):
         raise _expected(name, "an address in base58", value)
     try:
-        return bytes(Pubkey(value))
+        return bytes(Pubkey(value if isinstance(value, str) else bytes(value)))
     except ValueError as error:
         raise BorshError(f"{name}: {error}") from None
 

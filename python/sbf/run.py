@@ -106,6 +106,8 @@ def _describe_failure(interface: Interface, outcome: Outcome) -> str:
 
 def _parse_argument(text: str, name: str, type: Type, interface: Interface) -> object:
     """Reads a Python literal, in which addresses and enum members need no quotes."""
+    if type == "string" and not text.startswith(("'", '"')):
+        return text
     quoted = _STRING_OR_KEY.sub(lambda word: repr(word[1]) if word[1] else word[0], text.strip())
     try:
         return _LiteralReader(interface).read(ast.parse(quoted, mode="eval").body, type)
@@ -117,14 +119,12 @@ class _LiteralReader:
     """Follows the type through a literal, since a run of digits may be a number or an address."""
 
     def __init__(self, interface: Interface) -> None:
-        self._fields = {
-            entry["name"]: {field["name"]: field["type"] for field in entry["type"]["fields"]}
-            for entry in interface["types"]
-            if "fields" in entry["type"]
-        }
+        self._codec = Codec(interface["types"])
 
     def read(self, node: ast.expr, type: Type | None) -> object:
         match node, type:
+            case _, {"option": item}:
+                return self.read(node, item)
             case ((ast.List(items) | ast.Tuple(items)), {"array": [element, _]}):
                 return [self.read(item, element) for item in items]
             case ((ast.List(items) | ast.Tuple(items)), {"tuple": types}) if len(types) == len(
@@ -149,7 +149,9 @@ class _LiteralReader:
                 return _BOOLS.get(word, word)
             case ast.Name() | ast.Attribute(ast.Name()), _:
                 return ast.unparse(node)
-            case ast.Constant(str(word)), _ if type != "pubkey" and word[:1].isdigit():
+            case ast.Constant(str(word)), _ if (
+                type not in ("pubkey", "string") and word[:1].isdigit()
+            ):
                 return ast.literal_eval(word) if _STRING_OR_KEY.fullmatch(word) else word
             case ast.UnaryOp(ast.USub(), operand), _:
                 value = self.read(operand, type)
@@ -160,10 +162,7 @@ class _LiteralReader:
     def _read_fields(
         self, names: Sequence[object], values: Sequence[ast.expr], type: Type | None
     ) -> dict[object, object]:
-        types = {}
-        match type:
-            case {"defined": {"name": name}}:
-                types = self._fields.get(name, {})
+        types = self._codec.field_types(type)
         return {
             name: self.read(value, types.get(name))
             for name, value in zip(names, values, strict=True)

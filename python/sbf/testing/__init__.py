@@ -1,5 +1,6 @@
 """Runs compiled programs in LiteSVM, the validator's own runtime, inside this process."""
 
+from sbf.testing.client import Client, InstructionError, Receipt
 from sbf.testing.outcome import Outcome
 from sbf.testing.vm import (
     GATE_SETS,
@@ -16,9 +17,12 @@ __all__ = [
     "GATE_SETS",
     "SYSTEM_PROGRAM",
     "VM",
+    "Client",
     "Gates",
+    "InstructionError",
     "LoadError",
     "Outcome",
+    "Receipt",
     "readonly",
     "signer",
     "writable",

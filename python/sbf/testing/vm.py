@@ -14,6 +14,7 @@ from solders.message import Message
 from solders.pubkey import Pubkey
 from solders.solders import FeatureSet
 from solders.transaction import Transaction
+from solders.transaction_metadata import FailedTransactionMetadata
 
 from sbf.testing.loader import deployment
 from sbf.testing.outcome import Outcome, read_outcome
@@ -25,6 +26,7 @@ SYSTEM_PROGRAM: Pubkey = system_program.ID
 _MAX_COMPUTE_UNITS = 1_400_000
 _DEFAULT_HEAP_SIZE = 32 * 1024
 _PAYER_LAMPORTS = 10**18
+_WALLET_LAMPORTS = 100 * 10**9
 
 
 class LoadError(Exception):
@@ -96,6 +98,17 @@ class VM:
         self.svm.set_account(address, Account(lamports, data, owner))
         return address
 
+    def create_wallet(self, lamports: int = _WALLET_LAMPORTS) -> Pubkey:
+        """Creates a funded account, which can sign and pay."""
+        return self.create_account(lamports=lamports)
+
+    def set_clock(self, **fields: int) -> None:
+        """Changes any of the clock's `unix_timestamp`, `slot` and `epoch`."""
+        clock = self.svm.get_clock()
+        for name, value in fields.items():
+            setattr(clock, name, value)
+        self.svm.set_clock(clock)
+
     def account(self, address: Pubkey) -> Account:
         """Returns an account's `lamports`, `data` and `owner`, as a program would see them."""
         return self.svm.get_account(address) or Account(0, b"", SYSTEM_PROGRAM)
@@ -134,3 +147,10 @@ class VM:
         """Runs several instructions as one transaction."""
         transaction = Transaction.new_unsigned(Message(instructions, self.payer))
         return read_outcome(self.svm.send_transaction(transaction), self._compute_unit_limit)
+
+    def simulate(self, instructions: Sequence[Instruction]) -> Outcome:
+        """Runs a transaction, and keeps none of its changes."""
+        transaction = Transaction.new_unsigned(Message(instructions, self.payer))
+        result = self.svm.simulate_transaction(transaction)
+        ended = result if isinstance(result, FailedTransactionMetadata) else result.meta()
+        return read_outcome(ended, self._compute_unit_limit)
