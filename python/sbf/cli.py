@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from sbf import _native, binary_commands
+from sbf import _native, binary_commands, project_commands
 from sbf.compiler import Output, compile, refuse_overwrite
 from sbf.diagnostics import CompileError
+from sbf.keypair import check_address
 
 TEXT_STAGES = ["kernel", "sbf", "legalized", "llvm", "asm", "idl"]
 
@@ -67,6 +68,7 @@ def _create_parser() -> argparse.ArgumentParser:
     add("--gates", default="mainnet", choices=["mainnet", "all"], help="the VM's feature gates")
     _add_compiler_options(run)
     binary_commands.add_commands(commands.add_parser)
+    project_commands.add_commands(commands.add_parser)
     return parser
 
 
@@ -101,6 +103,8 @@ def _build(options: argparse.Namespace) -> int:
         output.write(path)
     if not options.output and not options.emit and (idl := output.extract_idl()):
         idl.write(f"target/idl/{name}.json")
+    if path != "-" and not options.emit and (declared := output.idl):
+        sys.stderr.write(check_address(Path(path), declared["address"]))
     return 0
 
 

@@ -109,6 +109,8 @@ def compile(
 
 def write_file(path: File, contents: bytes) -> None:
     """Writes the whole file, or leaves an earlier one as it was."""
+    if os.fspath(path).endswith("-keypair.json"):
+        raise CompileError(f"sbf: error: '{os.fspath(path)}' is the name of a keypair")
     try:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         _native.write_file(os.fsencode(path), contents)

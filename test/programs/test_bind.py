@@ -1,0 +1,169 @@
+"""`sbf bind`: a program calls another through a module made from its IDL."""
+
+import json
+
+import pytest
+
+import sbf
+from sbf.bind import bind
+from sbf.testing import VM, Client
+
+CALLEE = """
+from enum import Enum
+from typing import Annotated, Literal
+from sbf import *
+from sbf import unchecked
+from sbf.system import SystemProgram
+
+program = Program("Shop111111111111111111111111111111111111111")
+
+class Size(Enum):
+    Small = 1
+    Large = 5
+
+@struct
+class Item:
+    size: Size
+    code: Bytes[Literal[3]]
+    prices: Array[u16, Literal[2]]
+
+@program.account
+class Shelf(Account):
+    owner: Pubkey
+    item: Item
+    note: String[Literal[20]]
+    limit: u64 | None
+    tags: Vec[u16, Literal[4]]
+
+@program.instruction
+def stock(
+    owner: Mut[Signer],
+    shelf: Annotated[Mut[Shelf], seeds(b"shelf", "owner"), init(payer="owner")],
+    witness: Annotated[Signer | None, unchecked.untied("anyone")],
+    system_program: SystemProgram,
+    item: Item,
+    note: str,
+    limit: u64 | None,
+    tags: Vec[u16, Literal[4]],
+    data: bytes,
+) -> u32:
+    shelf.owner, shelf.item, shelf.note, shelf.limit = owner.key, copy(item), note, limit
+    for tag in tags:
+        shelf.tags.append(tag)
+    return len(data) + (0 if witness is None else 100)
+"""
+CALLER = """
+from typing import Annotated
+import shop_client as shop
+from sbf import *
+from sbf import unchecked
+from sbf.system import SystemProgram
+
+program = Program("Agent11111111111111111111111111111111111111")
+
+@program.instruction
+def order(
+    agent: Annotated[Mut[SystemAccount], seeds(b"agent")],
+    shelf: Annotated[Mut[Account], unchecked.untied("the shop checks it")],
+    witness: Signer,
+    shop_program: shop.ShopProgram,
+    system_program: SystemProgram,
+    witnessed: bool,
+) -> u32:
+    item = shop.Item(shop.Size.Large, b"abc", [1, 2])
+    if witnessed:
+        return shop.stock(
+            shop_program, agent, shelf, witness, system_program, item, "é", 7, [3, 4], b"xy")
+    return shop.stock(shop_program, agent, shelf, None, system_program, item, "", None, [], b"")
+
+@program.instruction
+def read(shelf: Annotated[shop.Shelf, unchecked.untied("any")]) -> u64:
+    return shelf.item.prices[1] + len(shelf.note.encode()) + (shelf.limit or 0) + sum(shelf.tags)
+"""
+
+
+@pytest.mark.parametrize("witnessed", [True, False])
+def test_calling_through_a_bound_module(tool, tmp_path, witnessed):
+    (tmp_path / "shop.py").write_text(CALLEE)
+    (tmp_path / "agent.py").write_text(CALLER)
+    vm = VM()
+    shop = Client(vm, tmp_path / "shop.py")
+    (tmp_path / "shop.json").write_text(json.dumps(shop.idl))
+    process = tool("sbf", "bind", "shop.json")
+    assert (process.stdout, process.stderr) == ("Wrote shop_client.py\n", "")
+    agent = Client(vm, tmp_path / "agent.py")
+
+    find = type(vm.payer).find_program_address
+    owner = vm.create_account(lamports=10**9, address=find([b"agent"], agent.address)[0])
+    shelf, _ = find([b"shelf", bytes(owner)], shop.address)
+    result = agent.order(shelf=shelf, witness=vm.create_wallet(), witnessed=witnessed).value
+    stored = shop.fetch(shelf)
+    assert stored.item == {"size": "Large", "code": list(b"abc"), "prices": [1, 2]}
+    expected = (102, "é", 7, [3, 4], 18) if witnessed else (0, "", None, [], 2)
+    read = agent.read(shelf=shelf).value
+    assert (result, stored.note, stored.limit, stored.tags, read) == expected
+
+
+def bind_idl(tmp_path, **sections):
+    idl = {"address": "1" * 32, "metadata": {"name": "other"}, "instructions": []} | sections
+    (tmp_path / "other.json").write_text(json.dumps(idl))
+    return bind(tmp_path / "other.json")
+
+
+def instruction(name, **fields):
+    return {"name": name, "discriminator": [1], "accounts": [], "args": []} | fields
+
+
+def test_groups_keywords_and_documentation(tmp_path):
+    text, omissions = bind_idl(
+        tmp_path,
+        instructions=[
+            instruction(
+                "import",
+                docs=['ends """ early \\', "😀\nprint(1)"],
+                accounts=[{"name": "from"}, {"name": "to", "accounts": [{"name": "key"}]}],
+                args=[{"name": "from", "type": "u8"}, {"name": "cpi", "type": "bool"}],
+            )
+        ],
+    )
+    assert "def import_(from_: Account, to_key: Account, from__: u8, cpi_: bool) -> None:" in text
+    module = {}
+    exec(text, module)
+    assert (module["import_"].__doc__, omissions) == ('ends """ early \\ 😀\nprint(1)', [])
+
+
+def test_what_the_language_cannot_spell_is_left_out(tmp_path):
+    choice = {"defined": {"name": "Choice"}}
+    fields = [{"name": n, "type": t} for n, t in [("key", "u8"), ("a", choice), ("b", "u8")]]
+    text, omissions = bind_idl(
+        tmp_path,
+        instructions=[instruction("choose", args=[{"name": "choice", "type": choice}])],
+        accounts=[{"name": "State", "discriminator": [2]}],
+        types=[
+            {"name": "State", "type": {"kind": "struct", "fields": fields}},
+            {
+                "name": "Choice",
+                "type": {"kind": "enum", "variants": [{"name": "A", "fields": ["u8"]}]},
+            },
+        ],
+    )
+    assert text.endswith("class State(Account):\n    key_: u8\n")
+    assert omissions == [
+        "the last fields of account State, which need Choice, an enum with fields",
+        "instruction choose, which needs Choice, an enum with fields",
+    ]
+
+
+@pytest.mark.parametrize(
+    "sections, cause",
+    [
+        ({"instructions": [instruction("a(): pass")]}, "is not a name"),
+        ({"instructions": [{"name": "a"}]}, "'args' is missing"),
+        ({"instructions": [instruction("a", discriminator=[256])]}, "range"),
+        ({"instructions": 5}, "not an Anchor IDL"),
+        ({"address": "0"}, "base58"),
+    ],
+)
+def test_a_bad_idl(tmp_path, sections, cause):
+    with pytest.raises(sbf.CompileError, match=rf"other\.json:1:1: error: .*{cause}"):
+        bind_idl(tmp_path, **sections)
