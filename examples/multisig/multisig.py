@@ -1,0 +1,91 @@
+"""A vault that pays out when enough of its members sign the same transaction."""
+
+from typing import Annotated, Literal
+
+from sbf import (
+    Account,
+    Mut,
+    Program,
+    Pubkey,
+    Remaining,
+    Signer,
+    String,
+    SystemAccount,
+    Vec,
+    init,
+    require,
+    seeds,
+    system,
+    u8,
+    u64,
+    unchecked,
+)
+from sbf.system import SystemProgram
+
+program = Program("Mu1tisig11111111111111111111111111111111111")
+
+MAX_MEMBERS = 10
+Label = String[Literal[32]]
+
+
+class BadThreshold(Exception):
+    """the threshold must be from 1 to the number of members, who are at most 10"""
+
+
+class TooFewApprovals(Exception):
+    """fewer members signed than the threshold"""
+
+
+@program.account
+class Config(Account):
+    creator: Pubkey
+    threshold: u8
+    bump: u8
+    members: Annotated[Vec[Pubkey], MAX_MEMBERS]
+    label: Label
+
+
+CreatorsConfig = Annotated[Mut[Config], seeds(b"multisig", "creator")]
+Vault = Annotated[Mut[SystemAccount], seeds(b"vault", "config")]
+
+
+@program.instruction
+def create(
+    creator: Mut[Signer],
+    config: Annotated[CreatorsConfig, init(payer="creator")],
+    system_program: SystemProgram,
+    members: Remaining,
+    threshold: u8,
+) -> None:
+    require(1 <= threshold <= len(members) <= MAX_MEMBERS, BadThreshold)
+    config.creator = creator.key
+    config.threshold = threshold
+    for member in members:
+        config.members.append(member.as_signer().key)
+
+
+@program.instruction
+def deposit(
+    depositor: Mut[Signer], config: Config, vault: Vault, system_program: SystemProgram, amount: u64
+) -> None:
+    system.transfer(depositor, vault, amount)
+
+
+@program.instruction
+def set_label(creator: Signer, config: CreatorsConfig, label: Label) -> None:
+    config.label = label
+
+
+@program.instruction
+def execute(
+    config: Config,
+    vault: Vault,
+    recipient: Annotated[Mut[Account], unchecked.untied("the approvers sign for it")],
+    system_program: SystemProgram,
+    approvers: Remaining,
+    amount: u64,
+) -> None:
+    # No account can be cast to a signer twice, so nobody approves twice.
+    approvals = sum(approver.as_signer().key in config.members for approver in approvers)
+    require(approvals >= config.threshold, TooFewApprovals)
+    system.transfer(vault, recipient, amount)

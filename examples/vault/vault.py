@@ -1,0 +1,21 @@
+"""Keeps each user's lamports at an address that only this program can sign for."""
+
+from typing import Annotated
+
+from sbf import Mut, Program, Signer, SystemAccount, errors, require, seeds, system, u64
+from sbf.system import SystemProgram
+
+program = Program("Vau1t11111111111111111111111111111111111111")
+
+Vault = Annotated[Mut[SystemAccount], seeds(b"vault", "user")]
+
+
+@program.instruction
+def deposit(user: Mut[Signer], vault: Vault, system_program: SystemProgram, amount: u64) -> None:
+    system.transfer(user, vault, amount)
+
+
+@program.instruction
+def withdraw(user: Mut[Signer], vault: Vault, system_program: SystemProgram, amount: u64) -> None:
+    require(amount <= vault.lamports, errors.InsufficientFunds)
+    system.transfer(vault, user, amount)

@@ -1,0 +1,116 @@
+"""A VM that tries damaged copies of the instructions that a test sends, before sending them.
+
+Whatever the data and the accounts, a program has to succeed or give a named error. Starting from
+instructions that work, in the state in which they work, gets the damage past the first checks.
+"""
+
+import collections
+from random import Random
+
+from solders.instruction import AccountMeta, Instruction
+
+from sbf.testing import VM
+
+SENDS_PER_INSTRUCTION = 2
+MUTANTS = 60
+# The runtime checks this after the program has succeeded.
+RUNTIME_REFUSALS = ("InsufficientFundsForRent",)
+
+
+class MutatingVM(VM):
+    def __init__(self, gates, client, scale=1):
+        super().__init__(gates)
+        self.client = client
+        self.scale = scale
+        self.random = Random(0)
+        self.sent = collections.Counter()
+        self.known = {self.payer: None}
+
+    def send(self, instructions):
+        (instruction,) = instructions
+        self.known.update(dict.fromkeys(meta.pubkey for meta in instruction.accounts))
+        entry = next(
+            entry
+            for entry in self.client.idl["instructions"]
+            if instruction.data.startswith(bytes(entry["discriminator"]))
+        )
+        self.sent[entry["name"]] += 1
+        if self.sent[entry["name"]] <= SENDS_PER_INSTRUCTION:
+            self.expect_refusals(instruction, entry)
+            for _ in range(MUTANTS * self.scale):
+                self.attempt(instruction, *self.mutate(instruction))
+        return super().send(instructions)
+
+    def attempt(self, original, data, accounts):
+        mutant = Instruction(original.program_id, data, accounts)
+        outcome = self.simulate([mutant])
+        if not outcome.ok and not any(name in outcome.error for name in RUNTIME_REFUSALS):
+            assert outcome.code is not None, (mutant, outcome)
+            by_callee = sum(" failed: " in line for line in outcome.logs) > 1
+            name = self.client.error_name(outcome)
+            assert by_callee or not name.startswith("Custom"), (mutant, outcome)
+        return outcome
+
+    def expect_refusals(self, instruction, entry):
+        """Too little data, too few accounts and a missing signature or permission never pass."""
+        data, accounts = instruction.data, instruction.accounts
+        for length in range(len(data)):
+            assert not self.attempt(instruction, data[:length], accounts).ok
+        for index in range(len(entry["accounts"])):
+            assert not self.attempt(instruction, data, accounts[:index]).ok
+            meta = accounts[index]
+            if meta.pubkey == self.payer or sum(m.pubkey == meta.pubkey for m in accounts) > 1:
+                continue
+            flags = meta.is_signer, meta.is_writable
+            for weaker in {(False, meta.is_writable), (meta.is_signer, False)} - {flags}:
+                changed = [
+                    *accounts[:index],
+                    AccountMeta(meta.pubkey, *weaker),
+                    *accounts[index + 1 :],
+                ]
+                assert not self.attempt(instruction, data, changed).ok
+
+    def mutate(self, instruction):
+        random, data, accounts = self.random, instruction.data, instruction.accounts
+        for _ in range(random.choice((1, 1, 2, 3))):
+            at, index = random.randrange(len(data) + 1), random.randrange(len(accounts))
+            meta = accounts[index]
+            match random.randrange(8):
+                case 0:
+                    data += random.randbytes(random.choice((1, 8, 1000, 20_000)))
+                case 1 | 2:
+                    patch = random.choice((b"\0", b"\xff", random.randbytes(1))) * random.choice(
+                        (1, 4, 8)
+                    )
+                    data = data[:at] + patch + data[at + len(patch) :]
+                case 3:
+                    other = random.choice(list(self.known))
+                    accounts[index] = AccountMeta(other, meta.is_signer, meta.is_writable)
+                case 4:
+                    accounts.insert(random.choice((index, len(accounts))), random.choice(accounts))
+                case 5:
+                    accounts[index] = AccountMeta(
+                        self.forge(meta.pubkey), meta.is_signer, meta.is_writable
+                    )
+                case 6:
+                    accounts[index], accounts[0] = accounts[0], meta
+                case 7:
+                    accounts += [
+                        AccountMeta(self.forge(meta.pubkey), False, True) for _ in range(3)
+                    ]
+        return data, accounts
+
+    def forge(self, address):
+        """A near copy of an account at another address."""
+        account = self.account(address)
+        data, owner = account.data[:20_000], account.owner
+        match self.random.randrange(4):
+            case 0:
+                data = data[: self.random.randint(0, len(data))]
+            case 1:
+                data += bytes(self.random.randint(1, 9))
+            case 2:
+                owner = self.new_address()
+        if account.executable:
+            owner = self.new_address()
+        return self.create_account(data, owner=owner)
