@@ -204,12 +204,12 @@ legalize.rule_set @wide {
     }
   }
 
-  // The high halves decide unless they are equal. Predicates from 6 up are
-  // unsigned.
+  // The top word decides unless it is equal; halving keeps very wide comparisons
+  // from nesting too deep. Predicates from 6 up are unsigned.
   legalize.rule @compare_unsigned(%a: !N, %b: !N) {
     %r = legalize.any ["llvm.icmp"](%a, %b) : (!N, !N) -> i1
     legalize.require (!N > 64 and attribute("predicate") >= 6)
-    legalize.let !Lo = (int(round_up(!N, 64) - 64))
+    legalize.let !Lo = (int(if(!N > 1024, round_up(!N, 128) / 2, round_up(!N, 64) - 64)))
     legalize.replace {
       %a0 = legalize.part %a at (0) : !N to !Lo
       %a1 = legalize.part %a at (!Lo) : !N to !Hi

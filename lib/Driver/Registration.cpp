@@ -56,6 +56,7 @@ int sbf::optMain(int Argc, char **Argv) {
   DialectRegistry Registry;
   registerDialects(Registry);
   registerPasses();
+  legalize::registerRulesOption();
   return asMainReturnCode(
       MlirOptMain(Argc, Argv, "Runs sbf's passes on MLIR\n", Registry));
 }

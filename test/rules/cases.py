@@ -3,8 +3,12 @@
 import itertools
 import random
 import re
+import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
+
+from sbf.ir import Module
+from toolchain import LLVM_BIN
 
 SLOT = 160  # Bytes for each argument.
 
@@ -112,6 +116,19 @@ def write_program(cases):
             "ret i64 0\n}\n",
         ]
     )
+
+
+def run_llvm(tool, *arguments, text):
+    command = [LLVM_BIN / tool, *arguments]
+    result = subprocess.run(command, input=text, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def import_program(cases):
+    """The program in the LLVM dialect, as it is written."""
+    layout = 'target datalayout = "e-m:e-p:64:64-i64:64-n32:64-S128"\n'
+    return Module(run_llvm("mlir-translate", "--import-llvm", text=layout + write_program(cases)))
 
 
 def invoke(vm, address, index, values):

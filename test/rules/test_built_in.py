@@ -13,7 +13,7 @@ from sbf.testing import VM
 SUITES = {
     "narrow": lambda: integer_cases.everything([1, 7, 32, 48, 64]),
     "wide": lambda: integer_cases.everything([65, 128, 208]),
-    "widest": lambda: integer_cases.instructions(576),
+    "widest": lambda: [*integer_cases.instructions(576), *integer_cases.instructions(1088)],
     "known_words": lambda: [*integer_cases.known_words(), *integer_cases.high_words()],
     "floats": float_cases.floats,
     "vectors": vector_cases.vectors,

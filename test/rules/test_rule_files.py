@@ -89,8 +89,8 @@ BAD = {
     "'pow2' is given -1, which is out of range": yielding(AGAIN, guard="pow2(-1)"),
     "guard a value with 'is_constant'": yielding(AGAIN, guard="%x : i50 > 1"),
     "this expression is too long": yielding(AGAIN, guard="(" * 5000 + "1" + ")" * 5000),
-    "do not terminate: @count is applied 200 rules deep": yielding(AGAIN),
-    "do not terminate: @twice is applied after 100000 steps": TWICE
+    "do not terminate, or the op is too large: @count is applied 200 rules deep": yielding(AGAIN),
+    "do not terminate, or the op is too large: @twice is applied after 100000 steps": TWICE
     + yielding(
         "%n = legalize.const (99) : i64 %y = legalize.use @twice(%x, %n) : (i50, i64) -> i50"
     ),

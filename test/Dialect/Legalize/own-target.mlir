@@ -1,6 +1,5 @@
-// RUN: sbf-opt %s --legalize-apply="target=toy rules=%S/Inputs/toy.mlir" \
-// RUN:   --legalize-clean-up="target=toy rules=%S/Inputs/toy.mlir" \
-// RUN:   --legalize-verify="target=toy rules=%S/Inputs/toy.mlir" | FileCheck %s
+// RUN: sbf-opt %s --rules %S/Inputs/toy.mlir --legalize-apply=target=toy \
+// RUN:   --legalize-clean-up=target=toy --legalize-verify=target=toy | FileCheck %s
 
 // CHECK-LABEL: llvm.func @cheapest_legal_rewrite
 // CHECK-NEXT: %[[TWICE:.*]] = llvm.add %arg0, %arg0

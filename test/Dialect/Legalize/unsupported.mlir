@@ -29,3 +29,11 @@ llvm.func @to_quadruple(%x: f64) -> f128 {
   %r = llvm.fpext %x : f64 to f128
   llvm.return %r : f128
 }
+
+// -----
+
+llvm.func @enormous(%x: i64) {
+  // expected-error @+1 {{integers of more than 65536 bits are not supported}}
+  %r = llvm.zext %x : i64 to i70000
+  llvm.return
+}

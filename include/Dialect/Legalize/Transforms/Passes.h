@@ -18,6 +18,9 @@ std::unique_ptr<mlir::Pass>
 createEarlyPass(ApplyPassOptions Options,
                 std::function<void(mlir::OpPassManager &)> AddOptimizer);
 
+/// Adds `--rules FILE` to the command line.
+void registerRulesOption();
+
 } // namespace sbf::legalize
 
 #endif // SBF_DIALECT_LEGALIZE_TRANSFORMS_PASSES_H

@@ -14,6 +14,8 @@ using namespace sbf::legalize;
 constexpr size_t MaxDepth = 200;
 /// How many rules may apply on behalf of one op of the input.
 constexpr unsigned MaxSteps = 100'000;
+/// Facts about a product take time that grows with the square of its width.
+constexpr unsigned MaxWidth = 1 << 16;
 /// What a rewrite is taken to save by absorbing an op that needed a rule.
 constexpr uint64_t IllegalOpCost = 10;
 
@@ -154,7 +156,8 @@ Values Emitter::fire(Match &Found) {
   Operation *Op = Found.Subject;
   if (Active.size() >= MaxDepth || ++Steps > MaxSteps) {
     Found.fail(Applied.Op,
-               "the rules do not terminate: @" + Applied.Name + " is applied " +
+               "the rules do not terminate, or the op is too large: @" +
+                   Applied.Name + " is applied " +
                    (Steps > MaxSteps ? "after " + Twine(MaxSteps) + " steps"
                                      : Twine(MaxDepth) + " rules deep"));
     return giveUp(Op);
@@ -286,6 +289,16 @@ Values Emitter::emit(Operation *Op) {
   if (Op->hasTrait<OpTrait::IsTerminator>()) {
     emitTerminator(Op);
     return Values(Op->getResults());
+  }
+  if (!Book.hasFailed() && llvm::any_of(Op->getResultTypes(), [](Type T) {
+        return isa<IntegerType>(T) && T.getIntOrFloatBitWidth() > MaxWidth;
+      })) {
+    Book.setFailed();
+    InFlightDiagnostic Error =
+        emitError(Loc) << "integers of more than " << MaxWidth
+                       << " bits are not supported; use an array of words";
+    if (!Active.empty())
+      Error.attachNote(Active.back()->Op->getLoc()) << "this rule needs one";
   }
   if (Book.hasFailed())
     return giveUp(Op);

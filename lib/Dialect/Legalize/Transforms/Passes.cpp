@@ -21,6 +21,9 @@ using namespace sbf::legalize;
 
 namespace {
 
+/// Null unless a tool has asked for the option.
+const std::vector<std::string> *FilesOfTool = nullptr;
+
 /// An analysis only so that it outlives a pass: the files are read once.
 class RuleBookCache {
 public:
@@ -31,8 +34,10 @@ public:
     return false;
   }
 
-  RuleBook *get(const std::string &Target, ArrayRef<std::string> Files) {
-    std::vector<std::string> Wanted = Files.vec();
+  RuleBook *get(const std::string &Target, std::vector<std::string> Files) {
+    if (FilesOfTool)
+      llvm::append_range(Files, *FilesOfTool);
+    std::vector<std::string> Wanted = Files;
     Wanted.push_back(Target);
     if (std::exchange(Loaded, Wanted) != Wanted)
       Book = RuleBook::load(Loc, Target, Files);
@@ -189,4 +194,11 @@ std::unique_ptr<Pass> sbf::legalize::createEarlyPass(
   auto Early = std::make_unique<ApplyPass>(std::move(Options));
   Early->AddOptimizer = std::move(AddOptimizer);
   return Early;
+}
+
+void sbf::legalize::registerRulesOption() {
+  static llvm::cl::list<std::string> Files(
+      "rules", llvm::cl::value_desc("file"),
+      llvm::cl::desc("A further rule file, for every pass"));
+  FilesOfTool = &Files;
 }
