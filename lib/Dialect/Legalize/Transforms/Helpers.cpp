@@ -47,6 +47,10 @@ static OwningFunction readBitcode(RuleBook &Book, HelpersOp Helpers,
   if (llvm::any_of(Source->globals(), [](auto &G) { return !G.use_empty(); }))
     return Fail("a helper cannot use global data");
 
+  // A helper serves every target, whichever clang took it to be for.
+  Wanted->removeFnAttr("target-cpu");
+  Wanted->removeFnAttr("target-features");
+
   OwningOpRef<ModuleOp> Imported =
       sbf::importFromLLVM(std::move(Source), *Helpers.getContext());
   if (!Imported)
