@@ -14,6 +14,7 @@ import c_workloads
 import rule_times
 import sbf
 import token_workloads
+from framework_workloads import FRAMEWORKS, Chain
 from sbf.testing import VM
 from workloads import WORKLOADS
 
@@ -67,6 +68,25 @@ def token_program(run: Run) -> list[Row]:
             "Ratio": len(program) / size,
         }
     )
+
+
+def frameworks(run: Run) -> list[Row]:
+    rows: list[Row] = []
+    for workload in FRAMEWORKS:
+        name = workload.run.__name__
+        program = sbf.compile(ROOT / "bench" / "programs" / f"{name}.py")
+        assert program.idl
+        costs = workload.run(Chain(program.bytes, program.idl["address"]))
+        for (instruction, cost), best in zip(costs, workload.compute_units, strict=True):
+            rows.append(
+                {
+                    "Instruction": f"{name}, {instruction}",
+                    "CU": cost,
+                    "Best published": f"{best:,} ({workload.peer})",
+                    "Bytes": len(program.bytes),
+                    "Its bytes": workload.size,
+                }
+            )
     return rows
 
 
@@ -148,7 +168,13 @@ def rule_shares(run: Run) -> list[Row]:
 
 
 # These give the same figures on every machine.
-EXACT = {"programs": programs, "token": token_program, "c": c_programs, "arithmetic": operations}
+EXACT = {
+    "programs": programs,
+    "token": token_program,
+    "frameworks": frameworks,
+    "c": c_programs,
+    "arithmetic": operations,
+}
 TABLES = EXACT | {"build-time": build_times, "rule-time": rule_shares}
 
 

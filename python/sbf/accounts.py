@@ -195,6 +195,10 @@ class Account:
             store(u32, spare, load(u32, spare) | (self.data_length + 1) & _ENTRY_LENGTH_MASK)
         return (load(u32, spare) & _ENTRY_LENGTH_MASK) - 1
 
+    def _note_empty_on_entry(self) -> None:
+        """Likewise before the instruction's body, for a call that takes only an empty account."""
+        store(u8, address_of(self) + _ENTRY_LENGTH, 1)
+
     def _set_length(self, length: u32) -> None:
         # The runtime would notice too, but only after the next record was overwritten.
         if length > self._note_entry_length() + MAX_GROWTH:

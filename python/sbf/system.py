@@ -57,7 +57,7 @@ def create_exempt(
 ) -> None:
     """Create an account with the rent for `paid_space`, of which it may hold some already."""
     lamports = max(minimum_balance(paid_space) - new.account.lamports, 0)
-    new.account._note_entry_length()
+    new.account._note_empty_on_entry()
     data = b"".join(
         (_CREATE_ACCOUNT_ALLOW_PREFUND, encode(u64, lamports), encode(u64, space), owner)
     )

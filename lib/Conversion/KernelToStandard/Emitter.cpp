@@ -185,7 +185,28 @@ void Emitter::store(Value Address, Value Data) {
   LLVM::StoreOp::create(*this, Data, Address, /*alignment=*/1);
 }
 
+bool Emitter::forEachPiece(Value Size,
+                           function_ref<void(Value, unsigned)> Visit) {
+  constexpr uint64_t Largest = 4 * WordBytes;
+  APInt Known;
+  if (!matchPattern(Size, m_ConstantInt(&Known)) || Known.ugt(Largest))
+    return false;
+  for (uint64_t Done = 0, End = Known.getZExtValue(); Done < End;) {
+    uint64_t Piece = llvm::bit_floor(std::min<uint64_t>(End - Done, WordBytes));
+    Visit(constant(Done), 8 * Piece);
+    Done += Piece;
+  }
+  return true;
+}
+
 void Emitter::copy(Value To, Value From, Value Size, bool MayOverlap) {
+  // LLVM turns loads of constants into immediates, but not copies of them.
+  if (From.getDefiningOp<LLVM::AddressOfOp>() &&
+      forEachPiece(Size, [&](Value At, unsigned Width) {
+        Value Piece = load(offset(From, At), Width);
+        store(offset(To, At), Piece);
+      }))
+    return;
   if (MayOverlap)
     LLVM::MemmoveOp::create(*this, To, From, toSize(Size), false);
   else

@@ -93,6 +93,10 @@ public:
   Value load(Value Address, unsigned Width);
   void store(Value Address, Value Data);
   void copy(Value To, Value From, Value Size, bool MayOverlap = false);
+  /// Calls `Visit` with the offset and width of each of the fewest words and
+  /// parts of words that make up `Size` bytes, if that is a small constant.
+  bool forEachPiece(Value Size,
+                    llvm::function_ref<void(Value, unsigned)> Visit);
   Value toSize(Value Size) { return resize(Size, Shared.Options.PointerBits); }
   Value callRuntime(llvm::StringRef Name, mlir::Type Result,
                     mlir::ValueRange Arguments);

@@ -244,10 +244,18 @@ Value FunctionLowering::emitBytesCmp(BytesCmpOp Cmp) {
   Predicate How = Cmp.getPredicate();
   if (How == Predicate::eq || How == Predicate::ne) {
     Value Length = A.Values.isConstant() ? A.Bits : B.Bits;
-    Value Same = E.choose(
-        E.compare(A, Equal, B),
-        [&] { return E.cmp(Comparison::eq, Memcmp(Length), 0); },
-        [&] { return E.constant(0, 1); });
+    auto AllAlike = [&](Block *Differs) -> Values {
+      E.continueIf(E.compare(A, Equal, B), Differs);
+      if (!E.forEachPiece(Length, [&](Value At, unsigned Width) {
+            Value X = E.load(E.offset(get(Cmp.getLhs()), At), Width);
+            Value Y = E.load(E.offset(get(Cmp.getRhs()), At), Width);
+            E.continueIf(E.cmp(Comparison::eq, X, Y), Differs);
+          }))
+        E.continueIf(E.cmp(Comparison::eq, Memcmp(Length), 0), Differs);
+      return {E.constant(-1, 1)};
+    };
+    Value Same =
+        E.attempt(AllAlike, [&] { return Values{E.constant(0, 1)}; })[0];
     return How == Predicate::eq ? Same : E.invert(Same);
   }
   // The lengths decide when one is the start of the other.

@@ -68,6 +68,20 @@ void sbf::kernel::requirePrefix(KernelBuilder &B, Value Address,
                [&](Value Same) { B.require(Same, Error); });
 }
 
+/// Makes one test where all is well. Otherwise `Earlier` looks for the fault,
+/// and if it finds none the error is `Last`.
+static void requireOrExplain(KernelBuilder &B, Value IsWell,
+                             function_ref<void()> Earlier, ErrorAttr Last) {
+  B.choose(
+      IsWell, [] { return Values(); },
+      [&] {
+        Earlier();
+        B.require(B.make<arith::ConstantIntOp>(0, 1), Last);
+        return Values();
+      },
+      OddsOfUsualInput);
+}
+
 static Value viewKey(KernelBuilder &B, Value Address) {
   return B.make<BytesViewOp>(
       B.make<RefAtOp>(RefType::get(B.getType<PubkeyType>()), Address));
@@ -132,17 +146,9 @@ void AccountParser::checkContents(AccountOp Account, Value Record) {
     B.require(B.cmp(B.loadAt(Record, IsExecutable, 8), Predicate::ne, 0),
               getError(InputError::InvalidProgramExecutable));
 
-  // The path on which all is well makes one test; the other finds the fault.
   auto Explain = [&](Value IsWell, function_ref<void()> Earlier,
                      InputError Last) {
-    B.choose(
-        IsWell, [] { return Values(); },
-        [&] {
-          Earlier();
-          B.require(B.make<arith::ConstantIntOp>(0, 1), getError(Last));
-          return Values();
-        },
-        OddsOfUsualInput);
+    requireOrExplain(B, IsWell, Earlier, getError(Last));
   };
   if (ArrayAttr Owners = Account.getOwnersAttr())
     Explain(
@@ -176,13 +182,19 @@ void AccountParser::checkContents(AccountOp Account, Value Record) {
 
 /// The address after a whole record.
 Value AccountParser::skipRecord(Value Record) {
-  Value End = B.make<OffsetOp>(Record, B.add(B.loadAt(Record, DataLength, 64),
-                                             RecordOverhead + WordSize - 1));
+  // Working from the last computed address leaves `Record` itself unbuilt, for
+  // when it is only ever an offset in loads.
+  Value Size =
+      B.add(B.loadAt(Record, DataLength, 64), RecordOverhead + WordSize - 1);
+  while (auto Step = Record.getDefiningOp<OffsetOp>()) {
+    Size = B.add(Size, Step.getOffset());
+    Record = Step.getBase();
+  }
   // Records are aligned, so rounding the address rounds the length.
-  Value Rounded =
-      B.make<arith::AndIOp>(B.make<LLVM::PtrToIntOp>(B.getI64Type(), End),
-                            B.make<arith::ConstantIntOp>(-WordSize, 64));
-  return B.make<LLVM::IntToPtrOp>(Record.getType(), Rounded);
+  Value End = B.make<LLVM::PtrToIntOp>(B.getI64Type(), B.make<OffsetOp>(Record, Size));
+  return B.make<LLVM::IntToPtrOp>(
+      Record.getType(),
+      B.make<arith::AndIOp>(End, B.make<arith::ConstantIntOp>(-WordSize, 64)));
 }
 
 /// The earlier record at `Index`.
@@ -213,7 +225,7 @@ void AccountParser::parse(AccountOp Account) {
     Value Index = B.loadAt(Cursor, Marker, 8);
     Value IsFirst = B.cmp(Index, Predicate::eq, FirstUse);
     Value Record = Cursor;
-    if (!MayRepeat) {
+    if (!MayRepeat && !Records.empty()) {
       B.require(IsFirst,
                 getError(InputError::ConstraintDuplicateMutableAccount));
     } else if (!Records.empty()) {
@@ -223,17 +235,20 @@ void AccountParser::parse(AccountOp Account) {
     }
     if (!IsOptional)
       checkFlags(Account, Record);
-    // A first use gets here only for want of a flag, and has failed by now.
-    if (!MayRepeat)
-      B.require(B.make<arith::ConstantIntOp>(0, 1),
-                getError(InputError::ConstraintMut));
     return {Record, B.offset(Cursor, WordSize)};
   };
-  Values Found = B.choose(
-      isFirstWithFlags(Account), [&] { return Values{Cursor, Skip()}; },
-      Unusual, OddsOfUsualInput);
-  Value Record = Found[0];
-  Cursor = Found[1];
+  Value Record = Cursor;
+  if (MayRepeat) {
+    Values Found = B.choose(
+        isFirstWithFlags(Account), [&] { return Values{Cursor, Skip()}; },
+        Unusual, OddsOfUsualInput);
+    Record = Found[0];
+    Cursor = Found[1];
+  } else {
+    requireOrExplain(B, isFirstWithFlags(Account), Unusual,
+                     getError(InputError::ConstraintMut));
+    Cursor = Skip();
+  }
 
   Value Present;
   if (IsOptional) {
