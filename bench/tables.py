@@ -68,6 +68,7 @@ def token_program(run: Run) -> list[Row]:
             "Ratio": len(program) / size,
         }
     )
+    return rows
 
 
 def frameworks(run: Run) -> list[Row]:

@@ -10,6 +10,7 @@ from sbf.scalars import u8
 _MARKER = b"ProgramDerivedAddress"
 _MAX_SEEDS = 15  # And the bump.
 _MAX_SEED_LENGTH = 32
+_WORTH_JOINING = 80
 _FIELD = 2**255 - 19
 
 
@@ -45,10 +46,20 @@ def _check_seeds(seeds: tuple[bytes, ...]) -> None:
 
 @inline
 def _hash(seeds: tuple[bytes, ...], bump: u8, program_id: Pubkey) -> Pubkey:
-    # Each part costs at least 10 CU, so constants that can be one part are.
+    # Each part costs at least 10 CU, which is more than joining constants or a few short seeds.
+    length = 0
+    for seed in seeds:
+        length += len(seed)
+    if is_constant(length) and length <= _WORTH_JOINING:
+        return _finish_hash((b"".join((*seeds, bytes([bump]))),), program_id)
+    return _finish_hash((*seeds, bytes([bump])), program_id)
+
+
+@inline
+def _finish_hash(parts: tuple[bytes, ...], program_id: Pubkey) -> Pubkey:
     if is_constant(program_id):
-        return Pubkey(sha256(*seeds, bytes([bump]), program_id + _MARKER))
-    return Pubkey(sha256(*seeds, bytes([bump]), program_id, _MARKER))
+        return Pubkey(sha256(*parts, program_id + _MARKER))
+    return Pubkey(sha256(*parts, program_id, _MARKER))
 
 
 @inline

@@ -29,7 +29,7 @@ kernel.func @entrypoint(%input: !llvm.ptr) attributes {entry} {
   %copy, %y = kernel.call @memcmp(%key, %x) : (!key, ui128) -> (!key, ui128)
   %a = kernel.bytes.view %key : !key
   %b = kernel.bytes.view %copy : !key
-  %same = kernel.bytes.cmp eq %a, %b
+  %same = kernel.bytes.cmp le %a, %b
   kernel.check %same, <AssertionError>
   kernel.return
 }

@@ -40,6 +40,16 @@ kernel.func @returned_bytes_on_the_heap(%x: ui64) -> !kernel.bytes {
   kernel.return %number : !kernel.bytes
 }
 
+// CHECK-LABEL: func @short_bytes_are_compared_in_words
+// CHECK-COUNT-2: llvm.load %{{.*}} -> i64
+// CHECK-COUNT-2: llvm.load %{{.*}} -> i16
+// CHECK-NOT: memcmp
+kernel.func @short_bytes_are_compared_in_words(%data: !kernel.bytes) -> i1 {
+  %expected = kernel.bytes.constant "0123456789"
+  %same = kernel.bytes.cmp eq %data, %expected
+  kernel.return %same : i1
+}
+
 // CHECK: llvm.mlir.global private unnamed_addr constant @{{.*}}("\01\FE\FF")
 // CHECK-NOT: llvm.mlir.global
 kernel.func @equal_tables_are_one(%to: !kernel.ref<!entry>) {

@@ -191,7 +191,8 @@ Value AccountParser::skipRecord(Value Record) {
     Record = Step.getBase();
   }
   // Records are aligned, so rounding the address rounds the length.
-  Value End = B.make<LLVM::PtrToIntOp>(B.getI64Type(), B.make<OffsetOp>(Record, Size));
+  Value End =
+      B.make<LLVM::PtrToIntOp>(B.getI64Type(), B.make<OffsetOp>(Record, Size));
   return B.make<LLVM::IntToPtrOp>(
       Record.getType(),
       B.make<arith::AndIOp>(End, B.make<arith::ConstantIntOp>(-WordSize, 64)));
