@@ -10,8 +10,8 @@ from token_authority import (
     SYSTEM,
     authorize,
     authorize_closing,
+    identify_holder,
     is_abandoned,
-    is_delegate,
     require_signed,
     spend,
 )
@@ -48,11 +48,11 @@ from token_state import (
     require_blank,
 )
 
-from sbf import Pubkey, errors, inline, kernel, u8, u64, unchecked
+from sbf import Pubkey, cold, errors, inline, kernel, u8, u64, unchecked
 
 NATIVE_MINT = Pubkey("So11111111111111111111111111111111111111112")
 MINTING, FREEZING, OWNING, CLOSING = range(4)
-BATCH = 255
+TRANSFER, TRANSFER_CHECKED, BATCH = 3, 12, 255
 
 
 @inline
@@ -108,7 +108,7 @@ def require_exempt(header: Header, minimum: u64) -> None:
 def initialize_mint(accounts: Accounts, data: bytes, rent_listed: bool) -> None:
     can_freeze = read_presence(data, 34, 32)
     accounts.require(1 + rent_listed)
-    header = accounts.take()
+    header = accounts.take_mint()
     minimum = take_rent(accounts, rent_listed, MINT_LENGTH)
     mint = as_mint(header)
     require_blank(mint.state, LIVE)
@@ -127,7 +127,7 @@ def initialize_account(
     if not owner_listed:
         read_key(data, 1)
     accounts.require(2 + owner_listed + rent_listed)
-    header, mint = accounts.take(), accounts.take()
+    header, mint = accounts.take_account(), accounts.take_mint()
     owner = accounts.take() if owner_listed else header
     minimum = take_rent(accounts, rent_listed, ACCOUNT_LENGTH)
     account = as_account(header)
@@ -154,7 +154,7 @@ def initialize_multisig(accounts: Accounts, data: bytes, rent_listed: bool) -> N
     require_blank(multisig.state, LIVE)
     require_exempt(header, minimum)
     count = accounts.count
-    multisig.threshold, multisig.count = threshold, count
+    multisig.threshold, multisig.count = threshold, unchecked.wrap(u8, count)
     if not 1 <= count <= MAX_MEMBERS:
         raise token_errors.InvalidNumberOfProvidedSigners
     if not 1 <= threshold <= MAX_MEMBERS:
@@ -168,9 +168,9 @@ def initialize_multisig(accounts: Accounts, data: bytes, rent_listed: bool) -> N
 def transfer(accounts: Accounts, data: bytes, checked: bool) -> None:
     amount = read_checked_amount(data, checked)
     accounts.require(3 + checked)
-    source = load_account(accounts.take())
-    mint = accounts.take() if checked else source.header
-    destination = load_account(accounts.take())
+    source = load_account(accounts.take_account())
+    mint = accounts.take_mint() if checked else source.header
+    destination = load_account(accounts.take_account())
     require_thawed(source)
     require_thawed(destination)
     if source.amount < amount:
@@ -181,7 +181,7 @@ def transfer(accounts: Accounts, data: bytes, checked: bool) -> None:
         require_mint_of(source, mint)
         require_decimals(load_mint(mint), data)
     to_itself = source.header.is_same(destination.header)
-    spend(source, amount, accounts.take(), accounts, keep=to_itself)
+    spend(source, amount, accounts, keep=to_itself)
     if to_itself or amount == 0:
         source.header.require_ours()
         destination.header.require_ours()
@@ -196,14 +196,14 @@ def transfer(accounts: Accounts, data: bytes, checked: bool) -> None:
 def approve(accounts: Accounts, data: bytes, checked: bool) -> None:
     amount = read_checked_amount(data, checked)
     accounts.require(3 + checked)
-    source = load_account(accounts.take())
+    source = load_account(accounts.take_account())
     require_thawed(source)
     if checked:
-        mint = accounts.take()
+        mint = accounts.take_mint()
         require_mint_of(source, mint)
         require_decimals(load_mint(mint), data)
     delegate = accounts.take()
-    authorize(source.owner, accounts.take(), accounts)
+    authorize(source.owner, accounts)
     source.delegate.set(delegate.key)
     source.allowance = amount
 
@@ -211,13 +211,10 @@ def approve(accounts: Accounts, data: bytes, checked: bool) -> None:
 @inline
 def revoke(accounts: Accounts) -> None:
     accounts.require(1)
-    source = load_account(accounts.take())
+    source = load_account(accounts.take_account())
     accounts.require(1)
     require_thawed(source)
-    authority = accounts.take()
-    if not is_delegate(source, authority) and source.owner != authority.key:
-        raise token_errors.OwnerMismatch
-    require_signed(authority, accounts)
+    identify_holder(source, accounts)
     source.delegate.clear()
     source.allowance = 0
 
@@ -242,7 +239,7 @@ def set_authority(accounts: Accounts, data: bytes) -> None:
         account = load_account(target)
         require_thawed(account)
         if kind == OWNING:
-            authorize(account.owner, accounts.take(), accounts)
+            authorize(account.owner, accounts)
             if not has_new:
                 raise token_errors.InvalidInstruction
             account.owner = read_key(data, 3)
@@ -251,7 +248,7 @@ def set_authority(accounts: Accounts, data: bytes) -> None:
             if account.is_native:
                 account.close_authority.clear()
         elif kind == CLOSING:
-            authorize_closing(account, accounts.take(), accounts)
+            authorize_closing(account, accounts)
             replace(account.close_authority, data, has_new)
         else:
             raise token_errors.AuthorityTypeNotSupported
@@ -264,7 +261,7 @@ def set_authority(accounts: Accounts, data: bytes) -> None:
             if kind == MINTING:
                 raise token_errors.FixedSupply
             raise token_errors.MintCannotFreeze
-        authorize(role.key, accounts.take(), accounts)
+        authorize(role.key, accounts)
         replace(role, data, has_new)
     else:
         raise errors.InvalidArgument
@@ -274,8 +271,8 @@ def set_authority(accounts: Accounts, data: bytes) -> None:
 def mint_to(accounts: Accounts, data: bytes, checked: bool) -> None:
     amount = read_checked_amount(data, checked)
     accounts.require(3)
-    header = accounts.take()
-    account = load_account(accounts.take())
+    header = accounts.take_mint()
+    account = load_account(accounts.take_account())
     require_thawed(account)
     require_not_native(account)
     require_mint_of(account, header)
@@ -284,7 +281,7 @@ def mint_to(accounts: Accounts, data: bytes, checked: bool) -> None:
         require_decimals(mint, data)
     if not mint.authority.is_set:
         raise token_errors.FixedSupply
-    authorize(mint.authority.key, accounts.take(), accounts)
+    authorize(mint.authority.key, accounts)
     if amount == 0:
         header.require_ours()
         account.header.require_ours()
@@ -299,8 +296,8 @@ def mint_to(accounts: Accounts, data: bytes, checked: bool) -> None:
 def burn(accounts: Accounts, data: bytes, checked: bool) -> None:
     amount = read_checked_amount(data, checked)
     accounts.require(3)
-    account = load_account(accounts.take())
-    mint = load_mint(accounts.take())
+    account = load_account(accounts.take_account())
+    mint = load_mint(accounts.take_mint())
     require_thawed(account)
     require_not_native(account)
     if account.amount < amount:
@@ -309,7 +306,7 @@ def burn(accounts: Accounts, data: bytes, checked: bool) -> None:
     if checked:
         require_decimals(mint, data)
     if not is_abandoned(account):
-        spend(account, amount, accounts.take(), accounts)
+        spend(account, amount, accounts)
     if amount == 0:
         account.header.require_ours()
         mint.header.require_ours()
@@ -321,14 +318,14 @@ def burn(accounts: Accounts, data: bytes, checked: bool) -> None:
 @inline
 def close_account(accounts: Accounts) -> None:
     accounts.require(3)
-    source, destination = accounts.take(), accounts.take()
+    source, destination = accounts.take_account(), accounts.take()
     if source.is_same(destination):
         raise errors.InvalidAccountData
     account = load_account(source)
     if account.amount and not account.is_native:
         raise token_errors.NonNativeHasBalance
     if not is_abandoned(account):
-        authorize_closing(account, accounts.take(), accounts)
+        authorize_closing(account, accounts)
     elif destination.key != INCINERATOR:
         raise errors.InvalidAccountData
     destination.lamports = add(destination.lamports, source.lamports)
@@ -339,16 +336,16 @@ def close_account(accounts: Accounts) -> None:
 @inline
 def set_state(accounts: Accounts, state: u8) -> None:
     accounts.require(3)
-    account = load_account(accounts.take())
+    account = load_account(accounts.take_account())
     if account.state == state:
         raise token_errors.InvalidState
     require_not_native(account)
-    header = accounts.take()
+    header = accounts.take_mint()
     require_mint_of(account, header)
     freezer = load_mint(header).freeze_authority
     if not freezer.is_set:
         raise token_errors.MintCannotFreeze
-    authorize(freezer.key, accounts.take(), accounts)
+    authorize(freezer.key, accounts)
     account.state = state
 
 
@@ -369,21 +366,21 @@ def sync_native(accounts: Accounts) -> None:
 @inline
 def withdraw_excess_lamports(accounts: Accounts) -> None:
     accounts.require(3)
-    source, destination, authority = accounts.take(), accounts.take(), accounts.take()
+    source, destination = accounts.take(), accounts.take()
     if source.length == ACCOUNT_LENGTH:
         account = load_account(source)
         require_not_native(account)
-        authorize(account.owner, authority, accounts)
+        authorize(account.owner, accounts)
     elif source.length == MINT_LENGTH:
         minter = load_mint(source).authority
         if minter.is_set:
-            authorize(minter.key, authority, accounts)
-        elif source.is_same(authority):
-            require_signed(authority, accounts)
+            authorize(minter.key, accounts)
+        elif source.is_same(accounts.peek()):
+            require_signed(source, accounts)
         else:
             raise token_errors.AuthorityTypeNotSupported
     elif source.length == MULTISIG_LENGTH:
-        authorize(source.key, authority, accounts)
+        authorize(source.key, accounts)
     else:
         raise token_errors.InvalidState
     minimum = rent_from_syscall(source.length)
@@ -395,14 +392,14 @@ def withdraw_excess_lamports(accounts: Accounts) -> None:
 def unwrap_lamports(accounts: Accounts, data: bytes) -> None:
     has_amount = read_presence(data, 1, 8)
     accounts.require(3)
-    source = load_account(accounts.take())
+    source = load_account(accounts.take_account())
     if not source.is_native:
         raise token_errors.NonNativeNotSupported
     amount = read_amount(data, 2) if has_amount else source.amount
     if source.amount < amount:
         raise token_errors.InsufficientFunds
     destination = accounts.take()
-    spend(source, amount, accounts.take(), accounts)
+    spend(source, amount, accounts)
     if amount == 0:
         source.header.require_ours()
         return
@@ -411,25 +408,23 @@ def unwrap_lamports(accounts: Accounts, data: bytes) -> None:
 
 
 @inline
-def take_own_mint(accounts: Accounts) -> Mint:
+def find_own_mint(accounts: Accounts) -> Mint:
     accounts.require(1)
-    return load_own_mint(accounts.take())
+    return load_own_mint(accounts.peek())
 
 
-@inline
-def process(accounts: Accounts, data: bytes) -> bool:
-    """Runs an instruction, or gives False if its tag is none of these."""
-    tag = data[0]
-    if tag == 3:  # Most of all traffic.
-        transfer(accounts, data, checked=False)
-        return True
-    match tag:
+@kernel
+def process(record: unchecked.Address, count: u64, data: bytes) -> None:
+    accounts = Accounts(record, count, may_repeat=True)
+    match data[0]:
         case 0:
             initialize_mint(accounts, data, rent_listed=True)
         case 1:
             initialize_account(accounts, data, owner_listed=True, rent_listed=True)
         case 2:
             initialize_multisig(accounts, data, rent_listed=True)
+        case 3:
+            transfer(accounts, data, checked=False)
         case 4:
             approve(accounts, data, checked=False)
         case 5:
@@ -465,24 +460,23 @@ def process(accounts: Accounts, data: bytes) -> bool:
         case 20:
             initialize_mint(accounts, data, rent_listed=False)
         case 21:  # GetAccountDataSize
-            take_own_mint(accounts)
+            find_own_mint(accounts)
             set_return_data(ACCOUNT_LENGTH.to_bytes(8, "little"))
         case 22:  # InitializeImmutableOwner
             accounts.require(1)
-            require_blank(as_account(accounts.take()).state, FROZEN)
+            require_blank(as_account(accounts.peek()).state, FROZEN)
         case 23:  # AmountToUiAmount
-            token_text.return_as_text(read_amount(data, 1), take_own_mint(accounts).decimals)
+            token_text.return_as_text(read_amount(data, 1), find_own_mint(accounts).decimals)
         case 24:  # UiAmountToAmount
             token_text.require_utf8(data[1:])
-            amount = token_text.parse(data[1:], take_own_mint(accounts).decimals)
+            amount = token_text.parse(data[1:], find_own_mint(accounts).decimals)
             set_return_data(amount.to_bytes(8, "little"))
         case 38:
             withdraw_excess_lamports(accounts)
         case 45:
             unwrap_lamports(accounts, data)
         case _:
-            return False
-    return True
+            raise token_errors.InvalidInstruction
 
 
 @inline
@@ -493,13 +487,13 @@ def require_owners(accounts: Accounts, tag: u8) -> None:
         accounts.take().require_ours()
         if tag == 12:
             accounts.take()
-        accounts.take().require_ours()
+        accounts.peek().require_ours()
     elif 4 <= tag <= 13 or tag in (22, 38, 45):
         accounts.require(1)
-        accounts.take().require_ours()
+        accounts.peek().require_ours()
 
 
-@kernel
+@cold
 def batch(record: unchecked.Address, count: u64, data: bytes) -> None:
     while True:
         length = read_byte(data, 1)
@@ -509,8 +503,7 @@ def batch(record: unchecked.Address, count: u64, data: bytes) -> None:
         if count < used:
             raise errors.NotEnoughAccountKeys
         require_owners(Accounts(record, used, may_repeat=True), part[0])
-        if not process(Accounts(record, used, may_repeat=True), part):
-            raise token_errors.InvalidInstruction
+        process(record, used, part)
         data = data[2 + length :]
         if not data:
             return
@@ -522,7 +515,13 @@ def main(input: unchecked.Input) -> None:
     data, first = input.data, input.first_account.address
     if not data:
         raise token_errors.InvalidInstruction
-    if not process(Accounts(first, input.account_count, may_repeat=False), data):
-        if data[0] != BATCH:
-            raise token_errors.InvalidInstruction
+    # Transfers are most of all traffic. Once their shape is known, every offset is a constant.
+    accounts = Accounts(first, input.account_count, may_repeat=False)
+    if data[0] == TRANSFER and accounts.is_usual(with_mint=False):
+        transfer(accounts, data, checked=False)
+    elif data[0] == TRANSFER_CHECKED and accounts.is_usual(with_mint=True):
+        transfer(accounts, data, checked=True)
+    elif data[0] == BATCH:
         batch(first, input.account_count, data[1:])
+    else:
+        process(first, input.account_count, data)

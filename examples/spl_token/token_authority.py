@@ -4,7 +4,7 @@ import token_errors
 from token_input import Accounts, as_multisig
 from token_state import LIVE, MULTISIG_LENGTH, TOKEN, Header, TokenAccount, require_initialized
 
-from sbf import Pubkey, errors, inline, kernel, u16, u64
+from sbf import Pubkey, cold, errors, inline, u16, u64
 from sbf.unchecked import Address
 
 TOKEN_2022 = Pubkey("TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb")
@@ -12,7 +12,7 @@ SYSTEM = Pubkey("11111111111111111111111111111111")
 INCINERATOR = Pubkey("1nc1nerator11111111111111111111111111111111")
 
 
-@kernel
+@cold
 def require_approvals(authority: Header, record: Address, count: u64) -> None:
     if authority.owner not in (TOKEN, TOKEN_2022):
         if not authority.is_signer:
@@ -21,6 +21,7 @@ def require_approvals(authority: Header, record: Address, count: u64) -> None:
     multisig = as_multisig(authority)
     require_initialized(multisig.state, LIVE)
     signers = Accounts(record, count, may_repeat=True)
+    signers.take()
     claimed: u16 = 0
     approvals: u64 = 0
     while signers.count:
@@ -36,34 +37,40 @@ def require_approvals(authority: Header, record: Address, count: u64) -> None:
 
 
 @inline
-def require_signed(authority: Header, others: Accounts) -> None:
+def require_signed(authority: Header, rest: Accounts) -> None:
+    """`rest` starts at the authority, and goes on with the members of a multisig."""
     if authority.length == MULTISIG_LENGTH:
-        require_approvals(authority, others.record, others.count)
+        require_approvals(authority, rest.record, rest.count)
     elif not authority.is_signer:
         raise errors.MissingRequiredSignature
 
 
 @inline
-def authorize(key: Pubkey, authority: Header, others: Accounts) -> None:
+def authorize(key: Pubkey, rest: Accounts) -> None:
+    authority = rest.peek()
     if authority.key != key:
         raise token_errors.OwnerMismatch
-    require_signed(authority, others)
+    require_signed(authority, rest)
 
 
 @inline
-def is_delegate(account: TokenAccount, authority: Header) -> bool:
-    return account.delegate.is_set and account.delegate.key == authority.key
+def identify_holder(account: TokenAccount, rest: Accounts) -> bool:
+    """Checks the delegate or else the owner, and says whether it was the delegate."""
+    authority = rest.peek()
+    if account.delegate.is_set and account.delegate.key == authority.key:
+        require_signed(authority, rest)
+        return True
+    if authority.key != account.owner:
+        raise token_errors.OwnerMismatch
+    require_signed(authority, rest)
+    return False
 
 
 @inline
-def spend(
-    account: TokenAccount, amount: u64, authority: Header, others: Accounts, keep: bool = False
-) -> None:
-    """Checks the owner, or the delegate, whose allowance falls unless it is to `keep` it."""
-    if not is_delegate(account, authority):
-        authorize(account.owner, authority, others)
+def spend(account: TokenAccount, amount: u64, rest: Accounts, keep: bool = False) -> None:
+    """Checks the holder. A delegate's allowance falls, unless it is to `keep` it."""
+    if not identify_holder(account, rest):
         return
-    require_signed(authority, others)
     if account.allowance < amount:
         raise token_errors.InsufficientFunds
     if not keep:
@@ -73,11 +80,9 @@ def spend(
 
 
 @inline
-def authorize_closing(account: TokenAccount, authority: Header, others: Accounts) -> None:
-    if account.close_authority.is_set:
-        authorize(account.close_authority.key, authority, others)
-    else:
-        authorize(account.owner, authority, others)
+def authorize_closing(account: TokenAccount, rest: Accounts) -> None:
+    closer = account.close_authority
+    authorize(closer.key if closer.is_set else account.owner, rest)
 
 
 @inline

@@ -11,6 +11,7 @@ from token_state import (
     LIVE,
     MINT_LENGTH,
     MULTISIG_LENGTH,
+    NO_REPEAT,
     Header,
     Mint,
     Multisig,
@@ -18,12 +19,11 @@ from token_state import (
     require_initialized,
 )
 
-from sbf import Pubkey, errors, f64, inline, kernel, struct, u8, u64, unchecked
+from sbf import Pubkey, cold, errors, f64, inline, kernel, struct, u8, u64, unchecked
 from sbf.unchecked import Address, address_of, cast, syscalls
 
 RENT = Pubkey("SysvarRent111111111111111111111111111111111")
 FIRST_RECORD = 0x4_0000_0008
-NO_REPEAT = 0xFF
 REPEAT_SIZE = 8
 # The header, the room to grow and the rent epoch.
 RECORD_OVERHEAD = 88 + 10_240 + 8
@@ -45,6 +45,11 @@ def skip(record: Address, count: u64) -> Address:
     return record
 
 
+@cold
+def find_original(position: u8) -> Address:
+    return skip(Address(FIRST_RECORD), position)
+
+
 @struct
 class Accounts:
     """The accounts of an instruction that have not been taken yet."""
@@ -58,16 +63,61 @@ class Accounts:
         if self.count < count:
             raise errors.NotEnoughAccountKeys
 
-    def take(self) -> Header:
+    def peek(self) -> Header:
         """The next account, which `require` has vouched for."""
         header = cast(Header, self.record)
-        self.count = unchecked.wrap(u64, self.count - 1)
         if self.may_repeat and header.marker != NO_REPEAT:
-            self.record += REPEAT_SIZE
-            return cast(Header, skip(Address(FIRST_RECORD), header.marker))
-        self.may_repeat = True
-        self.record = after(self.record, header.length)
+            return cast(Header, find_original(header.marker))
         return header
+
+    def take(self) -> Header:
+        header = cast(Header, self.record)
+        if self.may_repeat and header.marker != NO_REPEAT:
+            self.advance(self.record + REPEAT_SIZE)
+            return cast(Header, find_original(header.marker))
+        self.advance(after(self.record, header.length))
+        return header
+
+    def take_sized(self, usual: u64) -> Header:
+        """Like `take`, and quicker if the account has the `usual` length."""
+        header = cast(Header, self.record)
+        if self.may_repeat and header.marker != NO_REPEAT:
+            self.advance(self.record + REPEAT_SIZE)
+            return cast(Header, find_original(header.marker))
+        if header.length == usual:
+            self.advance(after(self.record, usual))
+        else:
+            self.advance(after_unusual(header))
+        return header
+
+    def take_account(self) -> Header:
+        return self.take_sized(ACCOUNT_LENGTH)
+
+    def take_mint(self) -> Header:
+        return self.take_sized(MINT_LENGTH)
+
+    def is_usual(self, with_mint: bool) -> bool:
+        """Whether these are the distinct accounts of an ordinary transfer."""
+        record = self.record
+        if self.count < 3 + with_mint or cast(Header, record).length != ACCOUNT_LENGTH:
+            return False
+        record = after(record, ACCOUNT_LENGTH)
+        if with_mint:
+            if not cast(Header, record).is_first_with(MINT_LENGTH):
+                return False
+            record = after(record, MINT_LENGTH)
+        return (
+            cast(Header, record).is_first_with(ACCOUNT_LENGTH)
+            and cast(Header, after(record, ACCOUNT_LENGTH)).marker == NO_REPEAT
+        )
+
+    def advance(self, record: Address) -> None:
+        self.record, self.count, self.may_repeat = record, unchecked.wrap(u64, self.count - 1), True
+
+
+@cold
+def after_unusual(header: Header) -> Address:
+    return after(address_of(header), header.length)
 
 
 @inline
@@ -133,7 +183,7 @@ def minimum_balance(rent: Rent, length: u64) -> u64:
     return scale(yearly, rent.years)
 
 
-@kernel
+@cold
 def scale(yearly: u64, years: u64) -> u64:
     if years == TWO_YEARS:
         return unchecked.wrap(u64, yearly * 2)

@@ -9,13 +9,14 @@ from sbf.unchecked import address_of
 
 TOKEN = Pubkey("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA")
 MAX_MEMBERS = 11
+NO_REPEAT = 0xFF
 BLANK, LIVE, FROZEN = range(3)
 
 
 @struct
 class Header:
     marker: u8
-    """0xFF, or the position of the account that this one repeats. Nothing else follows then."""
+    """NO_REPEAT, or the position of the account that this one repeats. Nothing else follows then."""
     is_signer: u8
     is_writable: u8
     is_executable: u8
@@ -30,6 +31,9 @@ class Header:
         """Needed only where no byte changes. Otherwise the runtime checks the owner."""
         if self.owner != TOKEN:
             raise errors.IncorrectProgramId
+
+    def is_first_with(self, length: u64) -> bool:
+        return self.marker == NO_REPEAT and self.length == length
 
     def is_same(self, other: "Header") -> bool:
         return address_of(self) == address_of(other)

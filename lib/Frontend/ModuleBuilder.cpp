@@ -288,6 +288,8 @@ kernel::FuncOp ModuleBuilder::declare(Callee &Target) {
       kernel::FuncOp::create(Builder, Target.Definition->Start, Symbol,
                              Builder.getFunctionType(Inputs, Results), Names);
   Target.Op.setEntry(isEntrypoint(&Function));
+  if (Function.Data == "cold")
+    Target.Op->setAttr("kernel.cold", Builder.getUnitAttr());
   return Target.Op;
 }
 

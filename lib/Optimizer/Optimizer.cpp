@@ -3,6 +3,8 @@
 #include "Optimizer/Optimizer.h"
 
 #include "MergeAccesses.h"
+#include "PropagateEqualities.h"
+#include "ShapeExits.h"
 #include "Steps.h"
 #include "Support/Verification.h"
 #include "Target/SBF/SBF.h"
@@ -12,9 +14,14 @@
 #include "llvm/Transforms/IPO/AlwaysInliner.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/IPO/Internalize.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/GVN.h"
+#include "llvm/Transforms/Scalar/JumpThreading.h"
 #include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
 #include "llvm/Transforms/Scalar/LowerExpectIntrinsic.h"
 #include "llvm/Transforms/Scalar/SROA.h"
+
+#include <mutex>
 
 using namespace llvm;
 using namespace sbf;
@@ -60,7 +67,41 @@ static ModulePassManager buildMinimalPipeline() {
   return Passes;
 }
 
+namespace {
+
+/// One settled check makes the next address a constant, and so settles the next
+/// check. LLVM's fixed sequence follows such a chain for a step or two.
+struct SettleChecksPass : PassInfoMixin<SettleChecksPass> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    constexpr unsigned MaxRounds = 4;
+    FunctionPassManager Round;
+    Round.addPass(PropagateEqualitiesPass());
+    Round.addPass(InstCombinePass());
+    Round.addPass(GVNPass());
+    Round.addPass(JumpThreadingPass());
+    for (unsigned Count = 0, Blocks = ~0U;
+         Count != MaxRounds && F.size() < Blocks && F.size() > 1; ++Count) {
+      Blocks = F.size();
+      Round.run(F, Analyses);
+    }
+    return PreservedAnalyses::none();
+  }
+};
+
+} // namespace
+
+/// LLVM hardly inlines where control gets under 2% of the time, and behind a
+/// dispatch that is everywhere. No tuning option reaches this threshold.
+static void keepHandlersWarm() {
+  static std::once_flag Once;
+  std::call_once(Once, [] {
+    cl::getRegisteredOptions()["cold-callsite-rel-freq"]->addOccurrence(0, "",
+                                                                        "0");
+  });
+}
+
 static void runPasses(Module &M, TargetMachine &Machine, OptLevel Level) {
+  keepHandlersWarm();
   TargetLibraryInfoImpl Library(Machine.getTargetTriple());
   Library.disableAllFunctions();
   for (auto [Known, Name] : KnownFunctions)
@@ -94,12 +135,14 @@ static void runPasses(Module &M, TargetMachine &Machine, OptLevel Level) {
   Builder.registerScalarOptimizerLateEPCallback(
       [](FunctionPassManager &Passes, auto) {
         Passes.addPass(MergeLoadsPass());
+        Passes.addPass(SettleChecksPass());
       });
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, auto...) {
         FunctionPassManager Last;
         Last.addPass(MergeLoadsPass());
         Last.addPass(MergeStoresPass());
+        Last.addPass(ShapeExitsPass());
         Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Last)));
       });
 

@@ -90,7 +90,8 @@ def compile(
     inputs: list[tuple[bytes, Source | str | None]] = []
     for item in [source] if isinstance(source, str | os.PathLike | Module | Kernel) else source:
         if isinstance(item, Kernel):
-            item, entry = item.py_func.__code__.co_filename, item.py_func.__name__
+            entry = item.py_func.__name__
+            item = item.py_func.__code__.co_filename
         if isinstance(item, Module):
             inputs.append((os.fsencode(item.name), item.text(locations=True)))
         elif Path(item).suffix == ".py":

@@ -59,6 +59,11 @@ def kernel(function: Callable[_Parameters, _Result]) -> Kernel[_Parameters, _Res
     return Kernel(function)
 
 
+def cold(function: Callable[_Parameters, _Result]) -> Kernel[_Parameters, _Result]:
+    """Mark a kernel that seldom runs. It stays out of line, and other paths get the registers."""
+    return Kernel(function, "cold")
+
+
 def inline(function: _Function) -> _Function:
     """Mark a kernel that is expanded at each call, where it knows its arguments' own types."""
     if not isinstance(function, FunctionType):

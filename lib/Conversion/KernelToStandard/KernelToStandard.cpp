@@ -112,6 +112,9 @@ LogicalResult KernelToStandard::convert(ModuleOp Module) {
         lowerFunctionType(Kernel, Shared));
     if (!IsExported(Kernel))
       makeInternal(Lowered);
+    if (Kernel->hasAttr("kernel.cold"))
+      Lowered->setAttr("passthrough",
+                       Builder.getStrArrayAttr({"cold", "noinline"}));
     if (Kernel.getEntry() && Kernel.getNamesErrors())
       NamesErrors = Lowered;
     if (failed(FunctionLowering(Shared, Kernel, Lowered).run()))
