@@ -10,6 +10,7 @@
 #include "SBFPasses.h"
 #include "SBFSubtarget.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
@@ -43,6 +44,7 @@ private:
   void insertJumps(MachineBasicBlock &Block, Exits Ways) const;
   uint64_t getFrequency(MachineBasicBlock &From, MachineBasicBlock *To) const;
   bool isWorthCopying(const MachineBasicBlock &Block, uint64_t Frequency) const;
+  void mergeTwins(MachineFunction &MF);
   void reorder(MachineFunction &MF) const;
   void copyTarget(MachineBasicBlock &Block, uint64_t Frequency);
 
@@ -64,10 +66,8 @@ Exits SBFBlockLayout::removeJumps(MachineBasicBlock &Block) const {
     Ways.Otherwise = std::exchange(Ways.Taken, nullptr);
   if (!Ways.Otherwise)
     Ways.Otherwise = Block.getNextNode();
-  if (Ways.Taken == Ways.Otherwise) {
+  if (Ways.Taken == Ways.Otherwise)
     Ways.Taken = nullptr;
-    Ways.Condition.clear();
-  }
   TII->removeBranch(Block);
   return Ways;
 }
@@ -103,6 +103,64 @@ bool SBFBlockLayout::isWorthCopying(const MachineBasicBlock &Block,
     if (MI.isInlineAsm() || (Budget -= TII->getInstSizeInBytes(MI)) < 0)
       return false;
   return true;
+}
+
+static void erase(MachineBasicBlock &Block) {
+  while (!Block.succ_empty())
+    Block.removeSuccessor(Block.succ_begin());
+  Block.eraseFromParent();
+}
+
+static auto getCode(const MachineBasicBlock &Block) {
+  return instructionsWithoutDebug(Block.begin(), Block.end());
+}
+
+static bool isSameInstruction(const MachineInstr &A, const MachineInstr &B) {
+  auto IsUndef = [](const MachineOperand &Operand) {
+    return Operand.isUndef();
+  };
+  return A.isIdenticalTo(B, MachineInstr::CheckKillDead) &&
+         none_of(A.all_uses(), IsUndef) && none_of(B.all_uses(), IsUndef);
+}
+
+static bool haveSameCode(const MachineBasicBlock &A,
+                         const MachineBasicBlock &B) {
+  auto Ours = getCode(A), Theirs = getCode(B);
+  return std::equal(Ours.begin(), Ours.end(), Theirs.begin(), Theirs.end(),
+                    isSameInstruction);
+}
+
+/// Leaves one of each set of blocks that do the same and go to the same place.
+void SBFBlockLayout::mergeTwins(MachineFunction &MF) {
+  std::unordered_map<size_t, MachineBasicBlock *> Seen;
+  for (MachineBasicBlock *Block : to_vector(post_order(&MF))) {
+    const Exits &Ways = AllExits[Block->getNumber()];
+    if (Ways.Taken || Block->isEntryBlock())
+      continue;
+    hash_code Hash = hash_value(Ways.Otherwise);
+    for (const MachineInstr &MI : getCode(*Block))
+      Hash = hash_combine(Hash, MachineInstrExpressionTrait::getHashValue(&MI));
+    MachineBasicBlock *Twin = Seen.try_emplace(Hash, Block).first->second;
+    if (Twin == Block ||
+        AllExits[Twin->getNumber()].Otherwise != Ways.Otherwise ||
+        !haveSameCode(*Block, *Twin))
+      continue;
+
+    for (auto [Dropped, Kept] :
+         zip(getCode(*Block),
+             instructionsWithoutDebug(Twin->begin(), Twin->end())))
+      Kept.cloneMergedMemRefs(MF, {&Kept, &Dropped});
+    for (MachineBasicBlock *From : to_vector(Block->predecessors())) {
+      Exits &Theirs = AllExits[From->getNumber()];
+      for (MachineBasicBlock **Way : {&Theirs.Taken, &Theirs.Otherwise})
+        if (*Way == Block)
+          *Way = Twin;
+      if (Theirs.Taken == Theirs.Otherwise)
+        Theirs.Taken = nullptr;
+      From->replaceSuccessor(Block, Twin);
+    }
+    erase(*Block);
+  }
 }
 
 void SBFBlockLayout::reorder(MachineFunction &MF) const {
@@ -203,6 +261,7 @@ bool SBFBlockLayout::runOnMachineFunction(MachineFunction &MF) {
         !TII->reverseBranchCondition(Ways.Condition))
       std::swap(Ways.Taken, Ways.Otherwise);
   }
+  mergeTwins(MF);
   reorder(MF);
 
   SmallVector<std::pair<MachineBasicBlock *, uint64_t>> Jumpers;
@@ -214,13 +273,9 @@ bool SBFBlockLayout::runOnMachineFunction(MachineFunction &MF) {
   }
   for (auto [Block, Frequency] : Jumpers)
     copyTarget(*Block, Frequency);
-  for (MachineBasicBlock &Block : make_early_inc_range(drop_begin(MF))) {
-    if (!Block.pred_empty())
-      continue;
-    while (!Block.succ_empty())
-      Block.removeSuccessor(Block.succ_begin());
-    Block.eraseFromParent();
-  }
+  for (MachineBasicBlock &Block : make_early_inc_range(drop_begin(MF)))
+    if (Block.pred_empty())
+      erase(Block);
   return true;
 }
 

@@ -44,11 +44,6 @@ static constexpr int64_t Stretch = 2048;
 /// Short of the full reach, to leave room for later hops in between.
 static constexpr int64_t Stride = 12 * Stretch;
 
-static bool fallsThrough(MachineBasicBlock &Block) {
-  auto Last = Block.getLastNonDebugInstr();
-  return !Block.succ_empty() && (Last == Block.end() || !Last->isBarrier());
-}
-
 /// Returns the length of the function.
 int64_t SBFBranchRelaxation::measure(MachineFunction &MF) {
   Starts.clear();
@@ -62,7 +57,8 @@ int64_t SBFBranchRelaxation::measure(MachineFunction &MF) {
     size_t Index = Position / Stretch;
     if (Sites.size() <= Index)
       Sites.resize(Index + 1, {&Block, Position});
-    else if (!fallsThrough(Block) && fallsThrough(*Sites[Index].first))
+    else if (!SBF::fallsThrough(Block) &&
+             SBF::fallsThrough(*Sites[Index].first))
       Sites[Index] = {&Block, Position};
   }
   return Position;
@@ -97,7 +93,7 @@ MachineBasicBlock *SBFBranchRelaxation::getHop(int64_t From,
 
   auto [Site, Position] = Sites[(From + Direction * Stride) / Stretch];
   MachineFunction &MF = *Site->getParent();
-  if (fallsThrough(*Site))
+  if (SBF::fallsThrough(*Site))
     TII->insertBranch(*Site, Site->getNextNode(), nullptr, {}, DebugLoc());
   MachineBasicBlock *Hop = MF.CreateMachineBasicBlock();
   MF.insert(std::next(Site->getIterator()), Hop);

@@ -33,7 +33,7 @@ struct SBFHoistMoves : MachineFunctionPass {
 
 bool SBFSplitEdges::runOnFunction(Function &F) {
   // Splitting takes time for each predecessor.
-  constexpr unsigned MaxPredecessors = 64;
+  constexpr unsigned MaxPredecessors = 4096;
   if (F.hasOptSize())
     return false;
   for (BasicBlock *Block : to_vector(make_pointer_range(F))) {
@@ -70,7 +70,11 @@ static bool hoistMoves(MachineBasicBlock &Head, MachineBasicBlock &Arm,
     ++Count;
   }
   // They cost Count there, and Count + 1 here but less often.
-  if (Count == 0 || Odds < BranchProbability(Count, Count + 1))
+  // Even odds are often no odds at all, and the other path the one that counts.
+  BranchProbability Even(Count, Count + 1);
+  bool IsDiamond = Other.succ_size() == 1 && Other.isSuccessor(Join) &&
+                   Other.pred_size() == 1;
+  if (Count == 0 || (IsDiamond ? Odds < Even : Odds <= Even))
     return false;
   for (MachineInstr &MI : make_early_inc_range(Moves))
     MI.moveBefore(&*Jump);

@@ -76,13 +76,6 @@ struct SBFHoistExtensions : MachineFunctionPass {
 
 } // namespace
 
-/// Where the value of an operand is needed.
-static MachineBasicBlock *getPlace(MachineOperand &Use) {
-  MachineInstr &User = *Use.getParent();
-  return User.isPHI() ? User.getOperand(Use.getOperandNo() + 1).getMBB()
-                      : User.getParent();
-}
-
 bool Hoister::isExtended(const MachineOperand &Use, bool IsSigned) const {
   if (auto Pin = Pinned.find(Use.getReg()); Pin != Pinned.end())
     return suits(Use, Pin->second, IsSigned);
@@ -146,12 +139,12 @@ void Hoister::require(MachineOperand &Use, Plan &P) const {
                 (Def.isImplicitDef() ||
                  (Def.isMoveImmediate() && Def.getOperand(1).isImm()));
   if (!IsFree)
-    P.Cost = SaturatingAdd(P.Cost, getFrequency(getPlace(Use)));
+    P.Cost = SaturatingAdd(P.Cost, getFrequency(SBF::getPlaceOfUse(Use)));
 }
 
 void Hoister::repair(MachineOperand &Use, bool IsSigned) {
   MachineInstr &User = *Use.getParent();
-  MachineBasicBlock &Block = *getPlace(Use);
+  MachineBasicBlock &Block = *SBF::getPlaceOfUse(Use);
   Register Extended = MRI.createVirtualRegister(&SBF::GPRRegClass);
   auto Build = [&](unsigned Opcode) {
     return BuildMI(Block, User.isPHI() ? Block.getFirstTerminator() : User,

@@ -58,6 +58,30 @@ void SBF::replaceWithRegister(MachineInstr &MI, Register Source) {
   MRI.replaceRegWith(Result, Source);
 }
 
+CmpInst::Predicate SBF::getPredicate(unsigned Opcode) {
+  return find_if(Jumps, [&](auto Jump) { return Jump.second == Opcode; })
+      ->first;
+}
+
+bool SBF::fallsThrough(const MachineBasicBlock &Block) {
+  auto Last = Block.getLastNonDebugInstr();
+  return !Block.succ_empty() && (Last == Block.end() || !Last->isBarrier());
+}
+
+MachineBasicBlock *SBF::getPlaceOfUse(MachineOperand &Use) {
+  MachineInstr &User = *Use.getParent();
+  return User.isPHI() ? User.getOperand(Use.getOperandNo() + 1).getMBB()
+                      : User.getParent();
+}
+
+bool SBF::isCheapToDelay(const MachineInstr &MI) {
+  constexpr unsigned FewUsers = 4;
+  if (MI.getOpcode() != SBF::ADD64ri)
+    return MI.isMoveImmediate() || MI.getOpcode() == SBF::FRAME_ADDRESS;
+  return !MI.getMF()->getRegInfo().hasAtMostUserInstrs(
+      MI.getOperand(1).getReg(), FewUsers);
+}
+
 const sbf::Syscall *SBF::getSyscall(const MachineInstr &MI) {
   if (MI.getOpcode() != SBF::SYSCALL)
     return nullptr;

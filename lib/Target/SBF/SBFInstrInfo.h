@@ -32,6 +32,19 @@ bool isBaseOfAccess(const MachineOperand &Operand);
 /// Erases `MI`, in SSA form, in favour of a register with the same value.
 void replaceWithRegister(MachineInstr &MI, Register Source);
 
+/// The reverse of getJumpOpcode.
+CmpInst::Predicate getPredicate(unsigned Opcode);
+
+/// Whether control can run off the end of the block into the next.
+bool fallsThrough(const MachineBasicBlock &Block);
+
+/// The block in which the value is needed: for a phi, the one it comes from.
+MachineBasicBlock *getPlaceOfUse(MachineOperand &Use);
+
+/// Whether moving `MI` towards its users, in SSA form, is likely to free a
+/// register: it reads none, or only one that many others read.
+bool isCheapToDelay(const MachineInstr &MI);
+
 /// The syscall that `MI` makes, or null.
 const sbf::Syscall *getSyscall(const MachineInstr &MI);
 

@@ -51,7 +51,8 @@ struct Options {
 
 struct PrintDiagnostics : DiagnosticHandler {
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
-    if (Info.getSeverity() == DS_Remark)
+    if (const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Info);
+        Remark && !Remark->isEnabled())
       return true;
     DiagnosticPrinterRawOStream Printer(errs());
     errs() << LLVMContext::getDiagnosticMessagePrefix(Info.getSeverity())

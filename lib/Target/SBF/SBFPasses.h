@@ -28,7 +28,9 @@ class SBFSubtarget;
   X(SBFSimplifyBits)                                                           \
   X(SBFHoistExtensions)                                                        \
   X(SBFFoldAddresses)                                                          \
+  X(SBFSinkCheapValues)                                                        \
   X(SBFSchedule)                                                               \
+  X(SBFThreadJumps)                                                            \
   X(SBFKnownValues)                                                            \
   X(SBFHoistMoves)                                                             \
   X(SBFBlockLayout)                                                            \

@@ -263,14 +263,22 @@ static bool isMovable(const MachineInstr &MI) {
 }
 
 /// Moves constants and addresses down to their first use, past calls too.
-static void sinkConstants(MachineBasicBlock &Block) {
+static void delayCheapValues(MachineBasicBlock &Block) {
   DenseMap<Register, MachineInstr *> FirstUses;
+  RegisterSet Anchored;
   for (MachineInstr &MI : make_early_inc_range(reverse(Block))) {
     if (MI.isDebugInstr() || MI.isPHI())
       continue;
+    if (!SBF::isCheapToDelay(MI)) {
+      for (const MachineOperand &Use : MI.all_uses())
+        FirstUses[Use.getReg()] = &MI;
+      continue;
+    }
+    // Its place among the others is not known any more, so its operand stays
+    // put.
     for (const MachineOperand &Use : MI.all_uses())
-      FirstUses[Use.getReg()] = &MI;
-    if (!MI.isMoveImmediate() && MI.getOpcode() != SBF::FRAME_ADDRESS)
+      Anchored.insert(Use.getReg());
+    if (Anchored.contains(MI.getOperand(0).getReg()))
       continue;
     MachineInstr *User = FirstUses.lookup(MI.getOperand(0).getReg());
     moveBefore(MI, User && !User->isTerminator() ? User
@@ -303,7 +311,7 @@ static RegisterSet getLiveOuts(const MachineBasicBlock &Block) {
 void SBFSchedule::scheduleBlock(MachineBasicBlock &Block,
                                 const RegisterSet &LiveOut,
                                 unsigned Bystanders) {
-  sinkConstants(Block);
+  delayCheapValues(Block);
   auto GetCode = [&] {
     return to_vector(make_pointer_range(
         instructionsWithoutDebug(Block.getFirstNonPHI(), Block.end())));

@@ -159,6 +159,7 @@ private:
     addPass(&EarlyMachineLICMID);
     addPass(&MachineCSELegacyID);
     addPass(&MachineSinkingLegacyID);
+    addPass(createSBFSinkCheapValuesPass());
     addPass(&DeadMachineInstructionElimID);
     verify("after SSA optimization");
   }
@@ -188,6 +189,9 @@ private:
   // Known values empty some blocks for the folder; the copies that layout makes
   // then know more than their originals did.
   void addBlockPlacement() override {
+    addPass(createSBFKnownValuesPass());
+    addPass(createSBFThreadJumpsPass());
+    addPass(&UnreachableMachineBlockElimID);
     addPass(createSBFKnownValuesPass());
     addPass(&BranchFolderPassID);
     addPass(createSBFHoistMovesPass());
