@@ -241,6 +241,11 @@ void sbf::initializeTarget() {
     initializeCore(Registry);
     initializeCodeGen(Registry);
     initializeGlobalISel(Registry);
+    // With a block on every edge to a phi, copies there must be joined first.
+    // No target hook says so.
+    static_cast<cl::opt<bool> *>(cl::getRegisteredOptions()["join-splitedges"])
+        ->setInitialValue(true);
+
 #define SBF_INITIALIZE_PASS(Name) initialize##Name##Pass(Registry);
     SBF_PASSES(SBF_INITIALIZE_PASS)
   });

@@ -11,6 +11,7 @@
 #include "SBFSubtarget.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -24,6 +25,9 @@ struct SBFThreadJumps : MachineFunctionPass {
 };
 
 } // namespace
+
+/// Enough for the tree of a switch, and an end to an empty loop.
+static constexpr unsigned MaxSteps = 24;
 
 static std::optional<bool> isTaken(const MachineInstr &Jump,
                                    const SBFRegisterValues &Regs) {
@@ -59,9 +63,78 @@ static MachineBasicBlock *lookThrough(MachineBasicBlock &Block,
   return Block.getFallThrough();
 }
 
+/// The values of its register for which the jump of `Block` is taken.
+static std::optional<ConstantRange> getTakenRange(MachineBasicBlock &Block) {
+  auto Jump = Block.getFirstTerminator();
+  if (Jump == Block.end() || !Jump->isConditionalBranch() ||
+      !Jump->getOperand(1).isImm() || Block.succ_size() != 2 ||
+      *Block.succ_begin() == *Block.succ_rbegin())
+    return std::nullopt;
+  SBFOperation Op(Jump->getOpcode(),
+                  Block.getParent()->getSubtarget<SBFSubtarget>());
+  if (Op.Kind == SBF::JSET64rr)
+    return std::nullopt;
+  return ConstantRange::makeExactICmpRegion(
+      SBF::getPredicate(Op.Kind),
+      APInt(64, Jump->getOperand(1).getImm()).trunc(Op.Bits));
+}
+
+/// The values that `Reg` can have at the end of `Block`, by the only way there.
+static ConstantRange getRange(MachineBasicBlock *Block, Register Reg,
+                              unsigned Bits) {
+  ConstantRange Range = ConstantRange::getFull(Bits);
+  for (unsigned Step = 0; Step != MaxSteps; ++Step) {
+    for (MachineInstr &MI :
+         instructionsWithoutDebug(Block->rbegin(), Block->rend())) {
+      if (!MI.isCall() && !MI.definesRegister(Reg, nullptr))
+        continue;
+      unsigned Loaded =
+          MI.mayLoad() ? SBF::getAccessBits(MI.getOpcode()) : Bits;
+      return Loaded < Bits
+                 ? Range.intersectWith(
+                       ConstantRange::getFull(Loaded).zeroExtend(Bits))
+                 : Range;
+    }
+    MachineBasicBlock *From = Block->getSinglePredecessor();
+    if (!From)
+      break;
+    std::optional<ConstantRange> Taken = getTakenRange(*From);
+    if (Taken && Taken->getBitWidth() == Bits &&
+        From->getFirstTerminator()->getOperand(0).getReg() == Reg) {
+      bool IsTaken =
+          From->getFirstTerminator()->getOperand(2).getMBB() == Block;
+      Range = Range.intersectWith(IsTaken ? *Taken : Taken->inverse(),
+                                  ConstantRange::Signed);
+    }
+    Block = From;
+  }
+  return Range;
+}
+
+/// Removes the jump of `Block` if earlier ones have decided it, as they often
+/// have for the last case in the tree of a switch.
+static void removeImpliedTest(MachineBasicBlock &Block,
+                              const TargetInstrInfo &TII) {
+  std::optional<ConstantRange> Taken = getTakenRange(Block);
+  if (!Taken)
+    return;
+  MachineInstr &Jump = *Block.getFirstTerminator();
+  ConstantRange Range =
+      getRange(&Block, Jump.getOperand(0).getReg(), Taken->getBitWidth());
+  MachineBasicBlock *Kept = TII.getBranchDestBlock(Jump);
+  MachineBasicBlock *Dropped =
+      *Block.succ_begin() == Kept ? *Block.succ_rbegin() : *Block.succ_begin();
+  if (Taken->inverse().contains(Range))
+    std::swap(Kept, Dropped);
+  else if (!Taken->contains(Range))
+    return;
+  DebugLoc Loc = Jump.getDebugLoc();
+  TII.removeBranch(Block);
+  TII.insertBranch(Block, Kept, nullptr, {}, Loc);
+  Block.removeSuccessor(Dropped, /*NormalizeSuccProbs=*/true);
+}
+
 bool SBFThreadJumps::runOnMachineFunction(MachineFunction &MF) {
-  // Enough for the tree of a switch, and an end to an empty loop.
-  constexpr unsigned MaxSteps = 24;
   const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
   auto Order = to_vector(ReversePostOrderTraversal<MachineFunction *>(&MF));
   for (auto [Block, Regs] : zip(Order, SBFRegisterValues::analyze(Order))) {
@@ -82,6 +155,9 @@ bool SBFThreadJumps::runOnMachineFunction(MachineFunction &MF) {
       Block->ReplaceUsesOfBlockWith(First, Last);
     }
   }
+  // Backwards, so that no test is gone before those that follow from it.
+  for (MachineBasicBlock *Block : reverse(Order))
+    removeImpliedTest(*Block, TII);
   return true;
 }
 

@@ -62,3 +62,40 @@ define i64 @argument_survives_a_call(ptr %p) {
   %word = load i64, ptr %p
   ret i64 %word
 }
+
+; CHECK-LABEL: constant_leaves_an_index:
+; CHECK-NOT: add64 {{.*}}, 3
+; CHECK: ldxw r0, [{{r[0-9]}}+12]
+define i32 @constant_leaves_an_index(ptr %array, i64 %index) {
+  %later = add i64 %index, 3
+  %element = getelementptr i32, ptr %array, i64 %later
+  %value = load i32, ptr %element
+  ret i32 %value
+}
+
+; CHECK-LABEL: error_codes_stay_off_the_straight_path:
+; CHECK-NOT: mov64
+; CHECK: jeq r1, 1, [[ERROR:.*]]
+; CHECK-NEXT: jeq r2, 2, [[ERROR]]
+; CHECK-NEXT: jeq r3, 3, [[ERROR]]
+; CHECK: [[ERROR]]:
+; CHECK-NEXT: mov64 r{{[0-9]}}, 4100
+define void @error_codes_stay_off_the_straight_path(i64 %a, i64 %b, i64 %c, ptr %out) {
+first:
+  %bad_a = icmp eq i64 %a, 1
+  br i1 %bad_a, label %done, label %second
+second:
+  %bad_b = icmp eq i64 %b, 2
+  br i1 %bad_b, label %done, label %third
+third:
+  %bad_c = icmp eq i64 %c, 3
+  br i1 %bad_c, label %done, label %work
+work:
+  %result = load i64, ptr %out
+  br label %done
+done:
+  %code = phi i64 [4100, %first], [4100, %second], [4100, %third], [%result, %work]
+  %scaled = mul i64 %code, %a
+  store i64 %scaled, ptr %out
+  ret void
+}
