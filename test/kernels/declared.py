@@ -8,6 +8,7 @@ import dataclasses
 import enum
 import math
 import struct
+import types
 import typing
 from dataclasses import dataclass
 
@@ -19,14 +20,28 @@ WORD_SIZES = (7, 8, 15, 16, 31, 32, 63, 64, 96, 127, 128, 192, 255)
 EDGE_FLOATS = (0.0, 5e-324, 2.0**-149, 2.0**-1022, 1 + 2**-24, 2.0**53, 2.0**64, 1.7e308, math.inf)
 
 
+class CapacityError(Exception):
+    pass
+
+
 class Items(list):
     """A list that remembers the type declared for its elements."""
 
     element = None
+    capacity = None
 
     def __setitem__(self, index, value):
         self[index]  # A bad index is the first error, as it is in Python the only one.
         super().__setitem__(index, self.element.check(value) if self.element else value)
+
+    def insert(self, index, value):
+        value = self.element.check(value)
+        if len(self) == self.capacity:
+            raise CapacityError
+        super().insert(index, value)
+
+    def append(self, value):
+        self.insert(len(self), value)
 
 
 class Declared:
@@ -243,6 +258,49 @@ class Array(Declared):
 
 
 @dataclass(frozen=True)
+class Vec(Array):
+    """`length` is the most that it holds."""
+
+    def check(self, value):
+        if len(value) > self.length:
+            raise CapacityError
+        value = Array(self.element, len(value)).check(value)
+        value.capacity = self.length
+        return value
+
+    def sample(self, random, hints=()):
+        return super().sample(random, hints)[: round(random.triangular(0, self.length))]
+
+
+@dataclass(frozen=True)
+class String(Declared):
+    capacity: int
+
+    def check(self, value):
+        if len(value.encode()) > self.capacity:
+            raise CapacityError
+        return value
+
+    def sample(self, random, hints=()):
+        text = "".join(random.choices("aab\0é€😀", k=random.randint(0, self.capacity // 2)))
+        return text.encode()[: self.capacity].decode(errors="ignore")
+
+
+@dataclass(frozen=True)
+class Option(Declared):
+    item: Declared
+
+    def check(self, value):
+        return None if value is None else self.item.check(value)
+
+    def build(self, plain):
+        return None if plain is None else self.item.build(plain)
+
+    def sample(self, random, hints=()):
+        return None if random.random() < 0.4 else self.item.sample(random, hints)
+
+
+@dataclass(frozen=True)
 class Struct(Declared):
     name: str
     fields: tuple[tuple[str, Declared], ...]
@@ -275,8 +333,13 @@ def read_annotation(annotation):
         if base is bytes:
             return Bytes(length)
         return Array(read_annotation(typing.get_args(base)[0]), length)
-    if origin is sbf.Array:
-        return Array(read_annotation(arguments[0]), *typing.get_args(arguments[1]))
+    if origin in (typing.Union, types.UnionType):
+        return Option(read_annotation(arguments[0]))
+    if origin is sbf.String:
+        return String(*typing.get_args(arguments[0]))
+    if origin in (sbf.Array, sbf.Vec):
+        kind = Array if origin is sbf.Array else Vec
+        return kind(read_annotation(arguments[0]), *typing.get_args(arguments[1]))
     if origin is sbf.Bytes:
         return Bytes(*typing.get_args(arguments[0]))
     if origin is tuple:
@@ -292,6 +355,8 @@ def read_annotation(annotation):
 def to_plain(value, type):
     """Also spells fixed bytes as the list of `u8` that an interface makes of them."""
     match type:
+        case Option() if value is not None:
+            return to_plain(value, type.item)
         case Float():
             return Exactly(value)
         case Enum():

@@ -17,17 +17,19 @@ import sbf
 from kernels.generator import generate
 from kernels.generator.aliasing import generate_aliasing
 from kernels.generator.ranges import RECORDER, place_probes
+from kernels.generator.vectors import generate_vectors
 from kernels.harness import LEVELS, Mismatch, compare, complete, machines
 from kernels.oracle import Error, Oracle, Undefined
 from kernels.reduce import reduce
 
+GENERATORS = {"general": generate, "aliasing": generate_aliasing, "vectors": generate_vectors}
 SAMPLES = 40
 MAX_ERROR_CASES = 10
 TIME_LIMIT = 120
 # What the language may refuse: a local that it cannot bound, a reference that outlives what it
 # referred to, and mutable arguments that may overlap.
 ALLOWED_REFUSALS = re.compile(
-    r"error: .*(cannot.*bound|overwritten|reused|overlap|new and existing|copy\()"
+    r"error: .*(cannot.*bound|overwritten|reused|overlap|certain whose|new and existing|copy\()"
 )
 
 
@@ -134,7 +136,7 @@ def main():
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int, help="how many kernels to try")
     parser.add_argument("--reduce", action="store_true", help="shrink each failing kernel")
-    parser.add_argument("--aliasing", action="store_true", help="concentrate on references")
+    parser.add_argument("--generator", choices=GENERATORS, default="general")
     parser.add_argument("--arch", default="v3")
     options = parser.parse_args()
     os.environ["SBF_VERIFY"] = "1"
@@ -144,7 +146,7 @@ def main():
 
     tally = collections.Counter()
     for seed in range(options.first, options.first + options.count):
-        snippet, cases = make_trial(seed, generate_aliasing if options.aliasing else generate)
+        snippet, cases = make_trial(seed, GENERATORS[options.generator])
         verdict = judge_apart(snippet, cases, arch=options.arch)
         tally[verdict.kind] += 1
         if verdict.failed:

@@ -79,8 +79,8 @@ class Checks:
         self.answer.logs.append(text)
 
     @staticmethod
-    def index(value):
-        if value < 0:
+    def index(value, container=None):
+        if not isinstance(container, dict) and value < 0:
             raise IndexError
         return value
 
@@ -108,7 +108,7 @@ class Checks:
     def copy(self, value):
         if isinstance(value, list):
             result = Items(map(self.copy, value))
-            result.element = getattr(value, "element", None)
+            vars(result).update(getattr(value, "__dict__", {}))
             return result
         if dataclasses.is_dataclass(value):
             return type(value)(**{name: self.copy(item) for name, item in vars(value).items()})
@@ -250,7 +250,9 @@ class InsertChecks(ast.NodeTransformer):
             case ast.UnaryOp(ast.USub(), ast.Constant()):
                 return self.generic_visit(node)
         self.generic_visit(node)
-        node.slice = call_check("index", node.slice)
+        # Only a module constant can be a dict.
+        container = [node.value] if isinstance(node.value, ast.Name) else []
+        node.slice = call_check("index", node.slice, *container)
         return node
 
 

@@ -4,8 +4,7 @@ import collections
 
 import pytest
 
-from kernels.fuzz import as_test, judge, make_trial
-from kernels.generator.aliasing import generate_aliasing
+from kernels.fuzz import GENERATORS, as_test, judge, make_trial
 from kernels.oracle import Error
 from kernels.reduce import reduce
 
@@ -30,10 +29,11 @@ def test_random_kernels(group, fuzz_scale):
     assert 0 < errors < runs / 3
 
 
-def test_random_aliasing(fuzz_scale):
+@pytest.mark.parametrize("generator", ["aliasing", "vectors"])
+def test_random_references(generator, fuzz_scale):
     kinds = collections.Counter()
     for seed in range(KERNELS_PER_GROUP * fuzz_scale):
-        snippet, cases = make_trial(seed, generate_aliasing)
+        snippet, cases = make_trial(seed, GENERATORS[generator])
         verdict = judge(snippet, cases)
         if verdict.failed:
             pytest.fail(as_test(seed, snippet, verdict), pytrace=False)

@@ -1,5 +1,7 @@
 """Kernels that the compiler once got wrong."""
 
+import pytest
+
 from kernels.harness import check
 
 
@@ -31,4 +33,23 @@ def test_a_wide_comparison_that_the_optimiser_thinks_certain():
             raise IndexError
         """,
         ([-(2**127)], OverflowError),
+    )
+
+
+@pytest.mark.parametrize(
+    "value", ["copy(box)", "Box(copy(box.items), box.x)", "Box([box.x], box.items[0])"]
+)
+def test_a_value_of_variable_size_made_from_the_last_round(value):
+    check(
+        f"""
+        @struct
+        class Box:
+            items: Vec[u8, Literal[4]]
+            x: u8
+
+        def main(box: Box) -> Box:
+            for _ in range(2):
+                box = {value}
+            return box
+        """
     )
