@@ -414,7 +414,7 @@ def find_own_mint(accounts: Accounts) -> Mint:
 
 
 @kernel
-def process(record: unchecked.Address, count: u64, data: bytes) -> None:
+def process(record: unchecked.Address, data: bytes, count: u64) -> None:
     accounts = Accounts(record, count, may_repeat=True)
     match data[0]:
         case 0:
@@ -494,7 +494,7 @@ def require_owners(accounts: Accounts, tag: u8) -> None:
 
 
 @cold
-def batch(record: unchecked.Address, count: u64, data: bytes) -> None:
+def batch(record: unchecked.Address, data: bytes, count: u64) -> None:
     while True:
         length = read_byte(data, 1)
         if length == 0 or len(data) < 2 + length:
@@ -503,7 +503,7 @@ def batch(record: unchecked.Address, count: u64, data: bytes) -> None:
         if count < used:
             raise errors.NotEnoughAccountKeys
         require_owners(Accounts(record, used, may_repeat=True), part[0])
-        process(record, used, part)
+        process(record, part, used)
         data = data[2 + length :]
         if not data:
             return
@@ -522,6 +522,6 @@ def main(input: unchecked.Input) -> None:
     elif data[0] == TRANSFER_CHECKED and accounts.is_usual(with_mint=True):
         transfer(accounts, data, checked=True)
     elif data[0] == BATCH:
-        batch(first, input.account_count, data[1:])
+        batch(first, data[1:], input.account_count)
     else:
-        process(first, input.account_count, data)
+        process(first, data, input.account_count)

@@ -16,7 +16,7 @@ BLANK, LIVE, FROZEN = range(3)
 @struct
 class Header:
     marker: u8
-    """NO_REPEAT, or the position of the account that this one repeats. Nothing else follows then."""
+    """NO_REPEAT, or the position of the account that this repeats, and then nothing follows."""
     is_signer: u8
     is_writable: u8
     is_executable: u8

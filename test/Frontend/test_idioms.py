@@ -44,3 +44,18 @@ def test_idiom(case, level, capsys):
         assert (result.error or result.value) == expected, arguments
         assert result.outcome.messages == capsys.readouterr().out.splitlines()
     assert values
+
+
+def test_a_cold_kernel_stays_out_of_line(tmp_path, vm):
+    (tmp_path / "rare.py").write_text(
+        "from sbf import cold, kernel, u8\n"
+        "@cold\n"
+        "def rare(x: u8) -> u8:\n"
+        "    return x - 7\n"
+        "@kernel\n"
+        "def main(x: u8) -> u8:\n"
+        "    return rare(x) if x > 100 else x\n"
+    )
+    assert "call kernel.rare" in sbf.compile(tmp_path / "rare.py", entry="main", emit="asm").text
+    program = vm.load(sbf.compile(tmp_path / "rare.py", entry="main").bytes)
+    assert [vm.invoke(program, bytes([x])).return_data[0] for x in (5, 107)] == [5, 100]

@@ -81,11 +81,15 @@ InstructionCost SBFTTIImpl::getMemoryOpCost(unsigned, Type *Ty, Align, unsigned,
 }
 
 // Unrolling saves an increment and a jump in each round, which matters only
-// where the body is short.
-void SBFTTIImpl::getUnrollingPreferences(Loop *, ScalarEvolution &,
+// where the body is short and calls nothing.
+void SBFTTIImpl::getUnrollingPreferences(Loop *L, ScalarEvolution &,
                                          TTI::UnrollingPreferences &Preferences,
                                          OptimizationRemarkEmitter *) const {
-  Preferences.Partial = true;
+  Preferences.Partial = none_of(L->blocks(), [](const BasicBlock *Block) {
+    return any_of(*Block, [](const Instruction &I) {
+      return isa<CallInst>(I) && !isa<IntrinsicInst>(I);
+    });
+  });
   Preferences.PartialThreshold = 48;
   Preferences.MaxCount = 8;
   Preferences.OptSizeThreshold = 0;
