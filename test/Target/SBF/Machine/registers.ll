@@ -74,7 +74,7 @@ define i32 @constant_leaves_an_index(ptr %array, i64 %index) {
 }
 
 ; CHECK-LABEL: error_codes_stay_off_the_straight_path:
-; CHECK-NOT: mov64
+; CHECK-NOT: 4100
 ; CHECK: jeq r1, 1, [[ERROR:.*]]
 ; CHECK-NEXT: jeq r2, 2, [[ERROR]]
 ; CHECK-NEXT: jeq r3, 3, [[ERROR]]
