@@ -49,6 +49,14 @@ bool SBFSplitEdges::runOnFunction(Function &F) {
   return true;
 }
 
+static auto getBody(MachineBasicBlock &Block) {
+  return instructionsWithoutDebug(Block.begin(), Block.getFirstTerminator());
+}
+
+static bool isMove(const MachineInstr &MI) {
+  return MI.isMoveReg() || MI.isMoveImmediate();
+}
+
 /// Empties `Arm` into `Head`, if it has only moves that `Other` does not mind.
 static bool hoistMoves(MachineBasicBlock &Head, MachineBasicBlock &Arm,
                        MachineBasicBlock &Other, BranchProbability Odds) {
@@ -59,10 +67,10 @@ static bool hoistMoves(MachineBasicBlock &Head, MachineBasicBlock &Arm,
   if (Join == &Other || Join->pred_size() == 1)
     return false;
   auto Jump = Head.getFirstTerminator();
-  auto Moves = instructionsWithoutDebug(Arm.begin(), Arm.getFirstTerminator());
+  auto Moves = getBody(Arm);
   unsigned Count = 0;
   for (const MachineInstr &MI : Moves) {
-    if (!MI.isMoveReg() && !MI.isMoveImmediate())
+    if (!isMove(MI))
       return false;
     Register Dst = MI.getOperand(0).getReg();
     if (Other.isLiveIn(Dst) || Jump->readsRegister(Dst, nullptr))
@@ -73,7 +81,7 @@ static bool hoistMoves(MachineBasicBlock &Head, MachineBasicBlock &Arm,
   // Even odds are often no odds at all, and the other path the one that counts.
   BranchProbability Even(Count, Count + 1);
   bool IsDiamond = Other.succ_size() == 1 && Other.isSuccessor(Join) &&
-                   Other.pred_size() == 1;
+                   Other.pred_size() == 1 && all_of(getBody(Other), isMove);
   if (Count == 0 || (IsDiamond ? Odds < Even : Odds <= Even))
     return false;
   for (MachineInstr &MI : make_early_inc_range(Moves))

@@ -66,7 +66,6 @@ void SBFRegisterValues::step(const MachineInstr &MI) {
       Values[SBF::R0] = SBFValue();
 }
 
-/// Adds what taking the edge proves.
 void SBFRegisterValues::follow(const MachineBasicBlock &From,
                                const MachineBasicBlock *To) {
   auto Jump = From.getFirstTerminator();

@@ -39,10 +39,12 @@ public:
   /// Whether such an instruction may have set the register.
   bool isDerived(Register Reg) const { return Derived >> Reg & 1; }
   void step(const MachineInstr &MI);
+  /// Adds what taking the edge proves.
+  void follow(const MachineBasicBlock &From, const MachineBasicBlock *To);
 
 private:
   static SBFRegisterValues atEntry(const Function &F);
-  void follow(const MachineBasicBlock &From, const MachineBasicBlock *To);
+
   /// Returns whether anything was forgotten.
   bool meet(const SBFRegisterValues &Other);
 

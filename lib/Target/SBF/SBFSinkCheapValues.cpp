@@ -30,6 +30,7 @@ public:
   bool runOnMachineFunction(MachineFunction &MF) override;
 
 private:
+  bool spread(MachineInstr &MI) const;
   void sink(MachineInstr &MI) const;
 
   MachineRegisterInfo *MRI = nullptr;
@@ -39,6 +40,17 @@ private:
 
 } // namespace
 
+static Register repeat(const MachineInstr &MI, MachineBasicBlock &Block,
+                       MachineBasicBlock::iterator Before) {
+  MachineFunction &MF = *Block.getParent();
+  MachineInstr *Copy = MF.CloneMachineInstr(&MI);
+  Copy->getOperand(0).setReg(
+      MF.getRegInfo().cloneVirtualRegister(MI.getOperand(0).getReg()));
+  Copy->setDebugLoc({});
+  Block.insert(Before, Copy);
+  return Copy->getOperand(0).getReg();
+}
+
 /// A phi's move may as well be the move of the constant.
 static void repeatConstants(MachineInstr &Phi, MachineRegisterInfo &MRI) {
   for (MachineOperand &Use : Phi.all_uses()) {
@@ -46,12 +58,34 @@ static void repeatConstants(MachineInstr &Phi, MachineRegisterInfo &MRI) {
     MachineBasicBlock &From = *SBF::getPlaceOfUse(Use);
     if (!Def.isMoveImmediate() || Def.getParent() == &From)
       continue;
-    MachineInstr *Copy = From.getParent()->CloneMachineInstr(&Def);
-    Copy->getOperand(0).setReg(MRI.cloneVirtualRegister(Use.getReg()));
-    Copy->setDebugLoc({});
-    From.insert(From.getFirstTerminator(), Copy);
-    Use.setReg(Copy->getOperand(0).getReg());
+    Use.setReg(repeat(Def, From, From.getFirstTerminator()));
   }
+}
+
+/// Repeats `MI` in each block that needs it, if those are few and seldom run.
+bool SBFSinkCheapValues::spread(MachineInstr &MI) const {
+  constexpr unsigned MaxCopies = 4;
+  Register Result = MI.getOperand(0).getReg();
+  SmallMapVector<MachineBasicBlock *, Register, MaxCopies> Copies;
+  BlockFrequency Total;
+  for (MachineOperand &Use : MRI->use_nodbg_operands(Result)) {
+    MachineBasicBlock *Place = SBF::getPlaceOfUse(Use);
+    if (Copies.insert({Place, Register()}).second)
+      Total += Frequencies->getBlockFreq(Place);
+    if (Copies.size() > MaxCopies)
+      return false;
+  }
+  if (Copies.size() < 2 || MI.getMF()->getFunction().hasOptSize() ||
+      Total >=
+          Frequencies->getBlockFreq(MI.getParent()) * BranchProbability(2, 3))
+    return false;
+
+  for (auto &[Place, Reg] : Copies)
+    Reg = repeat(MI, *Place, Place->getFirstNonPHI());
+  for (MachineOperand &Use :
+       make_early_inc_range(MRI->use_nodbg_operands(Result)))
+    Use.setReg(Copies[SBF::getPlaceOfUse(Use)]);
+  return true;
 }
 
 void SBFSinkCheapValues::sink(MachineInstr &MI) const {
@@ -84,10 +118,11 @@ bool SBFSinkCheapValues::runOnMachineFunction(MachineFunction &MF) {
       repeatConstants(Phi, *MRI);
   for (MachineBasicBlock &Block : MF)
     for (MachineInstr &MI : Block)
-      if (SBF::isCheapToDelay(MI))
+      if (SBF::isCheapToDelay(MI) || MI.getOpcode() == SBF::ADD64ri)
         Cheap.push_back(&MI);
   for (MachineInstr *MI : reverse(Cheap))
-    sink(*MI);
+    if (!spread(*MI) && SBF::isCheapToDelay(*MI))
+      sink(*MI);
   return true;
 }
 

@@ -63,6 +63,20 @@ static MachineBasicBlock *lookThrough(MachineBasicBlock &Block,
   return Block.getFallThrough();
 }
 
+/// Whether the block only returns a constant that is in its register already.
+static bool returnsWhatIsThere(const MachineBasicBlock &Block,
+                               const SBFRegisterValues &Regs) {
+  return Block.isReturnBlock() &&
+         all_of(instructionsWithoutDebug(Block.begin(), Block.end()),
+                [&](const MachineInstr &MI) {
+                  return MI.isReturn() ||
+                         (MI.isMoveImmediate() &&
+                          Regs.evaluate(MI) ==
+                              Regs.get(MI.getOperand(0).getReg()));
+                }) &&
+         Block.getFirstNonDebugInstr()->isMoveImmediate();
+}
+
 /// The values of its register for which the jump of `Block` is taken.
 static std::optional<ConstantRange> getTakenRange(MachineBasicBlock &Block) {
   auto Jump = Block.getFirstTerminator();
@@ -79,21 +93,20 @@ static std::optional<ConstantRange> getTakenRange(MachineBasicBlock &Block) {
       APInt(64, Jump->getOperand(1).getImm()).trunc(Op.Bits));
 }
 
-/// The values that `Reg` can have at the end of `Block`, by the only way there.
-static ConstantRange getRange(MachineBasicBlock *Block, Register Reg,
-                              unsigned Bits) {
-  ConstantRange Range = ConstantRange::getFull(Bits);
+/// Ranges that `Reg` is in at the end of `Block`, by the only way there. The
+/// latest comes first.
+static SmallVector<ConstantRange> getRanges(MachineBasicBlock *Block,
+                                            Register Reg, unsigned Bits) {
+  SmallVector<ConstantRange> Ranges;
   for (unsigned Step = 0; Step != MaxSteps; ++Step) {
     for (MachineInstr &MI :
          instructionsWithoutDebug(Block->rbegin(), Block->rend())) {
-      if (!MI.isCall() && !MI.definesRegister(Reg, nullptr))
+      if (!MI.modifiesRegister(Reg,
+                               MI.getMF()->getSubtarget().getRegisterInfo()))
         continue;
-      unsigned Loaded =
-          MI.mayLoad() ? SBF::getAccessBits(MI.getOpcode()) : Bits;
-      return Loaded < Bits
-                 ? Range.intersectWith(
-                       ConstantRange::getFull(Loaded).zeroExtend(Bits))
-                 : Range;
+      if (unsigned Width = SBF::getAccessBits(MI.getOpcode()); Width < Bits)
+        Ranges.push_back(ConstantRange::getFull(Width).zeroExtend(Bits));
+      return Ranges;
     }
     MachineBasicBlock *From = Block->getSinglePredecessor();
     if (!From)
@@ -103,12 +116,11 @@ static ConstantRange getRange(MachineBasicBlock *Block, Register Reg,
         From->getFirstTerminator()->getOperand(0).getReg() == Reg) {
       bool IsTaken =
           From->getFirstTerminator()->getOperand(2).getMBB() == Block;
-      Range = Range.intersectWith(IsTaken ? *Taken : Taken->inverse(),
-                                  ConstantRange::Signed);
+      Ranges.push_back(IsTaken ? *Taken : Taken->inverse());
     }
     Block = From;
   }
-  return Range;
+  return Ranges;
 }
 
 /// Removes the jump of `Block` if earlier ones have decided it, as they often
@@ -119,8 +131,12 @@ static void removeImpliedTest(MachineBasicBlock &Block,
   if (!Taken)
     return;
   MachineInstr &Jump = *Block.getFirstTerminator();
-  ConstantRange Range =
-      getRange(&Block, Jump.getOperand(0).getReg(), Taken->getBitWidth());
+  // A range has no holes, so bounds must come before the values they exclude.
+  unsigned Bits = Taken->getBitWidth();
+  ConstantRange Range = ConstantRange::getFull(Bits);
+  auto Ranges = getRanges(&Block, Jump.getOperand(0).getReg(), Bits);
+  for (const ConstantRange &Known : reverse(Ranges))
+    Range = Range.intersectWith(Known);
   MachineBasicBlock *Kept = TII.getBranchDestBlock(Jump);
   MachineBasicBlock *Dropped =
       *Block.succ_begin() == Kept ? *Block.succ_rbegin() : *Block.succ_begin();
@@ -136,17 +152,27 @@ static void removeImpliedTest(MachineBasicBlock &Block,
 
 bool SBFThreadJumps::runOnMachineFunction(MachineFunction &MF) {
   const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
+  MachineBasicBlock *BareExit = nullptr;
   auto Order = to_vector(ReversePostOrderTraversal<MachineFunction *>(&MF));
   for (auto [Block, Regs] : zip(Order, SBFRegisterValues::analyze(Order))) {
     for (const MachineInstr &MI : *Block)
       Regs.step(MI);
     for (MachineBasicBlock *First : to_vector(Block->successors())) {
+      SBFRegisterValues Arriving = Regs;
+      Arriving.follow(*Block, First);
       MachineBasicBlock *Last = First;
       for (unsigned Step = 0; Step != MaxSteps; ++Step) {
-        MachineBasicBlock *Next = lookThrough(*Last, Regs);
+        MachineBasicBlock *Next = lookThrough(*Last, Arriving);
         if (!Next)
           break;
         Last = Next;
+      }
+      if (Last->pred_size() > 1 && returnsWhatIsThere(*Last, Arriving)) {
+        if (!BareExit) {
+          MF.push_back(BareExit = MF.CreateMachineBasicBlock());
+          TII.duplicate(*BareExit, BareExit->end(), Last->back());
+        }
+        Last = BareExit;
       }
       if (Last == First || Block->isSuccessor(Last))
         continue;

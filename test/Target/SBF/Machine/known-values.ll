@@ -48,3 +48,35 @@ done:
   %result = phi i64 [1, %start], [%code, %more]
   ret i64 %result
 }
+
+declare i64 @check(ptr)
+declare void @report(ptr) cold
+
+; The address is computed on the rare paths alone, and a result of 0 stays in r0.
+; CHECK-LABEL: rare_paths:
+; CHECK-NOT: add64
+; CHECK: call check
+; CHECK-NEXT: jeq r0, 0, [[DONE:.*]]
+; CHECK: [[DONE]]:
+; CHECK-NEXT: exit
+define i64 @rare_paths(ptr %p, i1 %early) {
+start:
+  %field = getelementptr i8, ptr %p, i64 8
+  br i1 %early, label %first, label %go
+go:
+  %status = call i64 @check(ptr %p)
+  %fine = icmp eq i64 %status, 0
+  br i1 %fine, label %done, label %second
+first:
+  call void @report(ptr %field)
+  ret i64 1
+second:
+  call void @report(ptr %field)
+  %word = load i64, ptr %p
+  %zero = icmp eq i64 %word, 5
+  br i1 %zero, label %done, label %failed
+failed:
+  ret i64 2
+done:
+  ret i64 0
+}
