@@ -80,17 +80,24 @@ InstructionCost SBFTTIImpl::getMemoryOpCost(unsigned, Type *Ty, Align, unsigned,
   return countWords(Ty);
 }
 
-// Unrolling saves an increment and a jump in each round, which matters only
-// where the body is short and calls nothing.
+// Unrolling saves an increment and a jump in each round, and the move of each
+// variable that only takes over the value of another. That matters only where
+// the body is short and calls nothing.
 void SBFTTIImpl::getUnrollingPreferences(Loop *L, ScalarEvolution &,
                                          TTI::UnrollingPreferences &Preferences,
                                          OptimizationRemarkEmitter *) const {
+  unsigned Moves = 0;
+  for (const PHINode &Phi : L->getHeader()->phis())
+    Moves += any_of(Phi.incoming_values(), [&](const Value *Incoming) {
+      return isa<PHINode>(Incoming) &&
+             cast<PHINode>(Incoming)->getParent() == L->getHeader();
+    });
   Preferences.Partial = none_of(L->blocks(), [](const BasicBlock *Block) {
     return any_of(*Block, [](const Instruction &I) {
       return isa<CallInst>(I) && !isa<IntrinsicInst>(I);
     });
   });
-  Preferences.PartialThreshold = 48;
+  Preferences.PartialThreshold = 48 + 12 * Moves;
   Preferences.MaxCount = 8;
   Preferences.OptSizeThreshold = 0;
   Preferences.PartialOptSizeThreshold = 0;

@@ -25,16 +25,16 @@ class Function:
         self.values = [(width, f"%p{i}") for i, (width, _) in enumerate(self.parameters)]
 
         self.emit(f"%memory = alloca [{MEMORY + 8} x i8], align 8")
+        self.emit("%slot = alloca i64")
         for offset in range(0, MEMORY + 8, 8):
             self.emit(f"store i64 {self.operand(64)}, ptr {self.offset('%memory', offset)}")
         self.statements(rng.randint(5, 30) if public else rng.randint(1, 8), depth=0)
         self.finish()
         parameters = ", ".join(f"i{w} {ext} %p{i}" for i, (w, ext) in enumerate(self.parameters))
         linkage = "" if public or rng.random() < 0.3 else "internal"
+        goal = "optsize" if rng.random() < 0.1 else ""
         body = "\n".join(self.lines)
-        self.text = (
-            f"define {linkage} {self.returns()} @{name}({parameters}) {{\nstart:\n{body}\n}}\n"
-        )
+        self.text = f"define {linkage} {self.returns()} @{name}({parameters}) {goal} {{\nstart:\n{body}\n}}\n"
 
     def pick_scalars(self, counts):
         widths = self.rng.choices(WIDTHS, k=self.rng.choice(counts))
@@ -105,7 +105,9 @@ class Function:
             return self.operand(1)
         width = self.rng.choice(WIDTHS)
         a, b = self.operand(width), self.operand(width, 0.5)
-        if choice > 0.75:
+        if choice > 0.6 and self.rng.random() < 0.4:
+            a, b = self.let(f"add i{width} {a}, {self.constant(width)}"), self.constant(width)
+        elif choice > 0.75:
             masked = self.let(f"and i{width} {a}, {b}")
             return self.let(f"icmp {self.rng.choice(['eq', 'ne'])} i{width} {masked}, 0")
         return self.let(f"icmp {self.rng.choice(PREDICATES)} i{width} {a}, {b}")
@@ -113,6 +115,7 @@ class Function:
     def statements(self, count, depth):
         kinds = [self.arithmetic] * 5 + [self.shift] * 2 + [self.select] * 2
         kinds += [self.divide, self.carry, self.intrinsic, self.load, self.store, self.call]
+        kinds += [self.round_trip, self.syscall, self.element]
         for _ in range(count):
             if depth < 2 and self.rng.random() < 0.15:
                 self.rng.choice([self.branch, self.branch, self.loop])(depth + 1)
@@ -178,6 +181,22 @@ class Function:
     def store(self, width):
         width = (width + 7) // 8 * 8
         self.emit(f"store i{width} {self.operand(width, 0.4)}, ptr {self.address()}, align 1")
+
+    def round_trip(self, width):
+        self.emit(f"store i{width} {self.operand(width)}, ptr %slot")
+        self.keep(width, f"load i{width}, ptr %slot")
+
+    def element(self, _):
+        low = self.let(f"and i32 {self.operand(32)}, 7")
+        index = self.let(f"add i32 {low}, {self.rng.randrange(-4, 4)}")
+        index = self.let(f"add i64 {self.let(f'sext i32 {index} to i64')}, 4")
+        self.keep(32, f"load i32, ptr {self.let(f'getelementptr i32, ptr %memory, i64 {index}')}")
+
+    def syscall(self, _):
+        length = self.rng.randrange(8)
+        self.emit(
+            f"call void @sol_memset_(ptr {self.address()}, i8 {self.operand(8)}, i64 {length})"
+        )
 
     def call(self, _):
         if not self.callees:

@@ -14,6 +14,7 @@ INPUTS = 12
 
 # The instruction data is a case's number and its three arguments.
 ENTRYPOINT = """
+declare void @sol_memset_(ptr, i8, i64)
 declare void @sol_set_return_data(ptr, i64)
 define i64 @entrypoint(ptr %input, ptr %data) {
   %out = alloca i64
@@ -31,10 +32,17 @@ define i64 @entrypoint(ptr %input, ptr %data) {
 }
 """
 
+HOST_SYSCALLS = """
+define void @sol_memset_(ptr %start, i8 %byte, i64 %length) {
+  call void @llvm.memset(ptr %start, i8 %byte, i64 %length, i1 false)
+  ret void
+}
+"""
+
 
 def load_natively(text, path):
     command = [LLVM_BIN / "clang", "-w", "-O0", "-shared", "-fPIC", "-x", "ir", "-", "-o", path]
-    subprocess.run(command, input=text, text=True, check=True)
+    subprocess.run(command, input=text + HOST_SYSCALLS, text=True, check=True)
     return ctypes.CDLL(path)
 
 

@@ -6,49 +6,15 @@
 
 #include "GISel/SBFCombiner.h"
 
-#define GET_GICOMBINER_DEPS
-#include "SBFGenPreLegalizerCombiner.inc"
-#undef GET_GICOMBINER_DEPS
-
 #define DEBUG_TYPE "sbf-prelegalizer-combiner"
 
-using namespace llvm;
+#define SBF_GENERATED "SBFGenPreLegalizerCombiner.inc"
+#define SBF_RULES SBFPreLegalizerRules
+#define SBF_RULE_CONFIG SBFPreLegalizerRulesRuleConfig
+#define SBF_IS_PRE_LEGALIZE true
+#include "GISel/SBFCombinerRules.def"
 
-namespace {
-
-#define GET_GICOMBINER_TYPES
-#include "SBFGenPreLegalizerCombiner.inc"
-#undef GET_GICOMBINER_TYPES
-
-struct SBFPreLegalizerRules
-    : SBFCombinerRules<SBFPreLegalizerRulesRuleConfig, true> {
-  SBFPreLegalizerRules(MachineFunction &MF, CombinerInfo &Info,
-                       GISelValueTracking &Tracking);
-
-  bool tryCombineAll(MachineInstr &I) const override;
-
-#define GET_GICOMBINER_CLASS_MEMBERS
-#include "SBFGenPreLegalizerCombiner.inc"
-#undef GET_GICOMBINER_CLASS_MEMBERS
-};
-
-#define GET_GICOMBINER_IMPL
-#include "SBFGenPreLegalizerCombiner.inc"
-#undef GET_GICOMBINER_IMPL
-
-SBFPreLegalizerRules::SBFPreLegalizerRules(MachineFunction &MF,
-                                           CombinerInfo &Info,
-                                           GISelValueTracking &Tracking)
-    : SBFCombinerRules(MF, Info, Tracking),
-#define GET_GICOMBINER_CONSTRUCTOR_INITS
-#include "SBFGenPreLegalizerCombiner.inc"
-#undef GET_GICOMBINER_CONSTRUCTOR_INITS
-{
-}
-
-using SBFPreLegalizerCombiner = SBFCombinerPass<SBFPreLegalizerRules>;
-
-} // namespace
+using SBFPreLegalizerCombiner = SBFCombinerPass<SBF_RULES>;
 
 SBF_DEFINE_PASS(SBFPreLegalizerCombiner, DEBUG_TYPE,
                 "SBF pre-legalizer combiner")
