@@ -50,10 +50,15 @@ static bool isHint(Intrinsic::ID ID) {
                       ID);
 }
 
-static bool isLegalCallee(const Function &Callee, const SBFSubtarget &STI) {
+static bool isLegalCallee(const Function &Callee, const CallInst &Call,
+                          const SBFSubtarget &STI) {
+  if (Callee.getName() == "sbf.umulh" || Callee.getName() == "sbf.smulh") {
+    Type *Word = Type::getInt64Ty(Call.getContext());
+    return STI.hasPQR() && Call.getFunctionType() ==
+                               FunctionType::get(Word, {Word, Word}, false);
+  }
   if (!Callee.isIntrinsic())
-    return STI.hasPQR() ||
-           (Callee.getName() != "sbf.umulh" && Callee.getName() != "sbf.smulh");
+    return Callee.getName() != SBF::VariadicBuiltin;
   return is_contained(
       {Intrinsic::bswap, Intrinsic::expect, Intrinsic::expect_with_probability,
        Intrinsic::lifetime_end, Intrinsic::lifetime_start, Intrinsic::smax,
@@ -99,11 +104,37 @@ static std::string findProblem(Type *Ty) {
   return Text;
 }
 
+/// Looks at an instruction or a constant expression, and those within it.
+static std::string findProblemInTypes(const User &U) {
+  if (const auto *Address = dyn_cast<GEPOperator>(&U);
+      Address && Address->getSourceElementType()->isScalableTy())
+    return findProblem(Address->getSourceElementType());
+  for (const Value *Operand : U.operands()) {
+    std::string Problem = isa<ConstantExpr, ConstantAggregate>(Operand)
+                              ? findProblemInTypes(*cast<User>(Operand))
+                              : findProblem(Operand->getType());
+    if (!Problem.empty())
+      return Problem;
+  }
+  return findProblem(U.getType());
+}
+
+/// Frame lowering knows the real limits, but its sums must not wrap.
+static bool hasLegalSize(const AllocaInst &Object) {
+  if (Object.getAllocatedType()->isScalableTy())
+    return false;
+  if (!Object.isStaticAlloca())
+    return true;
+  std::optional<TypeSize> Size =
+      Object.getAllocationSize(Object.getDataLayout());
+  return Size && isUInt<32>(*Size);
+}
+
 /// Names what is wrong with `I`, if anything is.
 static std::string findProblem(const Instruction &I, const SBFSubtarget &STI) {
   if (const auto *Call = dyn_cast<CallInst>(&I)) {
-    const Function *Callee = Call->getCalledFunction();
-    if (Callee && !isLegalCallee(*Callee, STI))
+    const auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
+    if (Callee && !isLegalCallee(*Callee, *Call, STI))
       return "'" + Callee->getName().str() + "'";
     if (Call->hasOperandBundles())
       return "operand bundles";
@@ -117,10 +148,10 @@ static std::string findProblem(const Instruction &I, const SBFSubtarget &STI) {
       (IsSignedDivision && !STI.hasPQR()))
     return (I.isAtomic() ? "atomic '" : "'") + std::string(I.getOpcodeName()) +
            "'";
-  for (const Value *Operand : I.operands())
-    if (!isLegalType(Operand->getType()))
-      return findProblem(Operand->getType());
-  return findProblem(I.getType());
+  if (const auto *Object = dyn_cast<AllocaInst>(&I);
+      Object && !hasLegalSize(*Object))
+    return "a local of this size";
+  return findProblemInTypes(I);
 }
 
 static bool check(const Function &F, const SBFSubtarget &STI) {
@@ -140,9 +171,11 @@ static bool check(const Function &F, const SBFSubtarget &STI) {
 bool SBFCheckInput::runOnModule(Module &M) {
   for (Function &F : M) {
     for (Instruction &I : make_early_inc_range(instructions(F)))
-      if (auto *Call = dyn_cast<IntrinsicInst>(&I))
+      if (auto *Call = dyn_cast<IntrinsicInst>(&I)) {
+        Call->removeFnAttr("trap-func-name");
         if (isHint(Call->getIntrinsicID()))
           Call->eraseFromParent();
+      }
     if (!F.isDeclaration() && !check(F, getSBFSubtarget(*this, F))) {
       F.deleteBody();
       F.setComdat(nullptr);

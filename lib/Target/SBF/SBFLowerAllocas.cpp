@@ -238,7 +238,9 @@ void sbf::moveLargeLocalsToHeap(Module &M, const TargetMachine &TM) {
   for (Function &F : M)
     for (Instruction &I : instructions(F))
       if (auto *Object = dyn_cast<AllocaInst>(&I))
-        if (Object->isStaticAlloca() && !fitsPage(*Object))
+        if (auto Size = Object->getAllocationSize(M.getDataLayout());
+            Object->isStaticAlloca() && Size && Size->isFixed() &&
+            !fitsPage(*Object))
           Large.push_back(Object);
   if (Large.empty() || managesHeap(M))
     return;

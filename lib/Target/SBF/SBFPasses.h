@@ -16,6 +16,7 @@ class SBFSubtarget;
 
 // INITIALIZE_PASS defines the second function of each pair.
 #define SBF_PASSES(X)                                                          \
+  X(SBFNumberLabels)                                                           \
   X(SBFCheckInput)                                                             \
   X(SBFPrepareCalls)                                                           \
   X(SBFLowerAllocas)                                                           \

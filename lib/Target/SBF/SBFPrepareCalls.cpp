@@ -238,6 +238,12 @@ bool SBFPrepareCalls::runOnModule(Module &M) {
     expandVAStart(F);
     // The level of the target machine decides, and frames need slot sharing.
     F.removeFnAttr(Attribute::OptimizeNone);
+    // The platform has no canary to compare, and one stack.
+    for (Attribute::AttrKind Kind :
+         {Attribute::StackProtect, Attribute::StackProtectReq,
+          Attribute::StackProtectStrong})
+      F.removeFnAttr(Kind);
+    F.removeFnAttr("split-stack");
     F.removeFnAttr(SBF::ClobbersAttribute);
     F.removeFnAttr(SBF::ClosedAttribute);
     if (F.hasLocalLinkage() && !F.hasAddressTaken())

@@ -48,8 +48,6 @@ public:
   }
 
   bool enableJoinGlobalCopies() const override { return true; }
-  /// Computed goto becomes a switch.
-  bool enableIndirectBrExpand() const override { return true; }
 
 private:
   // Generated.

@@ -62,10 +62,11 @@ public:
         Verify(sys::Process::GetEnv("SBF_VERIFY") == "1") {}
 
   void addIRPasses() override {
+    addPass(createSBFNumberLabelsPass());
     addPass(createUnreachableBlockEliminationPass());
     addPass(createSBFCheckInputPass());
     addPass(createSBFPrepareCallsPass());
-    addPass(createIndirectBrExpandPass());
+
     addPass(createSBFLowerAllocasPass());
     if (Optimize) {
       addPass(createBasicAAWrapperPass());

@@ -29,6 +29,18 @@ define i64 @atomic(ptr %p) {
   ret i64 %y
 }
 
+; CHECK: SBPF v3 does not support a local of this size
+define void @huge() {
+  %object = alloca [4611686018427387904 x i8], i64 4
+  ret void
+}
+
+; CHECK: SBPF v3 does not support values of type 'ptr addrspace(1)'
+@elsewhere = addrspace(1) global i8 0
+define ptr @within_a_constant() {
+  ret ptr addrspacecast (ptr addrspace(1) @elsewhere to ptr)
+}
+
 !llvm.dbg.cu = !{!1}
 !llvm.module.flags = !{!0}
 !0 = !{i32 2, !"Debug Info Version", i32 3}

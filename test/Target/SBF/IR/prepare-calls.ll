@@ -18,6 +18,6 @@ define void @caller(ptr %p) {
   ret void
 }
 
-define internal void @callee(ptr byval([9 x i8]) %p) {
+define internal void @callee(ptr byval([9 x i8]) %p) sspreq {
   ret void
 }
