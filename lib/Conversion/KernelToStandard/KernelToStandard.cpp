@@ -113,8 +113,8 @@ LogicalResult KernelToStandard::convert(ModuleOp Module) {
     if (!IsExported(Kernel))
       makeInternal(Lowered);
     if (Kernel->hasAttr("kernel.cold"))
-      Lowered->setAttr("passthrough", Builder.getStrArrayAttr(
-                                          {"cold", "noinline", "optsize"}));
+      Lowered->setAttr("passthrough",
+                       Builder.getStrArrayAttr({"cold", "noinline"}));
     if (Kernel.getEntry() && Kernel.getNamesErrors())
       NamesErrors = Lowered;
     if (failed(FunctionLowering(Shared, Kernel, Lowered).run()))
