@@ -3,6 +3,7 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "Conversion/SBFToLLVM/SBFToLLVM.h"
 #include "LLVMBridge/LLVMBridge.h"
+#include "LLVMBridge/Switches.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/Module.h"
@@ -66,6 +67,7 @@ std::unique_ptr<llvm::Module> sbf::exportToLLVM(ModuleOp Module,
   Module.getContext()->loadDialect<LLVMDialect>();
   if (failed(lowerSBFOps(Module)))
     return nullptr;
+  expandWideSwitches(Module);
   DICompileUnitAttr Unit;
   for (auto Function : Module.getOps<LLVMFuncOp>())
     addScopes(Function, Unit);

@@ -3,6 +3,7 @@
 #include "mlir/Target/LLVMIR/Import.h"
 #include "Conversion/LLVMToSBF/LLVMToSBF.h"
 #include "LLVMBridge/LLVMBridge.h"
+#include "LLVMBridge/Switches.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -11,6 +12,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ProfDataUtils.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace mlir;
 
@@ -29,6 +31,15 @@ static void dropEmptyWeights(llvm::Module &Module) {
         Step.setMetadata(llvm::LLVMContext::MD_prof, nullptr);
 }
 
+/// MLIR has no atomic update of more than a word. A program has one thread.
+static void lowerWideUpdates(llvm::Module &Module) {
+  for (llvm::Function &Function : Module)
+    for (auto &Step : llvm::make_early_inc_range(llvm::instructions(Function)))
+      if (auto *Update = dyn_cast<llvm::AtomicRMWInst>(&Step);
+          Update && Update->getType()->getPrimitiveSizeInBits() > 64)
+        llvm::lowerAtomicRMWInst(Update);
+}
+
 /// The importer gives assembly without outputs a result of the type void.
 static void dropVoidResult(LLVM::InlineAsmOp Assembly) {
   if (!Assembly.getRes() ||
@@ -44,6 +55,7 @@ OwningOpRef<ModuleOp> sbf::importFromLLVM(std::unique_ptr<llvm::Module> Module,
                                           MLIRContext &Context) {
   Context.loadDialect<DLTIDialect, LLVM::LLVMDialect>();
   dropEmptyWeights(*Module);
+  lowerWideUpdates(*Module);
   // Its warnings are about how MLIR spells the IR, which no user can change.
   ScopedDiagnosticHandler Quiet(&Context, [](Diagnostic &Report) {
     return success(Report.getSeverity() != DiagnosticSeverity::Error);
@@ -58,6 +70,7 @@ OwningOpRef<ModuleOp> sbf::importFromLLVM(std::unique_ptr<llvm::Module> Module,
     return nullptr;
   (*Imported)->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(), Layout);
   Imported->walk(dropVoidResult);
+  expandWideSwitches(*Imported);
   raiseSBFOps(*Imported);
   return Imported;
 }

@@ -133,7 +133,7 @@ def memory():
     yield from constant_data()
     for length in (None, 0, 1, 3, 7, 8, 13, 32, 47, 56, 100):
         yield from of_length(length)
-    for n in (8, 64):
+    for n in (8, 64, 128):
         yield from atomics(n)
     yield from float_atomics()
     yield from hints()

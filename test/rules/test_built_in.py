@@ -20,7 +20,13 @@ SUITES = {
     "memory": memory_cases.memory,
 }
 # Only v2 has other rules, and only the clean-up and the size option change what they build.
-BUILDS = [("v3", "0", "mainnet"), ("v3", "2", "all"), ("v2", "2", "mainnet"), ("v0", "s", "all")]
+BUILDS = [
+    ("v3", "0", "mainnet"),
+    ("v3", "2", "all"),
+    ("v2", "2", "mainnet"),
+    ("v1", "2", "mainnet"),
+    ("v0", "s", "all"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -60,3 +66,23 @@ def test_every_rule_is_fired(build, root, tool):
     written = set(re.findall(r"legalize\.(?:rule|rewrite|define) @(\w+)", "".join(texts)))
     assert len(written) > 100
     assert not written - fired, sorted(written - fired)
+
+
+WIDE_SWITCH = """
+func.func @entrypoint(%input: !llvm.ptr, %data: !llvm.ptr) -> i64 {
+  %x = llvm.load %data : !llvm.ptr -> i128
+  %one = arith.constant 1 : i64
+  %two = arith.constant 2 : i64
+  cf.switch %x : i128, [default: ^done(%one : i64), -1: ^done(%two : i64)]
+^done(%code: i64):
+  return %code : i64
+}
+"""
+
+
+def test_a_wide_case_keeps_its_high_word_in_mlir(vm, tmp_path):
+    """MLIR exports only 64 bits of a case."""
+    (tmp_path / "wide.mlir").write_text(WIDE_SWITCH)
+    address = vm.load(sbf.compile(tmp_path / "wide.mlir").bytes)
+    for value, code in [(2**128 - 1, 2), (2**64 - 1, 1)]:
+        assert vm.invoke(address, value.to_bytes(16, "little")).code == code

@@ -3,6 +3,7 @@
 #include "Dialect/Legalize/Transforms/Emitter.h"
 
 #include "Dialect/Legalize/Transforms/ControlFlow.h"
+#include "LLVMBridge/Switches.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -409,8 +410,14 @@ void Emitter::visit(Block *Source) {
 }
 
 LogicalResult Emitter::run() {
-  if (Options.At == Stage::Final)
+  if (Options.At == Stage::Final) {
+    // The blocks that an expansion adds hold no further switch.
+    for (Block &Code : llvm::make_early_inc_range(Function.getBody()))
+      if (auto Switch = dyn_cast<LLVM::SwitchOp>(Code.getTerminator());
+          Switch && !Book.isLegal(Switch.getValue().getType()))
+        expandSwitch(Switch);
     splitSignatures(*this);
+  }
   if (Function.isExternal())
     return success();
 

@@ -111,25 +111,7 @@ static Values lowerCall(Emitter &E, LLVM::CallOp Call) {
 
 //===--- Terminators ------------------------------------------------------===//
 
-static void lowerSwitch(Emitter &E, LLVM::SwitchOp Switch) {
-  for (auto [Index, Target] : llvm::enumerate(Switch.getCaseDestinations())) {
-    APInt Case = Switch.getCaseValuesAttr().getValues<APInt>()[Index];
-    Value Equal = E.create<LLVM::ICmpOp>(LLVM::ICmpPredicate::eq,
-                                         Switch.getValue(), E.constant(Case));
-    Block *Next = E.createBlock();
-    E.emit(E.make<LLVM::CondBrOp>(Equal, Target, Switch.getCaseOperands(Index),
-                                  Next, ValueRange()));
-    E.Current = Next;
-  }
-  E.emit(E.make<LLVM::BrOp>(Switch.getDefaultOperands(),
-                            Switch.getDefaultDestination()));
-  E.discard(Switch);
-}
-
 void sbf::legalize::lowerTerminator(Emitter &E, Operation *Op) {
-  if (auto Switch = dyn_cast<LLVM::SwitchOp>(Op);
-      Switch && !E.Book.isLegal(Switch.getValue().getType()))
-    return lowerSwitch(E, Switch);
   if (isa<LLVM::ReturnOp>(Op) && Op->getNumOperands())
     Op->setOperand(0, buildPart(E, Op->getOperand(0), 0,
                                 getReturnType(E, Op->getOperand(0).getType())));
