@@ -5,6 +5,7 @@
 #include "Dialect/Legalize/Transforms/ControlFlow.h"
 #include "Dialect/Legalize/Transforms/Emitter.h"
 #include "Dialect/Legalize/Transforms/Helpers.h"
+#include "Dialect/Legalize/Transforms/Hoisting.h"
 #include "Dialect/Legalize/Transforms/Memory.h"
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
@@ -136,6 +137,7 @@ struct CleanUpPass : sbf::legalize::impl::CleanUpPassBase<CleanUpPass> {
         break;
       simplifyControlFlow(Body);
     }
+    hoistInvariants(Book, Body);
     overlapSlots(Body);
     return success();
   }
