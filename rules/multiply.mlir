@@ -119,6 +119,15 @@ legalize.rule_set @multiply {
     }
   }
 
+  // The code grows with the square of the width.
+  legalize.rule @multiply_too_wide(%a: !N, %b: !N) priority 2 {
+    %r = legalize.use @multiply_digits(%a, %b) : (!N, !N) -> !N
+    legalize.require (!N > 4096)
+    legalize.replace {
+      legalize.refuse "products of more than 4096 bits are not supported; loop over words"
+    }
+  }
+
   // A factor known to be huge, as in a hash, makes the fast path pointless.
   legalize.rule @multiply_two_words(%a: !N, %b: !N) priority 2 {
     %r = legalize.use @multiply_digits(%a, %b) : (!N, !N) -> !N

@@ -218,15 +218,6 @@ legalize.rule_set @soft_float {
     }
   }
 
-  legalize.rule @canonicalize(%a: !F) {
-    %r = legalize.any ["llvm.canonicalize"](%a) : (!F) -> !F
-    legalize.replace {
-      %zero = legalize.const (0) : i32
-      %result = "llvm.intr.ldexp"(%a, %zero) : (!F, i32) -> !F
-      legalize.yield %result : !F
-    }
-  }
-
   legalize.rule @needs_maths_library() {
     legalize.any ["llvm.intr.sin", "llvm.intr.cos", "llvm.intr.tan", "llvm.intr.sincos",
                   "llvm.intr.asin", "llvm.intr.acos", "llvm.intr.atan", "llvm.intr.atan2",

@@ -53,6 +53,7 @@ legalize.rule_set @basics {
                                      not named("llvm.store") and not named("llvm.mlir."))
   legalize.include @float_to_integer when (named("llvm.fpto") or named("llvm.sitofp") or
                                            named("llvm.uitofp"))
+  legalize.include @canonical_nans when (named("llvm.canonicalize"))
   legalize.include @vectors when (is_vector(type))
   legalize.include @atomics when (named("llvm.atomicrmw") or named("llvm.cmpxchg") or
                                   named("llvm.fence") or attribute("ordering"))

@@ -2,7 +2,9 @@
 
 import math
 
-from kernels.harness import check
+import pytest
+
+from kernels.harness import LEVELS, build, check, complete, machines
 
 
 def test_arithmetic_is_unfused():
@@ -70,3 +72,16 @@ def test_nan():
         ([math.inf, False], (False, False, True, True, False, 0)),
         ([math.inf, True], ValueError),
     )
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_every_stored_nan_has_the_same_bits(level):
+    source = """
+        def main(a: f64, b: f32) -> tuple[f64, f64, f64, f64, f64, f32, f32, f32]:
+            return (a, -a, a * 2.0, -math.nan, -(math.inf - math.inf), b, -b, f32(a))
+        """
+    vm = machines()[0]
+    address = vm.load(build(complete(source), level).bytes)
+    for double, single in [("fff8000000000123", "ffc00123"), ("7ff0000000000001", "7f800001")]:
+        outcome = vm.invoke(address, bytes.fromhex(single + double)[::-1])
+        assert outcome.return_data[::-1].hex() == "7fc00000" * 3 + "7ff8000000000000" * 5

@@ -155,3 +155,45 @@ def test_the_reference_example_applies(root, tmp_path):
     rules = [tmp_path / "example.mlir"]
     output = sbf.compile(tmp_path / "program.ll", rules=rules, opt="0", trace_rules=True)
     assert "@remainder_as_mask replaces" in output.warnings
+
+
+TRIPLE = """
+legalize.rule_set @counting {
+  legalize.rule @triple_by_counting(%n: i64) WORDS {
+    %r = legalize.any ["@triple"](%n) : (i64) -> i64
+    legalize.replace {
+      %zero = legalize.const (0) : i64
+      %one = legalize.const (1) : i64
+      %three = legalize.const (3) : i64
+      llvm.br ^test(%zero, %zero : i64, i64)
+    ^test(%round: i64, %sum: i64):
+      %is_done = llvm.icmp "eq" %round, %n : i64
+      llvm.cond_br %is_done, ^done, ^add
+    ^add:
+      %next = llvm.add %round, %one : i64
+      %more = llvm.add %sum, %three : i64
+      llvm.br ^test(%next, %more : i64, i64)
+    ^done:
+      legalize.yield %sum : i64
+    }
+  }
+}
+"""
+
+
+def test_an_early_expansion_is_folded_by_the_optimiser(vm, tmp_path):
+    """Only LLVM finds the closed form of the loop that this rule builds."""
+    (tmp_path / "triple.ll").write_text(
+        "declare i64 @triple(i64)\ndefine i64 @entrypoint(ptr %input, ptr %data) {\n"
+        "%n = load i64, ptr %data\n%r = call i64 @triple(i64 %n)\nret i64 %r\n}\n"
+    )
+    costs = {}
+    for words in ("always", "early always"):
+        (tmp_path / "triple.mlir").write_text(TRIPLE.replace("WORDS", words))
+        address = vm.load(
+            sbf.compile(tmp_path / "triple.ll", rules=[tmp_path / "triple.mlir"]).bytes
+        )
+        outcome = vm.invoke(address, (1000).to_bytes(8, "little"))
+        assert outcome.code == 3000
+        costs[words] = outcome.compute_units
+    assert costs["early always"] < 10 and costs["always"] > 1000

@@ -47,18 +47,12 @@ static Value reverseBytes(Emitter &E, Value V) {
 /// A scalar as it lies in memory.
 Value FunctionLowering::getStored(OpOperand &Use) {
   Type T = Use.get().getType();
-  if (auto Float = dyn_cast<FloatType>(T)) {
-    unsigned Width = Float.getWidth();
-    const llvm::fltSemantics &Format = Float.getFloatSemantics();
-    auto BitsOf = [&](const APFloat &F) {
-      return E.constant(F.bitcastToAPInt(), Width);
-    };
-    Value Bits =
-        E.make<arith::BitcastOp>(E.getIntegerType(Width), get(Use.get()));
-    Value Size =
-        E.bitAnd(Bits, E.constant(APInt::getSignedMaxValue(Width), Width));
-    Value IsNaN = E.cmp(Comparison::ugt, Size, BitsOf(APFloat::getInf(Format)));
-    return E.select(IsNaN, BitsOf(APFloat::getQNaN(Format)), Bits);
+  if (isa<FloatType>(T)) {
+    // The rules in canonical_nans.mlir choose the NaN, for every target.
+    auto Canonical = LLVM::CallIntrinsicOp::create(
+        E, T, E.getStringAttr("llvm.canonicalize"), get(Use.get()));
+    return E.make<arith::BitcastOp>(E.getIntegerType(8 * getSize(T)),
+                                    Canonical.getResult(0));
   }
   return isNumber(T) ? getLowBits(Use, 8 * getSize(T))
                      : E.resize(get(Use.get()), 8);

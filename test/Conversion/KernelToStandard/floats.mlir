@@ -1,8 +1,8 @@
 // RUN: sbf-opt %s --kernel-to-sbf=opt=s | FileCheck %s
 
 // CHECK-LABEL: func @stores_one_nan
-// CHECK: %[[BITS:.*]] = arith.bitcast %arg1 : f32 to i32
-// CHECK: %[[STORED:.*]] = arith.select %{{.*}}, %c2143289344_i32, %[[BITS]]
+// CHECK: %[[ONE:.*]] = llvm.call_intrinsic "llvm.canonicalize"(%arg1)
+// CHECK: %[[STORED:.*]] = arith.bitcast %[[ONE]] : f32 to i32
 // CHECK: llvm.store %[[STORED]], %arg0
 kernel.func @stores_one_nan(%to: !kernel.ref<f32>, %x: f32) {
   kernel.store %to, %x : !kernel.ref<f32>

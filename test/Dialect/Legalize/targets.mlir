@@ -17,8 +17,8 @@ llvm.func @wide(%x: i128) -> i128 {
 // NAN-LABEL: llvm.func @floats
 // NAN: llvm.mlir.constant(9221120237041090560 : i64)
 // NAN: %[[ANY:.*]] = llvm.fdiv
-// NAN: %[[IS_NAN:.*]] = llvm.fcmp "uno" %[[ANY]], %[[ANY]]
-// NAN: llvm.select %[[IS_NAN]], %{{.*}}, %[[ANY]]
+// NAN: llvm.bitcast %[[ANY]]
+// NAN: llvm.select
 llvm.func @floats(%x: f64) -> f64 {
   %r = llvm.fdiv %x, %x : f64
   llvm.return %r : f64
@@ -26,12 +26,22 @@ llvm.func @floats(%x: f64) -> f64 {
 
 // NAN-LABEL: llvm.func @other_arities
 // NAN: llvm.intr.sqrt
-// NAN: llvm.fcmp "uno"
+// NAN: llvm.select
 // NAN: llvm.call @__sbf_fuse_f32
-// NAN: llvm.fcmp "uno"
+// NAN: llvm.select
 llvm.func @other_arities(%x: f32) -> f32 {
   %root = llvm.intr.sqrt(%x) : (f32) -> f32
   %r = llvm.intr.fma(%x, %x, %root) : (f32, f32, f32) -> f32
+  llvm.return %r : f32
+}
+
+// NATIVE-LABEL: llvm.func @as_a_kernel_stores
+// NATIVE-NOT: llvm.call
+// NATIVE: llvm.mlir.constant(2143289344 : i32)
+// NATIVE-NOT: llvm.call
+// NATIVE: llvm.select
+llvm.func @as_a_kernel_stores(%x: f32) -> f32 {
+  %r = llvm.call_intrinsic "llvm.canonicalize"(%x) : (f32) -> f32
   llvm.return %r : f32
 }
 

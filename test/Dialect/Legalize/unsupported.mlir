@@ -37,3 +37,11 @@ llvm.func @enormous(%x: i64) {
   %r = llvm.zext %x : i64 to i70000
   llvm.return
 }
+
+// -----
+
+llvm.func @long_product(%x: i65536) -> i65536 {
+  // expected-error @+1 {{products of more than 4096 bits are not supported}}
+  %r = llvm.mul %x, %x : i65536
+  llvm.return %r : i65536
+}
