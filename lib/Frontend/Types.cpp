@@ -249,7 +249,7 @@ const Type *TypeTable::resolve(const Object &Annotation, mlir::Location Loc) {
   case Object::Class:
     if (Annotation.getAttribute("__members__"))
       return refuse(
-          Loc, "a Flag can only name constants; declare an integer such as u8");
+          Loc, "a Flag is not a kernel type; declare an integer such as u8");
     return refuse(Loc, "'" + Annotation.Name +
                            "' is not a kernel type; write @struct above the "
                            "class, or derive it from enum.Enum");

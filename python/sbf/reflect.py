@@ -23,6 +23,7 @@ from sbf.scalars import FloatType, IntegerType
 from sbf.source import Source
 
 _MISSING = object()
+_PLAIN = (int, float, str, bytes, tuple, list, set, frozenset)
 _KNOWN_MODULES = ("builtins", "math", "copy", "typing", "sbf")
 
 
@@ -217,9 +218,15 @@ class Program:
         match value:
             case None:
                 return Object(self, "None", name="None")
-            case enum.Enum() if not isinstance(value, enum.Flag):
+            case enum.Flag():
+                cause = "a Flag has its own '~' and '|'; use an IntEnum, or integer constants"
+                return Object(self, "Failure", name=cause)
+            case enum.Enum():
                 kind, items = type(value), [value.value]
                 return Object(self, "Member", name=value.name, declared=kind, items=items)
+            case _ if special := self._find_override(type(value)):
+                cause = f"'{type(value).__name__}' has {special}, which kernels would ignore"
+                return Object(self, "Failure", name=f"{cause}; convert it to its plain type")
             case bool():
                 return Object(self, "Bool", number=int(value))
             case int():
@@ -354,6 +361,11 @@ class Program:
             if not (field.init and field.compare) or field.kw_only is True:
                 return f"options on the field '{name}'".encode()
         return b""
+
+    def _find_override(self, cls: type) -> str:
+        """The same, in a class whose values would pass for built-in ones."""
+        is_derived = cls not in _PLAIN and issubclass(cls, _PLAIN) and not _is_named_tuple(cls)
+        return self._find_special(cls).decode() if is_derived else ""
 
     def _describe_generic(self, alias: object) -> Object:
         origin, arguments = typing.get_origin(alias), typing.get_args(alias)

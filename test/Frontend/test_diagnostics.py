@@ -157,6 +157,16 @@ DEFINITIONS = [
         "class E(Exception):\n    code = 0\n@kernel\ndef f() -> None:\n    raise $E",
         "other than 0",
     ),
+    (
+        "import enum\nclass May(enum.IntFlag):\n    READ = 1\n"
+        "@kernel\ndef f(a: u8) -> u8:\n    return a & ~$May.READ",
+        "a Flag has its own '~'",
+    ),
+    (
+        "class Wad(int):\n    def __mul__(self, other): return int(self) * other // 10**18\n"
+        "RATE = Wad(5)\n@kernel\ndef f(a: u8) -> u8:\n    return $RATE * a",
+        "'Wad' has the method '__mul__'",
+    ),
 ]
 
 
