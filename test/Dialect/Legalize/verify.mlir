@@ -14,3 +14,6 @@ llvm.func @operand(%p: !llvm.ptr) {
 
 // expected-error @+1 {{the target v3 does not support the type 'i65' in @signature}}
 llvm.func @signature(i65)
+
+// expected-error @+1 {{'func.func' must first be lowered to the LLVM dialect}}
+func.func private @not_lowered(i64)

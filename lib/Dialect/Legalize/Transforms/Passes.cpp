@@ -181,9 +181,17 @@ struct VerifyPass : sbf::legalize::impl::VerifyPassBase<VerifyPass> {
     RuleBook *Book = getAnalysis<RuleBookCache>().get(Target, *RuleFiles);
     if (!Book)
       return signalPassFailure();
-    for (auto Function : getOperation().getOps<LLVM::LLVMFuncOp>())
-      if (failed(verify(*Book, Function)) || Book->hasFailed())
+    for (Operation &Op : getOperation()) {
+      auto Function = dyn_cast<LLVM::LLVMFuncOp>(Op);
+      if (!isa_and_present<LLVM::LLVMDialect>(Op.getDialect())) {
+        emitError(Op.getLoc()) << "'" << Op.getName()
+                               << "' must first be lowered to the LLVM dialect";
         signalPassFailure();
+      } else if (Function &&
+                 (failed(verify(*Book, Function)) || Book->hasFailed())) {
+        signalPassFailure();
+      }
+    }
   }
 };
 
