@@ -53,6 +53,7 @@ def _create_parser() -> argparse.ArgumentParser:
         metavar="STAGE",
         help=f"stop at {', '.join(TEXT_STAGES)} or obj; text is printed unless -o is given",
     )
+    add("--target", default="sbf", help="what to build for; only sbf")
     _add_compiler_options(build)
     add("-g", dest="debug", action="store_true", help="show source locations in emitted IR")
     add("-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="for C and .s")
@@ -75,6 +76,7 @@ def _create_parser() -> argparse.ArgumentParser:
 def _compile(inputs: list[str], options: argparse.Namespace, entry: str | None) -> Output:
     names = [
         "arch",
+        "target",
         "opt",
         "rules",
         "trace_rules",

@@ -2,7 +2,7 @@
 
 import builtins
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -65,12 +65,13 @@ def compile(
     *,
     entry: str | None = None,
     arch: str | None = None,
+    target: str = "sbf",
     opt: str | int = "2",
     emit: str | None = None,
     debug: bool = False,
     log_errors: bool = False,
     include_dirs: Iterable[File] = (),
-    defines: Iterable[str] = (),
+    defines: Iterable[str] | Mapping[str, object] = (),
     rules: Iterable[File] = (),
     trace_rules: bool = False,
 ) -> Output:
@@ -79,11 +80,15 @@ def compile(
     A kernel stands for its file with that kernel as the entry. The options are
     those of `sbf build`; `entry` names a kernel of the first Python file.
     """
+    if target != "sbf":
+        raise CompileError(f"sbf: error: there is no output for '{target}'; the one target is sbf")
     options = _native.BuildOptions()
     options.arch, options.opt = arch or "", str(opt)
     options.emit, options.debug = emit or "", debug
     options.log_errors = log_errors
     options.include_dirs = _encode(include_dirs)
+    if isinstance(defines, Mapping):
+        defines = [f"{name}={value}" for name, value in defines.items()]
     options.defines = _encode(defines)
     options.rules, options.trace_rules = _encode(rules), trace_rules
 

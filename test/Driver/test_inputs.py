@@ -147,6 +147,20 @@ def test_include_folders_and_definitions_reach_c(tmp_path, vm):
     assert vm.invoke(vm.load(program)).code == 42
 
 
+def test_definitions_may_be_a_dict(tmp_path, vm):
+    program = build(
+        tmp_path, {"fee.c": "long entrypoint(void) { return FEE; }"}, defines={"FEE": 5}
+    )
+    assert vm.invoke(vm.load(program)).code == 5
+
+
+def test_only_sbf_is_a_target(tmp_path, tool):
+    (tmp_path / "zero.c").write_text("long entrypoint(void) { return 0; }")
+    assert tool("sbf", "build", "zero.c", "--target", "sbf").returncode == 0
+    refused = tool("sbf", "build", "zero.c", "--target", "wasm32")
+    assert refused.returncode == 1 and "no output for 'wasm32'" in refused.stderr
+
+
 def test_neither_folder_nor_time_reaches_the_program(tmp_path):
     source = """
         #include <sbf.h>
