@@ -9,7 +9,9 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
@@ -40,6 +42,33 @@ static void lowerWideUpdates(llvm::Module &Module) {
         llvm::lowerAtomicRMWInst(Update);
 }
 
+/// MLIR exports a table of pointers or structs by copying all of it for each
+/// entry. This gives the same bytes in short rows, so that the copies are
+/// small.
+static llvm::Constant *splitIntoRows(llvm::Constant *Data) {
+  constexpr size_t RowLength = 256;
+  if (!isa<llvm::ConstantArray, llvm::ConstantStruct>(Data))
+    return Data;
+  SmallVector<llvm::Constant *> Members;
+  for (llvm::Value *Member : Data->operand_values())
+    Members.push_back(cast<llvm::Constant>(Member));
+  if (auto *Struct = dyn_cast<llvm::StructType>(Data->getType())) {
+    llvm::transform(Members, Members.begin(), splitIntoRows);
+    return llvm::equal(Members, Data->operand_values())
+               ? Data
+               : llvm::ConstantStruct::getAnon(Members, Struct->isPacked());
+  }
+  if (Members.size() <= RowLength)
+    return Data;
+  SmallVector<llvm::Constant *> Rows;
+  for (size_t Start = 0; Start < Members.size(); Start += RowLength) {
+    auto Row = ArrayRef(Members).drop_front(Start).take_front(RowLength);
+    Rows.push_back(llvm::ConstantArray::get(
+        llvm::ArrayType::get(Row.front()->getType(), Row.size()), Row));
+  }
+  return llvm::ConstantStruct::getAnon(Rows);
+}
+
 /// The importer gives assembly without outputs a result of the type void.
 static void dropVoidResult(LLVM::InlineAsmOp Assembly) {
   if (!Assembly.getRes() ||
@@ -56,6 +85,9 @@ OwningOpRef<ModuleOp> sbf::importFromLLVM(std::unique_ptr<llvm::Module> Module,
   Context.loadDialect<DLTIDialect, LLVM::LLVMDialect>();
   dropEmptyWeights(*Module);
   lowerWideUpdates(*Module);
+  for (llvm::GlobalVariable &Global : Module->globals())
+    if (Global.hasInitializer() && !Global.hasAppendingLinkage())
+      Global.replaceInitializer(splitIntoRows(Global.getInitializer()));
   // Its warnings are about how MLIR spells the IR, which no user can change.
   ScopedDiagnosticHandler Quiet(&Context, [](Diagnostic &Report) {
     return success(Report.getSeverity() != DiagnosticSeverity::Error);

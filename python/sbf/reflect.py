@@ -222,8 +222,8 @@ class Program:
                 cause = "a Flag has its own '~' and '|'; use an IntEnum, or integer constants"
                 return Object(self, "Failure", name=cause)
             case enum.Enum():
-                kind, items = type(value), [value.value]
-                return Object(self, "Member", name=value.name, declared=kind, items=items)
+                owner, items = type(value), [value.value]
+                return Object(self, "Member", name=value.name, declared=owner, items=items)
             case _ if special := self._find_override(type(value)):
                 cause = f"'{type(value).__name__}' has {special}, which kernels would ignore"
                 return Object(self, "Failure", name=f"{cause}; convert it to its plain type")

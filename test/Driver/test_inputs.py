@@ -161,6 +161,22 @@ def test_only_sbf_is_a_target(tmp_path, tool):
     assert refused.returncode == 1 and "no output for 'wasm32'" in refused.stderr
 
 
+def test_a_long_table_of_structs_keeps_its_layout(tmp_path, vm):
+    """It crosses the bridge in rows, since one piece would take quadratic time."""
+    entries = ",".join(f'{{"{n}", {n % 251}}}' for n in range(700))
+    source = f"""
+        const struct {{ char tag; struct {{ const char *name; char code; }} at[700]; char end; }}
+            table = {{1, {{{entries}}}, 2}};
+        long entrypoint(void *input, long *data) {{
+            return table.at[*data].code & 255 | table.at[*data].name[0] << 8;
+        }}
+    """
+    address = vm.load(build(tmp_path, {"table.c": source}))
+    for n in (0, 255, 256, 511, 512, 699):
+        assert vm.invoke(address, struct.pack("<q", n)).code == n % 251 | ord(str(n)[0]) << 8
+    assert "array<256 x" in sbf.compile(tmp_path / "table.c", emit="legalized").text
+
+
 def test_neither_folder_nor_time_reaches_the_program(tmp_path):
     source = """
         #include <sbf.h>
