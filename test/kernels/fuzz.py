@@ -28,9 +28,7 @@ MAX_ERROR_CASES = 10
 TIME_LIMIT = 120
 # What the language may refuse: a local that it cannot bound, a reference that outlives what it
 # referred to, and mutable arguments that may overlap.
-ALLOWED_REFUSALS = re.compile(
-    r"error: .*(cannot.*bound|overwritten|reused|overlap|moved|certain whose|new and existing|copy\()"
-)
+ALLOWED_REFUSALS = re.compile(r"error: .*(cannot.*bound|copy\(|moved|certain whose)")
 
 
 @dataclass
