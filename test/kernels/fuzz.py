@@ -28,7 +28,7 @@ MAX_ERROR_CASES = 10
 TIME_LIMIT = 120
 # What the language may refuse: a local that it cannot bound, a reference that outlives what it
 # referred to, and mutable arguments that may overlap.
-ALLOWED_REFUSALS = re.compile(r"error: .*(cannot.*bound|copy\(|moved|certain whose)")
+ALLOWED_REFUSALS = re.compile(r"error: .*(cannot tell how large|copy\(|moved|certain whose)")
 
 
 @dataclass
