@@ -220,7 +220,7 @@ class _Binder:
 
     def type(self, type: Any, is_argument: bool = False, is_fixed: bool = False) -> str:
         if is_fixed and self.varies(type):
-            raise _Unsupported("a value of variable length in a place that takes none")
+            raise _Unsupported("an array, vector or option of items that vary in length")
         match type:
             case "pubkey":
                 return "Pubkey"

@@ -122,7 +122,7 @@ def _expect_program(allowed: Any) -> None:
     )
 
 
-def encode(kind: type[_Value], value: _Value, /) -> bytes:
+def encode(kind: object, value: object, /) -> bytes:
     """`value` in Borsh, as a `kind`."""
     only_compiled()
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sbf.compiler import refuse_overwrite, write_file
+from sbf.diagnostics import CompileError
 
 
 def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
@@ -34,6 +35,8 @@ def _new(options: argparse.Namespace) -> int:
 def _address(options: argparse.Namespace) -> int:
     from sbf.keypair import ensure_keypair, keypair_path
 
+    if not options.program.stem:
+        raise CompileError("sbf: error: name a program, as in 'sbf address shop'")
     print(ensure_keypair(keypair_path(Path("target", "deploy", f"{options.program.stem}.so"))))
     return 0
 
