@@ -34,6 +34,8 @@ Value FunctionBuilder::callBuiltin(const Object &Builtin, const Node &Call) {
     return refuse("'print' is not available in a kernel; use sbf.log");
 
   Arguments Given = emitArguments(Call);
+  if (Current->IsLibrary)
+    checkOperands(Name, Given.Positional);
   if (Current->IsLibrary && !hasFailed())
     if (std::optional<Value> Result =
             Name.starts_with("sbf.")

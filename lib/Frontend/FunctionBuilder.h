@@ -227,7 +227,8 @@ private:
   Value expand(const Callee &Called, llvm::ArrayRef<Value> Checked);
   Value callLibrary(llvm::StringRef Path, llvm::ArrayRef<Value> Positional);
 
-  // Intrinsics.cpp: each gives nothing for a name that it does not know.
+  // Intrinsics.cpp: each call gives nothing for a name that it does not know.
+  void checkOperands(llvm::StringRef Intrinsic, const Values &Given);
   std::optional<Value> callReflection(llvm::StringRef Name,
                                       const Values &Given);
   std::optional<Value> callIntrinsic(llvm::StringRef Name, const Values &Given);

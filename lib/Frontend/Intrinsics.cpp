@@ -1,7 +1,7 @@
 //===- Intrinsics.cpp - What the standard library asks of the compiler ----===//
 //
-// sbf/intrinsics.py describes each. Only the library can call them, so they
-// trust the number and the kinds of their arguments.
+// sbf/intrinsics.py describes each. Only the library can call them, so the
+// number of their arguments is right, but the values may be an author's.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +14,43 @@ static bool isInstance(const Value &V, const Object &Class) {
   if (!Class.is(Object::Builtin))
     return V.Ty->derivesFrom(Class);
   return Class.Name == "str" ? V.isText() : V.is(Type::Bytes);
+}
+
+namespace {
+enum class Operand { Any, Name, Class, Account, Record, Bytes };
+} // namespace
+
+void FunctionBuilder::checkOperands(llvm::StringRef Intrinsic,
+                                    const Values &Given) {
+  using Kinds = llvm::SmallVector<Operand, 2>;
+  Kinds Expected =
+      llvm::StringSwitch<Kinds>(Intrinsic)
+          .Case("sbf.parameter", {Operand::Name})
+          .Case("getattr", {Operand::Any, Operand::Name})
+          .Case("type", {Operand::Record})
+          .Case("sbf.cast_account", {Operand::Class, Operand::Account})
+          .Cases({"sbf.mark_tied", "sbf.mark_changed", "sbf.mark_closed",
+                  "sbf.rules_and_bump"},
+                 {Operand::Account})
+          .Case("sbf.at_build_time", Kinds(Given.size(), Operand::Bytes))
+          .Default({});
+  for (auto [Kind, V] : llvm::zip(Expected, Given)) {
+    auto Require = [&, &V = V](bool Holds, const char *What) {
+      if (!Holds)
+        refuse(llvm::Twine("expected ") + What + ", but this is " +
+               describe(V));
+    };
+    if (Kind == Operand::Name)
+      Require(V.is(Type::String), "the name of a parameter");
+    else if (Kind == Operand::Class)
+      Require(V.is(Type::Static), "a class");
+    else if (Kind == Operand::Account)
+      Require(getPayload(V).Ty->IsAccount, "an account");
+    else if (Kind == Operand::Record)
+      Require(V.Ty->Class, "a struct");
+    else if (Kind == Operand::Bytes && &V != Given.begin())
+      Require(V.is(Type::Bytes), "bytes");
+  }
 }
 
 /// Python's own reflection, which here is answered at build time.
@@ -114,6 +151,8 @@ Value FunctionBuilder::getStoredBytes(const Value &V) {
 std::optional<Value>
 FunctionBuilder::callProgramIntrinsic(llvm::StringRef Name,
                                       const Values &Given) {
+  if (Name == "this_program" && !Module.Input.Contract)
+    return refuse("this needs a Program");
   if (Name == "this_program")
     return import(*Module.Input.Contract->getAttribute("address"));
   if (Name == "longest_discriminator")

@@ -93,7 +93,8 @@ def compile(
     options.rules, options.trace_rules = _encode(rules), trace_rules
 
     inputs: list[tuple[bytes, Source | str | None]] = []
-    for item in [source] if isinstance(source, str | os.PathLike | Module | Kernel) else source:
+    items = [source] if isinstance(source, str | os.PathLike | Module | Kernel) else list(source)
+    for item in items:
         if isinstance(item, Kernel):
             entry = item.py_func.__name__
             item = item.py_func.__code__.co_filename
@@ -102,7 +103,10 @@ def compile(
         elif Path(item).suffix == ".py":
             from sbf.source import load
 
-            inputs.append((os.fsencode(item), load(Path(item), entry)))
+            loaded = load(Path(item), entry)
+            if len(items) == 1 and not emit:
+                loaded.expect_start()
+            inputs.append((os.fsencode(item), loaded))
             entry = None
         else:
             inputs.append((os.fsencode(item), None))

@@ -54,6 +54,19 @@ class Source:
             raise CompileError.at(self.path, 1, 1, "a file can have only one Program")
         return next(iter(found.values())) if found else None
 
+    def expect_start(self) -> None:
+        """Refuse a file that does not say where its program starts."""
+        kernels = self.kernels()
+        if self.entry or self.program() or any(item.role == "entrypoint" for item in kernels):
+            return
+        names = ", ".join(item.__name__ for item in kernels)
+        message = (
+            f"the file has no Program and no entrypoint; choose a kernel with --entry: {names}"
+            if kernels
+            else "the file has no Program, no entrypoint and no kernel; write @kernel above a 'def'"
+        )
+        raise CompileError.at(self.path, 1, 1, message)
+
     def is_authors(self, file: str) -> bool:
         return file in self._texts and not _is_installed(file)
 

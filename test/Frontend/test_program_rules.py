@@ -93,6 +93,8 @@ REFUSED = [
         "pass",
         "'v' does not exist yet",
     ),
+    (f"{NEW}, $v: Annotated[Mut[Vault], init(payer=3)]", "pass", "the name of a parameter"),
+    ("rest: Remaining", "$rest[0].load(3)", "expected a class"),
     ("$n: Mut[u8]", "pass", "'Mut' applies to accounts"),
     ("$n: int", "pass", "an argument needs a layout"),
     ("$n: u8 = 1", "pass", "cannot have a default"),

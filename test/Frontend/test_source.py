@@ -56,6 +56,12 @@ def test_entry_must_be_a_kernel(tmp_path):
     assert report(tmp_path / "a.py", entry="plain").startswith("a.py:5:1: error: 'plain' is not a")
 
 
+def test_a_program_needs_a_start(tmp_path):
+    (tmp_path / "a.py").write_text(HEAD + KERNEL.format(1))
+    with pytest.raises(sbf.CompileError, match=r"a.py:1:1: error: .* with --entry: main"):
+        sbf.compile(tmp_path / "a.py")
+
+
 def test_bom_crlf_tabs_and_odd_names(tmp_path):
     path = tmp_path / "my prögrams" / "ünï code.py"
     path.parent.mkdir()
