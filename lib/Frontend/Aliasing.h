@@ -13,7 +13,7 @@ struct Effect {
   enum Category {
     /// Writes a part of a new value.
     Initialise,
-    /// Completes a new value, in storage that each run of this code reuses.
+    /// Starts a new value, in storage that each run of this code reuses.
     Create,
     /// Changes an existing value.
     Mutate,

@@ -44,6 +44,8 @@ Value FunctionBuilder::emitByKind(const Node &Expression,
     return emitUnary(Expression);
   case Syntax::BinOp: {
     Value Left = emit(Expression.child("left"));
+    if (Left.is(Type::Static))
+      return emitType(Expression);
     Value Right = emit(Expression.child("right"));
     return applyBinary(Expression.child("op").Kind, Left, Right);
   }
@@ -75,6 +77,15 @@ void FunctionBuilder::emitInto(Values &List, const Node &Item,
     List.append(getItems(emit(Item.child("value"))));
   else
     List.push_back(emit(Item, Expected));
+}
+
+Value FunctionBuilder::emitType(const Node &Expression) {
+  forEachNode(Expression, [&](const Node &Part) {
+    if (Part.is(Syntax::Name) && Names.contains(Part.text("id")))
+      refuse(Part, "a class or a type takes only module constants here");
+  });
+  return hasFailed() ? makeNone()
+                     : import(Current->Function->evaluate(Expression));
 }
 
 Value FunctionBuilder::emitUnary(const Node &Unary) {
@@ -189,6 +200,8 @@ Value FunctionBuilder::emitIndex(const Node &Index, const Value &Sequence) {
 Value FunctionBuilder::emitSubscript(const Node &Subscript) {
   Value Sequence = unwrap(emit(Subscript.child("value")));
   const Node &Index = Subscript.child("slice");
+  if (Sequence.is(Type::Static))
+    return emitType(Subscript);
   if (Sequence.isLazy())
     return refuse(describe(Sequence) + " cannot be indexed; loop over it");
   if (Sequence.is(Type::Dict))

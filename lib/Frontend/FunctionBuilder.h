@@ -156,6 +156,8 @@ private:
   Value emitByKind(const Node &Expression, const Type *Expected);
   /// Appends a value, or all those of `*sequence`.
   void emitInto(Values &List, const Node &Item, const Type *Expected);
+  /// `u64 | None` or `Array[u8, Literal[4]]`, which Python evaluates.
+  Value emitType(const Node &Expression);
   Value emitUnary(const Node &Unary);
   Value applyBinary(Syntax Operator, const Value &Left, const Value &Right);
   Value emitBoolOp(const Node &BoolOp);

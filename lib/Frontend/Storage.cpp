@@ -143,11 +143,11 @@ mlir::Value ValueBuilder::allocate(const Type &Ty) {
 Value ValueBuilder::construct(
     const Type &Ty, llvm::function_ref<void(mlir::Value)> Initialise) {
   mlir::Value Ref = allocate(Ty);
+  mark(Effect::Create, Ref);
   if (!Ty.getFixedSize())
     Storage.Effects.push_back(
         {Effect::Initialise, create<kernel::ClearOp>(Ref), Ref});
   Initialise(Ref);
-  mark(Effect::Create, Ref);
   return {&Ty, Ref};
 }
 
@@ -274,11 +274,12 @@ Value ValueBuilder::copy(const Value &V) {
   if (V.is(Type::Optional))
     return mapPresent(V, [&](const Value &Present) { return copy(Present); });
   if (V.Ty->isMutable() && !V.is(Type::List)) {
-    mlir::Value Source = toIR(V);
-    return construct(*V.Ty, [&](mlir::Value Ref) {
-      Storage.Effects.push_back(
-          {Effect::Initialise, create<kernel::CopyOp>(Ref, Source), Ref});
-    });
+    // In a loop the source may be this same storage, so nothing is written
+    // before the copy.
+    mlir::Value Source = toIR(V), Ref = allocate(*V.Ty);
+    Storage.Effects.push_back(
+        {Effect::Create, create<kernel::CopyOp>(Ref, Source), Ref});
+    return {V.Ty, Ref};
   }
   if (!V.is(Type::List) && !V.is(Type::Tuple))
     return V;

@@ -8,7 +8,8 @@ from sbf.accounts import Account, ProgramAccount
 from sbf.constraints import find, key_of
 from sbf.cpi import encode, readonly, signer, writable
 from sbf.decorators import inline, kernel, struct
-from sbf.intrinsics import account_of_type, mark_closed, mark_tied, parameter, refuse
+from sbf.functions import require
+from sbf.intrinsics import account_of_type, account_types, mark_closed, mark_tied, parameter, refuse
 from sbf.markers import Marker, explained
 from sbf.pubkey import Pubkey
 from sbf.scalars import u8, u16, u32, u64
@@ -276,6 +277,13 @@ def _program_of(account: Any) -> Pubkey:
 @inline
 def _call(subject: Any, data: bytes, *accounts: cpi.Meta) -> None:
     """Call the program that owns `subject`. It refuses the other program's accounts."""
+    programs = [
+        kind for kind in account_types() or () if ID in kind.ADDRESSES or ID_2022 in kind.ADDRESSES
+    ]
+    if len(programs) == 1 and len(programs[0].ADDRESSES + subject._PROGRAMS) > 2:
+        require(
+            account_of_type(AnyTokenProgram).key == _program_of(subject), errors.InvalidProgramId
+        )
     cpi.call(_program_of(subject), subject._PROGRAMS, accounts, data)
 
 

@@ -306,10 +306,12 @@ def put_tokens(bank, program, mint, owner, amount):
     return bank.vm.create_account(data.ljust(165, b"\0"), owner=program)
 
 
-def grant(bank, program, mint, reserve):
+def grant(bank, program, mint, reserve, passed=None):
     wallet = derive(bank.user, program, mint, program=ASSOCIATED)[0]
     accounts = bank.signer, derive(b"bank")[0], mint, writable(reserve), writable(wallet)
-    return bank.send("grant", *accounts, program, ASSOCIATED, SYSTEM_PROGRAM, data=u64(20))
+    return bank.send(
+        "grant", *accounts, passed or program, ASSOCIATED, SYSTEM_PROGRAM, data=u64(20)
+    )
 
 
 def test_new_mint_and_token_account(bank):
@@ -334,6 +336,14 @@ def test_associated_account_of_either_program(bank, program, extension):
 def test_wrong_token_accounts(bank):
     owner = derive(b"bank")[0]
     mint, seizable = put_mint(bank, TOKEN_2022), put_mint(bank, TOKEN_2022, 12)
+    classic = put_mint(bank, TOKEN)
+    bank.vm.create_account(
+        bank.data(put_tokens(bank, TOKEN, classic, bank.user, 0)),
+        owner=TOKEN,
+        address=derive(bank.user, TOKEN, classic, program=ASSOCIATED)[0],
+    )
+    reserve = put_tokens(bank, TOKEN, classic, owner, 99)
+    assert grant(bank, TOKEN, classic, reserve, TOKEN_2022).code == errors.InvalidProgramId.code
     for given_mint, reserve, error in [
         (
             seizable,

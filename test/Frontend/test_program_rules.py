@@ -143,6 +143,7 @@ def test_declarations(refused, text, message):
         ("user: Signer, vault: Vault", "assert same(vault.authority, user.key)"),
         (f"{OWN}, heir: Account", "vault.authority = heir.key"),
         (f"{OWN}, to: Free", "n = vault.corner.x\nvault.close(to)\nlog(f'{n}')"),
+        ("n: u8", "assert cpi.encode(u8 | None, n) != cpi.encode(Array[u8, Literal[1]], [n])"),
         (OWN, "vault.names.append(1)\nvault.raise_corner()"),
     ],
 )

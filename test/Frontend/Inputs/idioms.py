@@ -215,6 +215,19 @@ def struct_of_variable_length(a: u8, b: u8, data: bytes) -> i64:
 
 
 @case
+def variable_length_from_the_previous_round(a: u8, b: u8, data: bytes) -> i64:
+    note = Note("a", b, [Order(a)], None, b"wxyz")
+    other = copy(note)
+    for _ in data[:3]:
+        other = copy(other)
+        note = Note(
+            note.title + "b", note.limit, copy(note.orders), Order(len(note.orders)), note.tag
+        )
+        note.orders = [Order(order.size, order.price) for order in note.orders]
+    return weigh(note) * 3 + weigh(other)
+
+
+@case
 def reductions(a: u8, b: u8, data: bytes) -> i64:
     row = make_row(a, b)
     return sum(row, 5) + 100 * max(row) + 1000 * min(x + y for x in row for y in data if y != a)
