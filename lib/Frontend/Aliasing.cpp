@@ -102,6 +102,12 @@ static mlir::OpOperand *findBytesOperand(mlir::OpOperand &Operand) {
   return &Address.getDefiningOp()->getOpOperand(0);
 }
 
+/// A read-only account may be the same as one that is closed or given away.
+static bool mayChangeOwner(Effect::Category Kind, const Place &Viewed) {
+  return (Kind == Effect::Close || Kind == Effect::Lend) &&
+         Viewed.isHeaderField("owner");
+}
+
 void FunctionChecker::addChange(const Change &New) {
   Value Root = New.Target.Root;
   if (New.Kind == Effect::Keep)
@@ -205,7 +211,8 @@ void FunctionChecker::checkCall(kernel::CallOp Call) {
       for (mlir::OpOperand &Other : Call->getOpOperands()) {
         if (Other.getOperandNumber() == InCallee.Target.getParameter() ||
             llvm::none_of(Places.get(Other.get()), [&](const Place &Each) {
-              return Each.mayOverlap(Target);
+              return Each.mayOverlap(Target) ||
+                     mayChangeOwner(InCallee.Kind, Each);
             }))
           continue;
         if (mlir::OpOperand *Bytes = findBytesOperand(Other))
@@ -272,7 +279,8 @@ bool FunctionChecker::harms(const Change &Cause, Value Pointer,
   if (Cause.Kind == Effect::Resize && Held.follows(Cause.Target))
     return true;
   if (isView(Pointer))
-    return Cause.Target.mayOverlap(Held) && !Held.isHeaderField("key");
+    return mayChangeOwner(Cause.Kind, Held) ||
+           (Cause.Target.mayOverlap(Held) && !Held.isHeaderField("key"));
   if (Cause.Kind == Effect::Lend &&
       !kernel::isFixedSize(Cause.Target.getType()))
     return Cause.Target.mayOverlap(Held) && Held.isAccountData();
@@ -294,8 +302,9 @@ void FunctionChecker::checkLifetime(Value Pointer) {
   llvm::ArrayRef<Place> Held = Places.get(Pointer);
   const auto &AtRisk =
       isView(Pointer) || Use.Slices.contains(Pointer) ? Changed : Overwritten;
-  if (llvm::none_of(
-          Held, [&](const Place &Each) { return AtRisk.contains(Each.Root); }))
+  if (llvm::none_of(Held, [&](const Place &Each) {
+        return AtRisk.contains(Each.Root) || Each.isHeaderField("owner");
+      }))
     return;
   auto FindHarm = [&](Operation *Op) -> const Change * {
     if (auto Found = Changes.find(Op); Found != Changes.end())

@@ -74,6 +74,17 @@ static std::optional<APInt> fold(Arithmetic Operator, const APInt &A,
 Value ValueBuilder::compute(Arithmetic Operator, const Value &Left,
                             const Value &Right) {
   Value A = toInt(Left), B = toInt(Right);
+  Value Result = computeExactly(Operator, A, B);
+  if (Operator == Arithmetic::Min || Operator == Arithmetic::Max)
+    Result.WasBool = Left.mayBeBool() || Right.mayBeBool();
+  if (llvm::is_contained({Arithmetic::And, Arithmetic::Or, Arithmetic::Xor},
+                         Operator))
+    Result.WasBool = Left.mayBeBool() && Right.mayBeBool();
+  return Result;
+}
+
+Value ValueBuilder::computeExactly(Arithmetic Operator, const Value &A,
+                                   const Value &B) {
   if (A.IsConstant && B.IsConstant) {
     APSInt X = *A.getNumber(), Y = *B.getNumber();
     unsigned Width = X.getBitWidth() + Y.getBitWidth() + ExactBits;

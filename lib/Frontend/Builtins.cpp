@@ -261,7 +261,7 @@ Value FunctionBuilder::callExtremum(llvm::StringRef Name, const Node &Call) {
   consume(Source, {Best, HasBest}, [&](const Value &Item) {
     Value Number = toInt(Item);
     Value Rival = choose(getLocal(HasBest), getLocal(Best), Number);
-    setLocal(Best, compute(Operator, Rival, Number));
+    setLocal(Best, compute(Operator, Rival, Item));
     setLocal(HasBest, makeBool(true));
   });
   require(dropLocal(), BuiltinError::ValueError);

@@ -118,7 +118,7 @@ static const Type *inferInteger(TypeTable &Types,
   bool IsSigned = false;
   unsigned Needed = 0;
   for (const Value &Sample : Samples) {
-    if (!Sample.IsConstant || Sample.is(Type::Enum))
+    if (!Sample.IsConstant || !Sample.is(Type::Int))
       return nullptr;
     IsSigned |= Sample.getNumber()->isNegative();
     Needed = std::max(Needed, Sample.getNumber()->getSignificantBits());

@@ -171,8 +171,8 @@ void Declarer::declareInstruction(const Callee &Instruction) {
 static bool mustDiffer(const AccountParameter &A, const AccountParameter &B) {
   if (A.find("may_repeat") || B.find("may_repeat"))
     return false;
-  return (A.isMutable() && B.isMutable()) ||
-         ((A.isMutable() || B.isMutable()) && A.isTyped() && B.isTyped());
+  return (A.isMutable() && (B.isMutable() || B.isTyped())) ||
+         (B.isMutable() && A.isTyped());
 }
 
 void Declarer::declareAccount(const Callee &Instruction,

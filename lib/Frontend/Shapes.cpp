@@ -53,6 +53,7 @@ std::optional<Value> ValueBuilder::join(const Value &A, const Value &B) {
 
   if (Result) {
     Result->Holder = std::max(A.Holder, B.Holder);
+    Result->WasBool = Result->is(Type::Int) && (A.mayBeBool() || B.mayBeBool());
     Result->Origin = A.Origin;
   }
   return Result;
@@ -94,6 +95,7 @@ Value ValueBuilder::generalise(const Value &V) {
     Result = makeItems(V.Ty, Items, V.Repeat);
   }
   Result.Holder = V.Holder;
+  Result.WasBool = V.WasBool;
   return Result;
 }
 
@@ -117,6 +119,7 @@ Value ValueBuilder::getShape(const Type &Declared) {
 bool ValueBuilder::haveSameHoles(const Value &A, const Value &B) {
   // Whether a list is a module constant decides if it may be returned.
   return A.Ty == B.Ty && A.IsConstant == B.IsConstant && A.Repeat == B.Repeat &&
+         A.WasBool == B.WasBool &&
          (!A.is(Type::List) || A.Holder == B.Holder) &&
          llvm::equal(A.Items, B.Items, haveSameHoles);
 }

@@ -53,6 +53,7 @@ Value ValueBuilder::check(const Value &V, const Type &Declared,
   Value Result = V;
   if (Declared.is(Type::Int) && V.Ty->isInteger()) {
     Result = toInt(V);
+    Result.WasBool = !Declared.Bits && V.mayBeBool();
     if (Declared.Bits && (Result.IR || !Declared.holds(*Result.getNumber())))
       Result =
           wrap(Type::Int, create<kernel::ExactOp>(toScalar(Result, Declared)));

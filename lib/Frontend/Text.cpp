@@ -35,6 +35,9 @@ Value FunctionBuilder::format(const Value &V) {
   if (V.is(Type::Bool))
     return choose(V, makeText(Type::String, "True"),
                   makeText(Type::String, "False"));
+  if (V.WasBool)
+    refuse(V, "this can be a bool or an integer, which print differently; "
+              "write int(...) around it");
   if (V.Ty->isInteger()) {
     Value Number = toInt(V);
     if (auto Known = Number.getNumber())

@@ -33,6 +33,7 @@ struct Value {
   bool isLazy() const {
     return is(Type::Range) || is(Type::Iterator) || is(Type::Window);
   }
+  bool mayBeBool() const { return WasBool || is(Type::Bool); }
   bool isText() const { return is(Type::String) || is(Type::Text); }
   uint64_t countItems() const { return Items.size() * Repeat; }
   /// An item is shared whenever its container is.
@@ -72,6 +73,9 @@ struct Value {
   const Node *Origin = nullptr;
   Sharing Holder = Sharing::Fresh;
   bool IsConstant = false;
+  /// Of an integer: on some path Python has a bool here, which prints
+  /// otherwise.
+  bool WasBool = false;
 };
 
 /// Keeps values, and the items of values, until the build ends.

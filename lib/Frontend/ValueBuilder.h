@@ -165,6 +165,7 @@ protected:
 
   // Arithmetic.cpp: integers and truth values.
   Value compute(Arithmetic Operator, const Value &Left, const Value &Right);
+  Value computeExactly(Arithmetic Operator, const Value &A, const Value &B);
   Value compareInts(Predicate Relation, const Value &Left, const Value &Right);
   Value negate(const Value &Truth);
   Value both(const Value &A, const Value &B);

@@ -143,8 +143,11 @@ mlir::Value ValueBuilder::toIR(const Value &V) {
 }
 
 Value ValueBuilder::toInt(const Value &V) {
-  if (V.is(Type::Int))
-    return V;
+  if (V.is(Type::Int)) {
+    Value Plain = V;
+    Plain.WasBool = false;
+    return Plain;
+  }
   if (V.is(Type::Optional))
     return toInt(unwrap(V));
   if (V.Ty->isIntEnum())

@@ -104,6 +104,8 @@ TYPES = [
 ]
 
 CALLS = [
+    ("x = a or a > b\nlog(str($x))", "which print differently"),
+    ("x = 0\nfor i in row:\n    log(str($x))\n    x = max(i > 1, x)", "write int(...)"),
     ("$print(a)", "use sbf.log"),
     ("log($a)", "'log' takes a string"),
     ("x = $sorted(row)", "'sorted' is not available in a kernel"),

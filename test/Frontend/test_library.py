@@ -131,6 +131,13 @@ def test_close(bank):
     assert bank.send("count", *accounts, data=u64(1)).code == errors.AccountNotInitialized.code
 
 
+def test_closing_an_account_that_is_passed_twice(bank):
+    accounts = bank.open_ledger()
+    repeated = errors.ConstraintDuplicateMutableAccount
+    assert bank.send("close_any", *accounts, bank.ledger).code == repeated.code
+    assert bank.call("close_watched", *accounts, bank.ledger) == b"\0"
+
+
 def test_resize(bank):
     accounts = *bank.open_ledger(), SYSTEM_PROGRAM
     start = bank.data(bank.ledger)

@@ -42,3 +42,23 @@ def test_error_codes(root):
     listed = re.findall(r"^\| (\d+) \| `(\w+)`", MANUAL, re.MULTILINE)
     assert listed
     assert [(name, code) for code, name in listed] == defined
+
+
+def test_tutorial(tmp_path, monkeypatch):
+    page = (DOCS / "tutorial.md").read_text()
+    *parts, test = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    program = "\n\n".join(parts)
+    monkeypatch.chdir(tmp_path)
+    Path("jar.py").write_text(program)
+    exec(test, module := {})
+    module["test_jar_opens_on_time"]()
+
+    Path("jar.py").write_text(program.replace('Annotated[Mut[Jar], has_one("owner")]', "Mut[Jar]"))
+    with pytest.raises(sbf.CompileError) as caught:
+        sbf.compile("jar.py")
+    assert re.search(r"```text\n(.*)\.\.\.", page)[1] in str(caught.value)
+
+    *start, logs, closes = program.splitlines()
+    Path("jar.py").write_text("\n".join([*start, closes, logs]))
+    with pytest.raises(sbf.CompileError, match="may have been closed"):
+        sbf.compile("jar.py")

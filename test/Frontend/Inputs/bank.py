@@ -127,6 +127,23 @@ def close_ledger(authority: Mut[Signer], ledger: OwnLedger) -> None:
 
 
 @program.instruction
+def close_watched(
+    authority: Mut[Signer], ledger: OwnLedger, watched: Annotated[Account, untied("read only")]
+) -> bool:
+    owner = watched.owner_program
+    ledger.close(authority)
+    return owner == watched.owner_program
+
+
+@program.instruction
+def close_any(
+    authority: Mut[Signer], anything: Anyone, read: Annotated[Ledger, has_one("authority")]
+) -> u64:
+    anything.close(authority)
+    return read.total
+
+
+@program.instruction
 def resize_ledger(
     authority: Mut[Signer],
     ledger: OwnLedger,
