@@ -76,6 +76,19 @@ Value FunctionBuilder::enter(Junction &From) {
 
   llvm::SmallVector<std::pair<unsigned, Value>> Shapes;
   for (unsigned Index = 0; Index < Locals.size(); ++Index) {
+    auto Differs = [&](const Edge &Each) {
+      return Each.Bindings[Index] != Bindings[Index];
+    };
+    if (llvm::none_of(Edges, Differs))
+      continue;
+    // A test is forgotten where its two sides meet.
+    for (Edge &Each : Edges)
+      if (const Value *Whole = NarrowedFrom.lookup(Each.Bindings[Index]);
+          Whole && llvm::any_of(Edges, [&](const Edge &Other) {
+            return Other.Bindings[Index] == Whole;
+          }))
+        Each.Bindings[Index] = Whole;
+    Bindings[Index] = Edges.front().Bindings[Index];
     std::optional<Value> Shape;
     for (const Edge &Each : llvm::drop_begin(Edges))
       if (Each.Bindings[Index] != Bindings[Index])
@@ -160,15 +173,48 @@ mlir::Block *FunctionBuilder::emitLoop(llvm::ArrayRef<unsigned> Changing,
   return Header;
 }
 
+/// After `x`, `x is None` or `x is not None`, one side has the payload itself.
+void FunctionBuilder::narrow(const Node &Test, Junction &IfTrue,
+                             Junction &IfFalse) {
+  const Node *Tested = &Test;
+  bool IsPresentIfTrue = true;
+  if (Test.children("ops").size() == 1) {
+    const Node &Operator = Test.child("ops");
+    const Object *Other = Test.child("comparators").Literal;
+    if (!Other || !Other->is(Object::None) ||
+        !(Operator.is(Syntax::Is) || Operator.is(Syntax::IsNot)))
+      return;
+    Tested = &Test.child("left");
+    IsPresentIfTrue = Operator.is(Syntax::IsNot);
+  }
+  auto Found = Names.find(Tested->text("id"));
+  if (Found == Names.end())
+    return;
+  for (Edge &Path : IsPresentIfTrue ? IfTrue : IfFalse) {
+    const Value *&Bound = Path.Bindings[Found->second];
+    if (!Bound || !Bound->is(Type::Optional))
+      continue;
+    const Value *Payload = Module.Arena.keep(getPayload(*Bound));
+    NarrowedFrom[Payload] = std::exchange(Bound, Payload);
+  }
+}
+
 void FunctionBuilder::emitCondition(const Node &Test, Junction &IfTrue,
                                     Junction &IfFalse) {
   llvm::SaveAndRestore At(Here, &Test);
   if (Test.is(Syntax::UnaryOp) && Test.child("op").is(Syntax::Not))
     return emitCondition(Test.child("operand"), IfFalse, IfTrue);
-  if (Test.is(Syntax::Compare))
-    return emitCompareChain(Test, IfTrue, IfFalse);
-  if (!Test.is(Syntax::BoolOp))
-    return branch(toTruth(emit(Test)), IfTrue, IfFalse);
+  if (!Test.is(Syntax::BoolOp)) {
+    Junction True, False;
+    if (Test.is(Syntax::Compare))
+      emitCompareChain(Test, True, False);
+    else
+      branch(toTruth(emit(Test)), True, False);
+    narrow(Test, True, False);
+    IfTrue.append(True);
+    IfFalse.append(False);
+    return;
+  }
 
   bool IsAnd = Test.child("op").is(Syntax::And);
   llvm::ArrayRef<const Node *> Operands = Test.children("values");

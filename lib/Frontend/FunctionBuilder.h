@@ -102,6 +102,7 @@ private:
   /// Runs `Iteration` again whenever it ends. Gives the loop's first block.
   mlir::Block *emitLoop(llvm::ArrayRef<unsigned> Changing,
                         llvm::function_ref<void()> Iteration);
+  void narrow(const Node &Test, Junction &IfTrue, Junction &IfFalse);
   void emitCondition(const Node &Test, Junction &IfTrue, Junction &IfFalse);
 
   // Iteration.cpp
@@ -277,6 +278,8 @@ private:
   std::vector<Local> Locals;
   llvm::StringMap<unsigned> Names;
   Scope Bindings;
+  /// The optional behind each payload that a test has put in its place.
+  llvm::DenseMap<const Value *, const Value *> NarrowedFrom;
   Loop *InnermostLoop = nullptr;
   /// How many run-time loops are around the code being translated.
   unsigned LoopDepth = 0;

@@ -196,6 +196,10 @@ class InvalidProgramId(ProgramError):
     code = 3008
 
 
+class InvalidProgramExecutable(ProgramError):
+    code = 3009
+
+
 class AccountNotSigner(ProgramError):
     code = 3010
 

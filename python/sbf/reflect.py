@@ -253,8 +253,8 @@ class Program:
             case ModuleType():
                 return Object(self, "Module", value, name=value.__name__)
             case IntegerType() | FloatType():
-                kind = type(value).__name__
-                return Object(self, kind, value, name=value.__name__, number=value.bits)
+                family = type(value).__name__
+                return Object(self, family, value, name=value.__name__, number=value.bits)
             case Kernel():
                 return self._describe_function(value.py_func, value.role)
             case Marker():

@@ -41,14 +41,14 @@ def text(data):
 
 
 @functools.cache
-def build(level):
-    return sbf.compile(Path(__file__).parent / "Inputs" / "bank.py", opt=level).bytes
+def build(level, arch):
+    return sbf.compile(Path(__file__).parent / "Inputs" / "bank.py", opt=level, arch=arch).bytes
 
 
 class Bank:
-    def __init__(self, gates, level):
+    def __init__(self, gates, level, arch):
         self.vm = VM(gates)
-        self.vm.load(build(level), BANK)
+        self.vm.load(build(level, arch), BANK)
         self.user = self.vm.create_account(lamports=10 * SOL)
         self.signer = signer(self.user, writable=True)
         self.ledger, self.bump = derive(b"ledger", self.user)
@@ -80,7 +80,9 @@ class Bank:
         return self.vm.svm.minimum_balance_for_rent_exemption(length)
 
 
-@pytest.fixture(params=[("mainnet", "2"), ("all", "2"), ("all", "0")], ids="-O".join)
+@pytest.fixture(
+    params=[("mainnet", "2", "v0"), ("all", "2", "v3"), ("all", "0", "v3")], ids="-".join
+)
 def bank(request):
     return Bank(*request.param)
 

@@ -1,10 +1,12 @@
 """What the build refuses in a program, and what it tells clients."""
 
+import re
 import textwrap
 
 import pytest
 
 import sbf
+from sbf import errors
 from sbf.testing import writable
 
 PROGRAM = """
@@ -144,6 +146,11 @@ def test_declarations(refused, text, message):
         (f"{OWN}, heir: Account", "vault.authority = heir.key"),
         (f"{OWN}, to: Free", "n = vault.corner.x\nvault.close(to)\nlog(f'{n}')"),
         ("n: u8", "assert cpi.encode(u8 | None, n) != cpi.encode(Array[u8, Literal[1]], [n])"),
+        (
+            "authority: Signer, vault: Own | None, s: SystemProgram",
+            "if vault is not None:\n    cpi.invoke(system.ID, (cpi.writable(vault),), b'')\n"
+            "if vault:\n    vault.names.clear()",
+        ),
         (OWN, "vault.names.append(1)\nvault.raise_corner()"),
     ],
 )
@@ -198,3 +205,12 @@ def test_may_repeat_and_replaced_errors(tmp_path, vm):
         12,
         12,
     ]
+
+
+def test_library_and_dialect_agree_on_error_codes(root):
+    dialect = (root / "include/Dialect/Kernel/IR/KernelBase.td").read_text()
+    cases = re.findall(
+        r'I32EnumCase<"(\w+)", (\d+)>', dialect.partition("def Kernel_InputError")[2]
+    )
+    assert cases
+    assert cases == [(name, str(getattr(errors, name).code)) for name, _ in cases]
