@@ -3,6 +3,7 @@
 #include "Driver/Build.h"
 #include "Frontend.h"
 #include "Inspect.h"
+#include "RuleCheck.h"
 
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -99,6 +100,7 @@ PYBIND11_MODULE(_native, Native) {
   Native.def("build", buildInputs);
   Native.def("write_file", writeFile);
   python::bindInspection(Native);
+  python::bindRuleCheck(Native);
 
   py::class_<BuildOptions>(Native, "BuildOptions")
       .def(py::init())

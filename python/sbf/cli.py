@@ -70,6 +70,15 @@ def _create_parser() -> argparse.ArgumentParser:
     _add_compiler_options(run)
     binary_commands.add_commands(commands.add_parser)
     project_commands.add_commands(commands.add_parser)
+
+    rules = commands.add_parser("rules", help="work with legalization rules")
+    actions = rules.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    check = actions.add_parser("check", help="prove and run rules; find overlaps and cycles")
+    check.set_defaults(command=_check_rules)
+    add = check.add_argument
+    add("file", nargs="?", metavar="FILE", help="default: the built-in rules")
+    add("--rule", action="append", default=[], metavar="NAME", help="check only this rule")
+    add("--instances", type=int, metavar="N", help="how many ops to try each rule on")
     return parser
 
 
@@ -117,6 +126,12 @@ def _run(options: argparse.Namespace) -> int:
     if not file or not kernel:
         raise CompileError("sbf: error: name a file and a kernel in it, as in swap.py:swap_out")
     return run(_compile([file], options, kernel), options.arguments, options.gates)
+
+
+def _check_rules(options: argparse.Namespace) -> int:
+    from sbf.rules.command import run
+
+    return run(options.file, options.rule, options.instances)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

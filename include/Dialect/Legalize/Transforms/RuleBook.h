@@ -90,6 +90,9 @@ public:
 
   /// What has been read so far, overridden rules included.
   const std::deque<Rule> &getRules() const { return Rules; }
+  auto getFiles() const {
+    return llvm::map_range(Files, [](const auto &File) { return File.get(); });
+  }
   bool isOverridden(const Rule &R) const { return Overridden.contains(R.Name); }
 
 private:

@@ -1,0 +1,2 @@
+sbf_library(RuleCheck PCH mlir)
+sbf_resource(. check samples.ll)
