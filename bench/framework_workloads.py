@@ -5,7 +5,7 @@ Keys are chosen so that each address is found at the first bump tried.
 
 import hashlib
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from solders.instruction import AccountMeta
@@ -16,6 +16,7 @@ from sbf.testing import SYSTEM_PROGRAM, VM, signer, writable
 TOKEN = Pubkey.from_string("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA")
 SOL = 10**9
 Costs = Iterator[tuple[str, int]]
+Accounts = list[Pubkey | AccountMeta]
 
 
 class Chain:
@@ -25,7 +26,7 @@ class Chain:
         self.vm = VM()
         self.program = self.vm.load(program, Pubkey.from_string(address))
 
-    def call(self, data: bytes, accounts: Sequence[Pubkey | AccountMeta]) -> int:
+    def call(self, data: bytes, accounts: Accounts) -> int:
         outcome = self.vm.invoke(self.program, data, accounts)
         assert outcome.ok, outcome
         return outcome.compute_units
@@ -71,7 +72,7 @@ def counter(chain: Chain) -> Costs:
 
 def vault(chain: Chain) -> Costs:
     user, address = chain.user_with(b"vault")
-    accounts = [paying(user), writable(address), SYSTEM_PROGRAM]
+    accounts: Accounts = [paying(user), writable(address), SYSTEM_PROGRAM]
     yield "deposit", chain.call(with_amount(0, 3 * SOL), accounts)
     yield "withdraw", chain.call(with_amount(1, SOL), accounts)
     assert chain.vm.account(address).lamports == 2 * SOL
@@ -81,9 +82,9 @@ def multisig(chain: Chain) -> Costs:
     creator, config, funds = chain.user_with(b"multisig", b"vault")
     members = [signer(chain.vm.new_address()) for _ in range(2)]
     recipient = chain.vm.new_address()
-    owning = [paying(creator), writable(config)]
+    owning: Accounts = [paying(creator), writable(config)]
     yield "create", chain.call(b"\0\2", [*owning, SYSTEM_PROGRAM, *members])
-    accounts = [paying(creator), config, writable(funds), SYSTEM_PROGRAM]
+    accounts: Accounts = [paying(creator), config, writable(funds), SYSTEM_PROGRAM]
     yield "deposit", chain.call(with_amount(1, 3 * SOL), accounts)
     yield "set label", chain.call(b"\2\x0e\0\0\0bench-multisig", owning)
     assert b"bench-multisig" in chain.vm.account(config).data
@@ -101,7 +102,7 @@ def escrow(chain: Chain) -> Costs:
 
     def make(maker_b: Pubkey, locked: Pubkey) -> int:
         tokens = [writable(chain.tokens(mint_a, maker, 100)), paying(maker_b), paying(locked)]
-        accounts = [paying(maker), writable(offer), mint_a, mint_b, *tokens, *programs]
+        accounts: Accounts = [paying(maker), writable(offer), mint_a, mint_b, *tokens, *programs]
         return chain.call(struct.pack("<BQQ", 0, 100, 70), accounts)
 
     maker_a, maker_b, taker_a, first, second = (chain.vm.new_address() for _ in range(5))
@@ -109,7 +110,15 @@ def escrow(chain: Chain) -> Costs:
     chain.vm.create_account(address=maker_b, lamports=0)
     taker_b = chain.tokens(mint_b, taker, 70)
     tokens = [paying(taker_a), writable(taker_b), paying(maker_b), writable(first)]
-    accounts = [paying(taker), writable(offer), writable(maker), mint_a, mint_b, *tokens, *programs]
+    accounts: Accounts = [
+        paying(taker),
+        writable(offer),
+        writable(maker),
+        mint_a,
+        mint_b,
+        *tokens,
+        *programs,
+    ]
     yield "take", chain.call(b"\1", accounts)
     assert (chain.balance(taker_a), chain.balance(maker_b)) == (100, 70)
     make(maker_b, second)

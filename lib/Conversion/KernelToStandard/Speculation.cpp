@@ -1,5 +1,5 @@
 // Speculation.cpp - Plans and lowers the attempts in single words.
-// The hope is that factors and divisors fit a word, as amounts and reserves do.
+// The hope is that sums, factors and divisors fit a word, as amounts mostly do.
 // An unsigned product that is then divided often does not, and stays wide.
 
 #include "Arithmetic.h"
@@ -44,6 +44,20 @@ bool SpeculationPlan::hope(OpOperand &Use, bool Signed) {
   return true;
 }
 
+/// A sum of signed words is wide only by a carry, which seldom happens. LLVM
+/// narrows the unsigned ones by itself.
+void SpeculationPlan::hopeForSums(Operation *User) {
+  auto IsSignedWord = [&](OpOperand &Term) {
+    const Interval &Values = Ranges.getRange(Term);
+    return Values.isSigned() && Values.getWidth() == WordBits;
+  };
+  for (OpOperand &Use : User->getOpOperands())
+    if (Operation *Sum = Use.get().getDefiningOp();
+        isa_and_nonnull<AddOp, SubOp>(Sum) &&
+        llvm::any_of(Sum->getOpOperands(), IsSignedWord))
+      hope(Use, /*Signed=*/true);
+}
+
 /// Returns whether the hopes make `Op` much cheaper.
 bool SpeculationPlan::hopeFor(Operation *Op) {
   if (auto Fits = dyn_cast<FitsOp>(Op)) {
@@ -52,11 +66,15 @@ bool SpeculationPlan::hopeFor(Operation *Op) {
       hope(Fits.getInputMutable(), Machine.isSigned());
     return false;
   }
+  if (isa<CmpOp>(Op) && !Ranges.getRange(Op->getResult(0)).isConstant())
+    hopeForSums(Op);
   if (!getOpcode(Op) || isa<FromBytesOp>(Op))
     return false;
   Value Result = Op->getResult(0);
   if (!Demands.getWidth(Result))
     return false;
+  if (isa<MinOp, MaxOp, AbsOp>(Op))
+    hopeForSums(Op);
   OpOperand &Lhs = Op->getOpOperands().front();
   OpOperand &Rhs = Op->getOpOperands().back();
   if (isa<FloorDivOp, CeilDivOp, TruncDivOp, ModOp>(Op)) {
@@ -70,7 +88,7 @@ bool SpeculationPlan::hopeFor(Operation *Op) {
     return false;
   bool Gains = hope(Lhs, /*Signed=*/true);
   Gains |= hope(Rhs, /*Signed=*/true);
-  return IsHoped ? isa<MulOp, ShlOp, PowOp>(Op) : Gains;
+  return IsHoped ? Ranges.getRange(Result).getWidth() > WordBits : Gains;
 }
 
 /// Cuts `Run` wherever no wide value of its own is live, and keeps the parts

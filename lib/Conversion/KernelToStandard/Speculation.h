@@ -27,6 +27,7 @@ public:
 private:
   void addRun(Stretch Run);
   bool hope(mlir::OpOperand &Use, bool Signed);
+  void hopeForSums(mlir::Operation *User);
   bool hopeFor(mlir::Operation *Op);
   void addStretches(Stretch Run,
                     const llvm::DenseSet<mlir::Operation *> &Gainers);
