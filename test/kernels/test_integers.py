@@ -332,3 +332,15 @@ def test_bools_count_as_integers():
 )
 def test_what_loses_money_is_refused(expression, cause):
     refuse(f"def main(a: u64) -> u64:\n    return {expression}  # refused\n", cause)
+
+
+def test_a_constant_of_any_size_can_be_compared():
+    check(
+        """
+        HUGE, LOW = 3**600, -(3**600)
+        def main(a: i8, n: u8) -> tuple[bool, bool, bool]:
+            return a**n < HUGE, LOW >= a**n, a**n == HUGE
+        """,
+        ([-2, 255], (True, False, False)),
+        ([127, 255], OverflowError),
+    )

@@ -179,9 +179,15 @@ Value FunctionLowering::emitCmp(CmpOp Cmp) {
   const Interval &Truth = Ranges.getRange(Cmp.getResult());
   if (Truth.isEmpty() || Truth.isConstant())
     return E.constant(Truth.Lo, 1);
-  Number A = getNumber(Cmp.getLhsMutable());
+  auto GetOperand = [&](OpOperand &Use) {
+    Interval Values = getRange(Use);
+    if (Values.isBounded() || !Use.get().getDefiningOp<ConstantOp>())
+      return getNumber(Use);
+    return E.number(Values.isSigned() ? Values.Hi : Values.Lo);
+  };
+  Number A = GetOperand(Cmp.getLhsMutable());
   return E.compare(A, getOrder(Cmp.getPredicate()),
-                   getNumber(Cmp.getRhsMutable()));
+                   GetOperand(Cmp.getRhsMutable()));
 }
 
 Value FunctionLowering::emitFits(FitsOp Fits) {

@@ -93,8 +93,14 @@ void DemandedBits::visitRoot(Operation *Op) {
              .contains(Ranges.getRange(Fits.getInputMutable())))
       DemandAll(Redone ? Redone : Op, WholeValue);
   } else if (auto Cmp = dyn_cast<CmpOp>(Op)) {
-    if (limitDemand(1, Ranges.getRange(Cmp.getResult())))
-      DemandAll(Op, WholeValue);
+    // One constant may be past what is representable: its sign then decides.
+    OpOperand *Constant =
+        llvm::find_if(Op->getOpOperands(), [](OpOperand &Use) {
+          return Use.get().getDefiningOp<ConstantOp>();
+        });
+    for (OpOperand &Use : Op->getOpOperands())
+      if (&Use != Constant && limitDemand(1, Ranges.getRange(Cmp.getResult())))
+        demand(Use, WholeValue);
   } else if (auto To = dyn_cast<ToMachineOp>(Op)) {
     DemandAll(Op, To.getType().getWidth());
   } else if (auto To = dyn_cast<ToBytesOp>(Op)) {
