@@ -344,3 +344,17 @@ def test_a_constant_of_any_size_can_be_compared():
         ([-2, 255], (True, False, False)),
         ([127, 255], OverflowError),
     )
+
+
+def test_a_product_over_a_few_trips_needs_no_annotation():
+    check(
+        """
+        def main(n: u8) -> u64:
+            product = 1
+            for i in range(2, n + 1):
+                product *= i
+            return product.bit_length()
+        """,
+        ([98], 512),
+        ([99], OverflowError),
+    )

@@ -98,17 +98,29 @@ class Writer:
             ("1", f"{i} * {self.pick(i, 5)} <= {limit}", "+= 1"),
             (limit, f"{i} {self.pick('>', '>=', '!=')} 0", f"-= {self.pick(1, 1, 30)}"),
             (limit, f"{i} {self.pick('>', '!=')} 0", self.pick(">>= 1", "//= 3", f"&= {i} - 1")),
-            ("1", f"{i} < {limit}", self.pick("*= 3", "<<= 1", f"+= {i}")),
+            ("1", f"{i} < {limit}", self.pick("*= 3", "<<= 1", f"+= {i}", f"= 2 * {i} + 1")),
         )
         self.emit(depth, f"{i} = {start}")
-        self.emit(depth, f"while {test}:")
+        kind = self.pick("while", "while", "while", "do", "merge")
+        self.emit(depth, f"{i}_other = {self.pick('5', *PARAMETERS)}")
+        head = {"while": test, "do": "True", "merge": f"{test} and {i}_other > 0"}
+        self.emit(depth, f"while {head[kind]}:")
         self.names.append(i)
         self.probe(depth + 1, i)
         self.block(depth + 1)
         if self.random.random() < 0.2:
             self.emit(depth + 1, f"if {self.condition()}:")
             self.emit(depth + 2, self.pick("break", f"{i} {step}", f"{i} {step}; continue"))
-        self.emit(depth + 1, f"{i} {step}")
+        if kind == "merge":
+            self.emit(depth + 1, f"if {self.condition()}:")
+            self.emit(depth + 2, f"{i} {step}")
+            self.emit(depth + 1, self.pick("else:", "else:", f"if {self.condition()}:"))
+            self.emit(depth + 2, f"{i}_other {self.pick('-= 1', '-= 2', '//= 2')}")
+        else:
+            self.emit(depth + 1, f"{i} {step}")
+        if kind == "do":
+            self.emit(depth + 1, f"if not {test}:")
+            self.emit(depth + 2, "break")
         self.probe(depth, self.names.pop())
         self.probe(depth, self.pick(*VARIABLES))
 

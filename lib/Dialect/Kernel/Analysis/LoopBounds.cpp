@@ -20,6 +20,36 @@ static ArrayRef<RangeNode *> getCarried(const RangeNode *Variable) {
 
 static Interval upTo(const Bound &Hi) { return {makeBound(0), Hi}; }
 
+/// The node of which `Node` is only a refinement.
+static const RangeNode *stripRefinements(const RangeNode *Node) {
+  constexpr unsigned MaxSteps = 100;
+  for (unsigned Step = 0; Step < MaxSteps; ++Step) {
+    if (Node->Is != RangeNode::Refine &&
+        (Node->Is != RangeNode::Join || Node->Inputs.size() != 1))
+      break;
+    Node = Node->Inputs[0];
+  }
+  return Node;
+}
+
+static bool isDivision(const RangeNode *Node) {
+  return Node->Is == RangeNode::Arithmetic &&
+         (Node->Code == Opcode::Shr || Node->Code == Opcode::FloorDiv);
+}
+
+/// The least by which `Node` multiplies or divides its first input; 1 or less
+/// if it does neither.
+static Bound getFactor(const RangeNode *Node) {
+  if (Node->Is != RangeNode::Arithmetic)
+    return makeBound(1);
+  const Bound &Operand = Node->Inputs[1]->Limit.Lo;
+  if (Node->Code == Opcode::Mul || Node->Code == Opcode::FloorDiv)
+    return Operand;
+  if ((Node->Code == Opcode::Shl || Node->Code == Opcode::Shr) && Operand >= 0)
+    return powerOfTwo(Operand.getLimitedValue(ExactBits));
+  return makeBound(1);
+}
+
 //===--- Trip counts ------------------------------------------------------===//
 
 namespace {
@@ -41,8 +71,9 @@ public:
     return Result;
   }
 
-private:
   Interval of(const RangeNode *Node);
+
+private:
   Interval compute(const RangeNode *Node);
   Interval computeArithmetic(const RangeNode *Node);
   /// The progress of a node that stands in `Order` to `Other`.
@@ -76,9 +107,16 @@ Interval Progress::compute(const RangeNode *Node) {
     return ofAny(Node->Inputs);
   case RangeNode::Select:
     return ofAny(ArrayRef(Node->Inputs).drop_front());
-  case RangeNode::Refine:
-    return of(Node->Inputs[0])
-        .meet(beside(Node->Tested, Node->Inputs[1]).saturate());
+  case RangeNode::Refine: {
+    Interval Result =
+        of(Node->Inputs[0])
+            .meet(beside(Node->Tested, Node->Inputs[1]).saturate());
+    // A quotient that is found to be positive is less than its dividend.
+    const RangeNode *Origin = stripRefinements(Node);
+    if (Node->Limit.Lo >= 1 && isDivision(Origin) && getFactor(Origin) >= 2)
+      return Result.meet(beside(Less, Origin->Inputs[0]).saturate());
+    return Result;
+  }
   case RangeNode::LoopVariable:
     if (Node->Loop->Depth <= Variable->Loop->Depth || !Steps.contains(Node))
       return Interval::all();
@@ -103,20 +141,23 @@ Interval Progress::computeArithmetic(const RangeNode *Node) {
   auto If = [&](bool Holds, unsigned Order, const RangeNode *Other) {
     return Holds ? beside(Order, Other) : Interval::all();
   };
+  auto Grows = [](const Interval &Scaled, bool ByMoreThanOne) -> unsigned {
+    return Scaled.Lo >= 1 && ByMoreThanOne ? Greater : Greater | Equal;
+  };
   switch (Node->Code) {
   case Opcode::Add:
     return Both(of(Lhs) + B, of(Rhs) + A);
   case Opcode::Sub:
     return of(Lhs) - B;
   case Opcode::Mul:
-    return Both(If(A.Lo >= 1 && B.Lo >= 2, Greater, Lhs),
-                If(A.Lo >= 2 && B.Lo >= 1, Greater, Rhs));
+    return Both(If(A.Lo >= 0 && B.Lo >= 1, Grows(A, B.Lo >= 2), Lhs),
+                If(A.Lo >= 1 && B.Lo >= 0, Grows(B, A.Lo >= 2), Rhs));
   case Opcode::Shl:
-    return If(A.Lo >= 1 && B.Lo >= 1, Greater, Lhs);
+    return If(A.Lo >= 0, Grows(A, B.Lo >= 1), Lhs);
   case Opcode::Shr:
-    return If(A.Lo >= 1 && B.Lo >= 1, Less, Lhs);
+    return If(A.Lo >= 0, reverseOrder(Grows(A, B.Lo >= 1)), Lhs);
   case Opcode::FloorDiv:
-    return If(A.Lo >= 1 && B.Lo >= 2, Less, Lhs);
+    return If(A.Lo >= 0 && B.Lo >= 0, reverseOrder(Grows(A, B.Lo >= 2)), Lhs);
   case Opcode::Mod:
     return If(B.Lo >= 1, Less, Rhs);
   case Opcode::And:
@@ -130,31 +171,15 @@ Interval Progress::computeArithmetic(const RangeNode *Node) {
   }
 }
 
-/// The node of which `Node` is only a refinement.
-static const RangeNode *stripRefinements(const RangeNode *Node) {
-  constexpr unsigned MaxSteps = 100;
-  for (unsigned Step = 0; Step < MaxSteps; ++Step) {
-    if (Node->Is != RangeNode::Refine &&
-        (Node->Is != RangeNode::Join || Node->Inputs.size() != 1))
-      break;
-    Node = Node->Inputs[0];
-  }
-  return Node;
-}
-
 /// By what factor `Next` is at least larger or smaller than a positive
 /// `Variable`; 1 or less if that is unknown.
 static Bound getRatio(const RangeNode *Next, const RangeNode *Variable) {
-  Next = stripRefinements(Next);
-  if (Next->Is != RangeNode::Arithmetic || Next->Inputs[0]->Limit.Lo < 1 ||
-      stripRefinements(Next->Inputs[0]) != Variable)
+  const RangeNode *Origin = stripRefinements(Next);
+  if (Origin->Is != RangeNode::Arithmetic ||
+      (Origin->Inputs[0]->Limit.Lo < 1 && Next->Limit.Lo < 1) ||
+      stripRefinements(Origin->Inputs[0]) != Variable)
     return makeBound(1);
-  const Bound &Operand = Next->Inputs[1]->Limit.Lo;
-  if (Next->Code == Opcode::Mul || Next->Code == Opcode::FloorDiv)
-    return Operand;
-  if ((Next->Code == Opcode::Shl || Next->Code == Opcode::Shr) && Operand >= 0)
-    return powerOfTwo(Operand.getLimitedValue(ExactBits));
-  return makeBound(1);
+  return getFactor(Origin);
 }
 
 /// The trips that a variable allows, given what each one adds to it.
@@ -176,17 +201,80 @@ static Bound countTrips(const RangeNode *Variable, const Interval &Step) {
   return std::min(Trips, makeBound(Digits));
 }
 
+/// Whether, however control reaches them, one of `Nodes` has moved from its
+/// variable. `Budget` limits the paths that are followed.
+static bool doesOneMove(MutableArrayRef<Progress> Cursors,
+                        ArrayRef<const RangeNode *> Nodes, unsigned &Budget) {
+  const RangeNode *Latest = nullptr;
+  for (auto [Cursor, Node] : llvm::zip(Cursors, Nodes)) {
+    if (!Cursor.of(Node).contains(Interval(0, 0)))
+      return true;
+    const RangeNode *Origin = stripRefinements(Node);
+    if (Origin->Is == RangeNode::Join && Origin->Merge &&
+        (!Latest || Origin->Index > Latest->Index))
+      Latest = Origin;
+  }
+  if (!Latest || Budget < Latest->Inputs.size())
+    return false;
+  Budget -= Latest->Inputs.size();
+  for (size_t Edge = 0; Edge < Latest->Inputs.size(); ++Edge) {
+    SmallVector<const RangeNode *> Earlier;
+    for (const RangeNode *Node : Nodes) {
+      const RangeNode *Origin = stripRefinements(Node);
+      Earlier.push_back(Origin->Merge == Latest->Merge ? Origin->Inputs[Edge]
+                                                       : Node);
+    }
+    if (!doesOneMove(Cursors, Earlier, Budget))
+      return false;
+  }
+  return true;
+}
+
+/// The trips of a loop, such as a merge, in which several bounded variables
+/// never turn back, and each trip moves at least one.
+static Bound countSharedTrips(const RangeLoop &Loop,
+                              const Progress::StepMap &Steps) {
+  constexpr unsigned MaxCursors = 8;
+  unsigned Budget = 64;
+  SmallVector<const RangeNode *> Variables;
+  std::vector<Progress> Cursors;
+  Bound Total = makeBound(0);
+  for (const RangeNode *Variable : Loop.Variables) {
+    const Interval &Step = Steps.at(Variable);
+    const Interval &Values = Variable->Limit;
+    if (Values.isEmpty() || !Values.isBounded() ||
+        (Step.Lo < 0 && Step.Hi > 0) || Cursors.size() == MaxCursors)
+      continue;
+    Variables.push_back(Variable);
+    Cursors.emplace_back(Variable, Steps);
+    Total += Values.Hi - Values.Lo;
+  }
+  if (Variables.size() < 2)
+    return Interval::all().Hi;
+  for (size_t Edge = 0; Edge < getCarried(Variables.front()).size(); ++Edge) {
+    SmallVector<const RangeNode *> Next;
+    for (const RangeNode *Variable : Variables)
+      Next.push_back(getCarried(Variable)[Edge]);
+    if (!doesOneMove(Cursors, Next, Budget))
+      return Interval::all().Hi;
+  }
+  return Total;
+}
+
 bool kernel::boundTrips(RangeGraph &Graph) {
   bool Changed = false;
   Progress::StepMap Steps;
-  for (RangeLoop &Loop : llvm::reverse(Graph.Loops))
+  for (RangeLoop &Loop : llvm::reverse(Graph.Loops)) {
+    Bound Trips = Loop.Trips;
     for (const RangeNode *Variable : Loop.Variables) {
       Interval Step = Progress(Variable, Steps).ofAny(getCarried(Variable));
-      Bound Trips = upTo(countTrips(Variable, Step)).saturate().Hi;
-      Changed |= Trips < Loop.Trips;
-      Loop.Trips = std::min(Loop.Trips, Trips);
+      Trips = std::min(Trips, countTrips(Variable, Step));
       Steps[Variable] = Step;
     }
+    Trips = upTo(std::min(Trips, countSharedTrips(Loop, Steps))).saturate().Hi;
+    Changed |= Trips < Loop.Trips;
+    Loop.Trips = Trips;
+  }
   return Changed;
 }
 

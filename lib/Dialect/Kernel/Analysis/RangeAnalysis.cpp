@@ -154,6 +154,9 @@ static void solveCycle(Component Cycle, bool IsReducible, bool KnowsTrips) {
   Bound BackEdges = countBackEdges(Cycle);
   if (BackEdges > getIterationBudget(Cycle))
     return;
+  // What is still too large after so few trips is tested at run time instead.
+  for (RangeNode *Node : Cycle)
+    Node->Growths = 0;
   ascend(Cycle, BackEdges.getZExtValue() + 1, /*Widen=*/false);
   commit(Cycle);
 }

@@ -337,6 +337,7 @@ void GraphBuilder::visit(Block *B) {
       continue;
     RangeNode *Node = add(Is, Incoming.lookup(Argument),
                           Interval::ofType(Argument.getType()));
+    Node->Merge = B;
     Node->NumInitial = Node->Inputs.size();
     if (Is == RangeNode::LoopVariable && Graph.IsReducible)
       Loop->Variables.push_back(Node);

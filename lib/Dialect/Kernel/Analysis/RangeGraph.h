@@ -54,6 +54,9 @@ struct RangeNode {
   unsigned NumInitial = 0;
   /// How often a loop variable grew on the way to its range.
   unsigned Growths = 0;
+  /// For a block argument, its block. Arguments of one block list their inputs
+  /// in the same order.
+  mlir::Block *Merge = nullptr;
   /// The innermost loop around the node, if any.
   RangeLoop *Loop = nullptr;
   llvm::SmallVector<RangeNode *, 2> Inputs;

@@ -141,3 +141,27 @@ def count_to(n: u32) -> u64:
         down -= 1
         if down == 0:
             return up
+
+
+@kernel
+def common(first: Array[u8, Literal[8]], second: Array[u8, Literal[8]]) -> u8:
+    # CHECK-DAG: lesser: [0, 16] in 64 bits
+    i = j = lesser = 0
+    while i < 8 and j < 8:
+        if first[i] < second[j]:
+            lesser += 1
+            i += 1
+        else:
+            j += 1
+    return lesser
+
+
+@kernel
+def varint_length(n: u64) -> u8:
+    # CHECK-DAG: groups: [0, 10] in 64 bits
+    groups = 0
+    while True:
+        groups += 1
+        n >>= 7
+        if n == 0:
+            return groups
