@@ -212,6 +212,10 @@ class AccountNotInitialized(ProgramError):
     code = 3012
 
 
+class AccountSysvarMismatch(ProgramError):
+    code = 3015
+
+
 class AccountReallocExceedsLimit(ProgramError):
     code = 3016
 
