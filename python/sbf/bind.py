@@ -177,7 +177,7 @@ class _Binder:
         if returns := instruction.get("returns"):
             returns = self.alias(self.type(returns), instruction, "result")
         name = _identifier(instruction["name"], self.names)
-        taken = _RESERVED | {*self.classes.values(), *types, returns, self.program}
+        taken = _RESERVED | {*self.classes.values(), *types, str(returns), self.program}
         parameters, metas = [], []
         accounts = list(_flatten(instruction["accounts"]))
         if any(account.get("optional") for _, account in accounts):

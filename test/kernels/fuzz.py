@@ -95,9 +95,9 @@ def judge_apart(*arguments, **options):
         child.join()
 
 
-def shrink(snippet, cases, verdict, **options):
+def shrink(snippet, cases, verdict, levels, **options):
     """Returns a smaller kernel that fails in the same way, and its verdict."""
-    levels = [verdict.level] if verdict.level else LEVELS
+    levels = [verdict.level] if verdict.level else levels
     inputs = [verdict.arguments] if verdict.arguments else [case[0] for case in cases[:8]]
 
     def still_fails(candidate):
@@ -135,6 +135,7 @@ def main():
     parser.add_argument("count", type=int, help="how many kernels to try")
     parser.add_argument("--reduce", action="store_true", help="shrink each failing kernel")
     parser.add_argument("--generator", choices=GENERATORS, default="general")
+    parser.add_argument("--levels", default="".join(LEVELS), help="any of 0, 2 and s")
     parser.add_argument("--arch", default="v3")
     options = parser.parse_args()
     os.environ["SBF_VERIFY"] = "1"
@@ -145,11 +146,13 @@ def main():
     tally = collections.Counter()
     for seed in range(options.first, options.first + options.count):
         snippet, cases = make_trial(seed, GENERATORS[options.generator])
-        verdict = judge_apart(snippet, cases, arch=options.arch)
+        verdict = judge_apart(snippet, cases, options.levels, arch=options.arch)
         tally[verdict.kind] += 1
         if verdict.failed:
             if options.reduce:
-                snippet, verdict = shrink(snippet, cases, verdict, arch=options.arch)
+                snippet, verdict = shrink(
+                    snippet, cases, verdict, options.levels, arch=options.arch
+                )
             print(as_test(seed, snippet, verdict), flush=True)
     print(", ".join(f"{count} {kind}" for kind, count in tally.most_common()))
     return int(bool(tally.keys() - {"passed", "refused"}))

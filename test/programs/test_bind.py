@@ -65,13 +65,12 @@ program = Program("Agent11111111111111111111111111111111111111")
 def order(
     agent: Annotated[Mut[SystemAccount], seeds(b"agent")],
     shelf: Annotated[Mut[Account], unchecked.untied("the shop checks it")],
-    witness: Signer,
+    witness: Signer | None,
     shop_program: shop.ShopProgram,
     system_program: SystemProgram,
-    witnessed: bool,
 ) -> u32:
     item = shop.Item(shop.Size.Large, b"abc", [1, 2])
-    if witnessed:
+    if witness is not None:
         return shop.stock(
             shop_program, agent, shelf, witness, system_program, item, "é", 7, [3, 4], b"xy")
     return shop.stock(shop_program, agent, shelf, None, system_program, item, "", None, [], b"")
@@ -96,7 +95,7 @@ def test_calling_through_a_bound_module(tool, tmp_path, witnessed):
     find = type(vm.payer).find_program_address
     owner = vm.create_account(lamports=10**9, address=find([b"agent"], agent.address)[0])
     shelf, _ = find([b"shelf", bytes(owner)], shop.address)
-    result = agent.order(shelf=shelf, witness=vm.create_wallet(), witnessed=witnessed).value
+    result = agent.order(shelf=shelf, witness=vm.create_wallet() if witnessed else None).value
     stored = shop.fetch(shelf)
     assert stored.item == {"size": "Large", "code": list(b"abc"), "prices": [1, 2]}
     expected = (102, "é", 7, [3, 4], 18) if witnessed else (0, "", None, [], 2)

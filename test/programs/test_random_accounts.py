@@ -99,8 +99,7 @@ def is_allowed(parameters, metas, kinds, program):
             parameter.kind not in kinds[key]
             or (parameter.kind == "Signer" and not any(meta.is_signer for meta in same))
             or (parameter.mutable and not any(meta.is_writable for meta in same))
-            or (parameter.mutable and any(other.mutable for other in others))
-            or (parameter.counts and any(other.kind in CONTENTS for other in others))
+            or (parameter.mutable and any(o.mutable or o.kind in CONTENTS for o in others))
         ):
             return False
     return True

@@ -303,7 +303,7 @@ def test_the_token_program_is_the_accounts_own(vm, bank, payment):
     outcome = vm.send(
         [bank.instruction("pay", **payment | {"token_program": tokens.TOKEN_PROGRAM})]
     )
-    assert not outcome.ok and outcome.fault is None
+    assert bank.error_name(outcome) == "InvalidProgramId"
 
 
 @pytest.mark.parametrize(
