@@ -9,17 +9,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+from solders.pubkey import Pubkey
+
 import arithmetic_workloads as arithmetic
 import c_workloads
 import rule_times
 import sbf
 import token_workloads
 from framework_workloads import FRAMEWORKS, Chain
+from sbf.binary import EM_BPF, Binary
 from sbf.testing import VM
 from workloads import WORKLOADS
 
 ROOT = Path(__file__).resolve().parents[1]
 RECORD = ROOT / "docs" / "performance.md"
+
+DISASSEMBLED = {
+    "Token": "TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA",
+    "Stake": "Stake11111111111111111111111111111111111111",
+    "Token-2022": "TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb",
+}
 
 Row = dict[str, object]
 
@@ -168,6 +177,33 @@ def rule_shares(run: Run) -> list[Row]:
     return [rule_times.measure(source, entry, headers) for source, entry in sources.items()]
 
 
+def disassembly(run: Run) -> list[Row]:
+    """Whole commands on the same file, which is EM_BPF so that both know it."""
+    objdump = shutil.which("llvm-objdump-22") or "llvm-objdump"
+    vm, path = VM(), run.folder / "program.so"
+    rows: list[Row] = []
+    for name, address in DISASSEMBLED.items():
+        holder = Pubkey(vm.account(Pubkey.from_string(address)).data[4:])
+        program = Binary(Binary(vm.account(holder).data[45:]).convert(EM_BPF))
+        path.write_bytes(program.contents)
+
+        def time_command(*command: str) -> int:
+            return milliseconds(
+                lambda: subprocess.run([*command, path], stdout=subprocess.DEVNULL, check=True)
+            )
+
+        rows.append(
+            {
+                "Disassembly in ms": name,
+                "Slots": program.inspect()["code_size"] // 8,
+                "sbf disasm": time_command("sbf", "disasm"),
+                "Binary.disassemble": milliseconds(program.disassemble),
+                "llvm-objdump -d": time_command(objdump, "-d"),
+            }
+        )
+    return rows
+
+
 # These give the same figures on every machine.
 EXACT = {
     "programs": programs,
@@ -176,7 +212,7 @@ EXACT = {
     "c": c_programs,
     "arithmetic": operations,
 }
-TABLES = EXACT | {"build-time": build_times, "rule-time": rule_shares}
+TABLES = EXACT | {"build-time": build_times, "rule-time": rule_shares, "disassembly": disassembly}
 
 
 def render(rows: Sequence[Row]) -> str:

@@ -20,8 +20,11 @@ struct BuildOptions {
   std::string Level = "2";
   /// The stage to stop after, or empty for a program.
   std::string Emit;
-  /// Whether MLIR is printed with its locations.
+  /// Whether a program gets a side file of DWARF, an object gets DWARF, and IR
+  /// is printed with its locations.
   bool Debug = false;
+  /// Whether that DWARF describes variables and types, and not only lines.
+  bool DebugVariables = true;
   /// Whether a kernel that fails logs the lines that led there.
   bool LogErrors = false;
   /// Whether each rule that fires leaves a note.
@@ -39,6 +42,8 @@ struct BuildOutput {
   std::string Contents;
   /// The entry kernel's arguments, result and errors as JSON, if there is one.
   std::string Interface;
+  /// The side file of a program that was built with `Debug`.
+  std::string DebugFile;
   /// The Anchor IDL as JSON, if an input declares a program.
   std::string IDL;
 };

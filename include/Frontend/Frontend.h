@@ -24,6 +24,8 @@ struct Program {
   const Object *Library = nullptr;
   /// The author's exception classes, in order of definition.
   std::vector<const Object *> Errors;
+  /// Whether to note each assignment for the debugger.
+  bool NamesVariables = false;
 };
 
 /// Translates the entry kernel, or else the file's `Program` or `@entrypoint`,

@@ -28,26 +28,33 @@ llvm::Expected<llvm::json::Value> describeFile(llvm::StringRef File,
 llvm::Expected<std::string> convertMachine(llvm::StringRef File,
                                            unsigned Machine);
 
-/// What the instruction after a probe does to the chain of calls.
+/// What the instruction after a probe does.
 enum class ProbeKind : uint8_t {
-  Stays,
+  Other,
   Calls,
   /// Takes another frame for the same function.
   Grows,
-  Returns
+  Returns,
+  CallsSyscall
 };
 
 struct ProbedProgram {
   std::string File;
-  /// What each probe costs, its two syscalls aside.
-  unsigned InstructionsPerProbe;
+  /// The compute units of a probe, and those that come after its second log.
+  unsigned Cost, CostAfterLog;
+  /// Of the original: where it starts, and each instruction's address with the
+  /// syscall that it calls, if any.
+  uint64_t Entry;
+  std::vector<std::pair<uint64_t, std::string>> Instructions;
 };
 
-/// A copy of a program that logs its way. Before each instruction that can
-/// fault, call, return or loop, it logs `Marker`, the low half of the
-/// original address and a ProbeKind as integers, and then the compute units
-/// left.
-llvm::Expected<ProbedProgram> addProbes(llvm::StringRef File, uint32_t Marker);
+/// A copy of a program that logs its way. Before each jump, call and return,
+/// and if asked before each access or division that can fault, it logs three
+/// integers: `Marker`, the low half of the instruction's original address, and
+/// a ProbeKind. Then it logs the compute units left.
+llvm::Expected<ProbedProgram> addProbes(llvm::StringRef File,
+                                        llvm::StringRef Debug, uint32_t Marker,
+                                        bool AtFaults);
 
 struct SourceFrame {
   std::string Function, File;

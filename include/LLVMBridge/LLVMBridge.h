@@ -26,10 +26,11 @@ importFromLLVM(std::unique_ptr<llvm::Module> Module,
                mlir::MLIRContext &Context);
 
 /// Translates the LLVM dialect and sbf ops, which it first lowers in place.
-/// Locations become debug locations that produce no DWARF. Gives null after
-/// reporting an error.
+/// Locations become debug locations, which produce DWARF only if asked to.
+/// Gives null after reporting an error.
 std::unique_ptr<llvm::Module> exportToLLVM(mlir::ModuleOp Module,
-                                           llvm::LLVMContext &Context);
+                                           llvm::LLVMContext &Context,
+                                           bool EmitsDWARF = false);
 
 /// Puts every list of uses in an order that depends on the IR alone, so that
 /// a module compiles to the same bytes after it is printed and parsed.

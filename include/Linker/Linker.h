@@ -34,8 +34,10 @@ public:
 
 /// Returns the bytes of the program that starts at the symbol `entrypoint`, or
 /// one LinkError. Messages name an object by its buffer's identifier.
+/// `DebugFile` receives the symbols and the DWARF, as an ELF file of their own.
 llvm::Expected<std::string> link(llvm::ArrayRef<llvm::MemoryBufferRef> Objects,
-                                 const LinkOptions &Options);
+                                 const LinkOptions &Options,
+                                 std::string *DebugFile = nullptr);
 
 } // namespace sbf
 

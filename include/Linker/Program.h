@@ -34,6 +34,8 @@ struct Symbol {
   /// As the object gives them.
   uint64_t Size = 0;
   bool IsFunction = false;
+  /// Whether the name is its own, and not that of its section or its file.
+  bool IsNamed = false;
 
   uint64_t getAddress() const;
 };
@@ -54,7 +56,7 @@ struct Relocation {
 
 /// What is kept or stripped as one: a section, or an entry of a mergeable one.
 struct Chunk {
-  enum Use : uint8_t { Code, Constant, Mergeable, Mutable, ThreadLocal };
+  enum Use : uint8_t { Code, Constant, Mergeable, Mutable, ThreadLocal, Debug };
 
   Use Kind = Constant;
   llvm::StringRef File;
@@ -99,6 +101,7 @@ struct SyscallSite {
 
 struct Program {
   Version Arch;
+  bool ReadsDebugSections = false;
 
   /// Deques, because chunks and symbols point at each other.
   std::deque<Chunk> Chunks;
@@ -143,6 +146,12 @@ llvm::Error fail(const char *Format, Arguments &&...Values) {
   return failAt("", Format, std::forward<Arguments>(Values)...);
 }
 
+template <typename T>
+llvm::StringRef asBytes(const std::vector<T> &Table) {
+  return {reinterpret_cast<const char *>(Table.data()),
+          Table.size() * sizeof(T)};
+}
+
 constexpr llvm::StringLiteral EntrySymbol = "entrypoint";
 /// The linker defines these: the heap's first byte, and the first that no
 /// global takes. An allocator that uses them can share the heap with globals.
@@ -170,6 +179,7 @@ llvm::Error layOut(Program &P);
 llvm::Error relocate(Program &P);
 llvm::Error verifyCode(Program &P);
 llvm::Error writeELF(Program &P);
+std::string writeDebugFile(Program &P);
 
 } // namespace sbf::linker
 

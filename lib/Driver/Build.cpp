@@ -9,6 +9,7 @@
 
 #include "Assembly.h"
 #include "Clang.h"
+#include "DebugBuild.h"
 #include "Diagnostics.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
 #include "Driver/Pipelines.h"
@@ -77,6 +78,7 @@ private:
   Stage Last = Stage::Program;
   std::unique_ptr<Toolchain> Tools;
 
+  BuildOutput Output;
   std::string FirstPath;
   bool IsOnlyInput = false;
   AssemblyInputs Assembled{Context};
@@ -141,7 +143,7 @@ std::unique_ptr<llvm::Module> Job::linkModules() {
   for (OwningOpRef<ModuleOp> &Module : Modules)
     if (failed(apply(buildKernelToSBF, *Module)) ||
         failed(apply(buildStandardToLLVM, *Module)) ||
-        !LLVMModules.emplace_back(Tools->lower(*Module)))
+        !LLVMModules.emplace_back(Tools->lower(*Module, Options.Debug)))
       return nullptr;
   return Tools->link(std::move(LLVMModules));
 }
@@ -196,7 +198,8 @@ std::optional<std::string> Job::linkProgram(const llvm::Module &Legal,
   llvm::append_range(All, llvm::make_pointee_range(Objects));
   LinkOptions Linking;
   Linking.Arch = Options.Arch;
-  llvm::Expected<std::string> Program = link(All, Linking);
+  llvm::Expected<std::string> Program =
+      link(All, Linking, Options.Debug ? &Output.DebugFile : nullptr);
   if (Program)
     return std::move(*Program);
   llvm::handleAllErrors(Program.takeError(), [&](const LinkError &Problem) {
@@ -264,7 +267,6 @@ std::optional<BuildOutput> Job::run(std::vector<BuildInput> Inputs) {
     if (failed(read(Input)))
       return std::nullopt;
 
-  BuildOutput Output;
   auto Keep = [](const llvm::json::Value &Description, std::string &Text) {
     if (Description.getAsObject())
       Text = llvm::formatv("{0:2}\n", Description);
@@ -282,7 +284,7 @@ std::optional<BuildOutput> Job::run(std::vector<BuildInput> Inputs) {
   if (!Contents)
     return std::nullopt;
   Output.Contents = std::move(*Contents);
-  return Output;
+  return std::move(Output);
 }
 
 std::optional<BuildOutput> sbf::build(Session &Current,
@@ -293,7 +295,12 @@ std::optional<BuildOutput> sbf::build(Session &Current,
     BuildOptions Chosen = Options;
     if (Chosen.Arch.empty())
       Chosen.Arch = chooseArch(Inputs);
-    Output = Job(Current, Chosen).run(std::move(Inputs));
+    auto Run = [&](std::vector<BuildInput> Given, const BuildOptions &How) {
+      return Job(Current, How).run(std::move(Given));
+    };
+    Output = Options.Debug && Options.Emit.empty()
+                 ? buildWithDebugFile(Current, Inputs, Chosen, Run)
+                 : Run(std::move(Inputs), Chosen);
     return success();
   });
   return Output;

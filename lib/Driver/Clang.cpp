@@ -21,10 +21,14 @@ static std::vector<std::string> getArguments(StringRef Path,
       Options.Level == "s" ? "-Os" : "-O2", "-Xclang", "-disable-llvm-passes",
       // Programs view account data as whatever they need.
       "-fno-strict-aliasing",
-      // Positions for diagnostics; no folder or time may reach the program.
-      "-gline-tables-only", "-fdebug-compilation-dir=.", "-Xclang",
-      "-source-date-epoch", "-Xclang", "0", "-fno-color-diagnostics",
-      "-fno-diagnostics-show-line-numbers", "-fno-crash-diagnostics"};
+      // Asking for remarks keeps positions for diagnostics, without any DWARF.
+      !Options.Debug           ? "-Rpass=^$"
+      : Options.DebugVariables ? "-g"
+                               : "-gline-tables-only",
+      // No folder or time may reach the program.
+      "-fdebug-compilation-dir=.", "-Xclang", "-source-date-epoch", "-Xclang",
+      "0", "-fno-color-diagnostics", "-fno-diagnostics-show-line-numbers",
+      "-fno-crash-diagnostics"};
   // Code may count on the optimiser where this is defined.
   if (Options.Level == "0")
     Arguments.push_back("-U__OPTIMIZE__");

@@ -109,14 +109,15 @@ std::unique_ptr<Module> Toolchain::parse(MemoryBufferRef Input) {
   return M;
 }
 
-std::unique_ptr<Module> Toolchain::lower(mlir::ModuleOp Source) {
+std::unique_ptr<Module> Toolchain::lower(mlir::ModuleOp Source,
+                                         bool EmitsDWARF) {
   StringRef LayoutName = mlir::LLVM::LLVMDialect::getDataLayoutAttrName();
   if (!Source->hasAttr(LayoutName) && !Source.getDataLayoutSpec())
     Source->setAttr(
         LayoutName,
         mlir::StringAttr::get(
             &Context, Machine->createDataLayout().getStringRepresentation()));
-  std::unique_ptr<Module> M = exportToLLVM(Source, LLVM);
+  std::unique_ptr<Module> M = exportToLLVM(Source, LLVM, EmitsDWARF);
   if (!M || !succeeded(verify(*M)) || !succeeded(adoptTarget(*M, *Machine)))
     return nullptr;
   return M;

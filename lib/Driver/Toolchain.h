@@ -26,7 +26,8 @@ public:
   std::unique_ptr<llvm::Module> parse(llvm::MemoryBufferRef Input);
 
   /// Translates the LLVM dialect and sbf ops.
-  std::unique_ptr<llvm::Module> lower(mlir::ModuleOp Module);
+  std::unique_ptr<llvm::Module> lower(mlir::ModuleOp Module,
+                                      bool EmitsDWARF = false);
 
   /// Joins modules into one, which is empty if there are none.
   std::unique_ptr<llvm::Module>

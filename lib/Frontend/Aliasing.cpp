@@ -239,7 +239,8 @@ static Operation *findRealUser(mlir::OpOperand &Start) {
          Branch.getDest()
              ->getArgument(Uses[Next]->getOperandNumber())
              .getUses())
-      Uses.insert(&Later);
+      if (!llvm::isa<kernel::AssignedOp>(Later.getOwner()))
+        Uses.insert(&Later);
   }
   return Start.getOwner();
 }
@@ -318,6 +319,8 @@ void FunctionChecker::checkLifetime(Value Pointer) {
   // Walk back from each use to the definition: that is where it is live.
   llvm::SmallPtrSet<Operation *, 16> Visited;
   for (mlir::OpOperand &Each : Pointer.getUses()) {
+    if (llvm::isa<kernel::AssignedOp>(Each.getOwner()))
+      continue;
     llvm::SmallVector<Operation *> Pending = {Each.getOwner()};
     while (!Pending.empty()) {
       Operation *Op = Pending.pop_back_val();

@@ -81,6 +81,7 @@ private:
   unsigned addTemporary(const Value &Initial);
   Value dropLocal();
   void setLocal(unsigned Index, const Value &V);
+  void noteAssignment(unsigned Index, const Value &V);
   Value getLocal(unsigned Index) const { return *Bindings[Index]; }
   void assignName(llvm::StringRef Name, const Value &V);
   Value emitName(const Node &Name);

@@ -58,8 +58,11 @@ void FunctionBuilder::emitFunctionBody(llvm::ArrayRef<Value> Given) {
 }
 
 void FunctionBuilder::declareLocals(llvm::ArrayRef<Value> Given) {
-  auto AddParameter = [&](const Node &Argument, const Value &V) {
-    setLocal(addLocal(Argument.text("arg"), Argument), V);
+  auto AddParameter = [&](const Node &Argument, const Value &V,
+                          const Type *Declared = nullptr) {
+    unsigned Index = addLocal(Argument.text("arg"), Argument);
+    Locals[Index].Declared = Declared;
+    setLocal(Index, V);
   };
   const Node &Signature = Current->Definition->child("args");
   if (Current->Class && Current->Function->Number == ClassMethod)
@@ -68,10 +71,8 @@ void FunctionBuilder::declareLocals(llvm::ArrayRef<Value> Given) {
                                      : "args"),
                  import(*Current->Class));
   for (auto [Argument, Declared, V] :
-       llvm::zip(Current->Arguments, Current->Types, Given)) {
-    AddParameter(*Argument, V);
-    Locals.back().Declared = Declared;
-  }
+       llvm::zip(Current->Arguments, Current->Types, Given))
+    AddParameter(*Argument, V, Declared);
   if (const Node *Rest = Signature.optional("vararg"))
     AddParameter(*Rest, Given.back());
 
@@ -126,6 +127,24 @@ void FunctionBuilder::setLocal(unsigned Index, const Value &V) {
   Value Held = V;
   Held.Holder = std::max(V.Holder, Sharing::Shared);
   Bindings[Index] = Module.Arena.keep(Held);
+  // A function that is expanded in place has no scope for its variables.
+  if (Module.namesVariables() && Current == &Target && isReachable() &&
+      !Locals[Index].Name.empty())
+    noteAssignment(Index, V);
+}
+
+void FunctionBuilder::noteAssignment(unsigned Index, const Value &V) {
+  const Local &Variable = Locals[Index];
+  const Type *Ty = Variable.Declared ? Variable.Declared : V.Ty;
+  bool IsScalar = Ty->isInteger() || Ty->is(Type::Enum);
+  mlir::Value Held = V.IR;
+  auto Number = llvm::dyn_cast_or_null<mlir::IntegerAttr>(V.Constant);
+  // Parameters are the first locals, and the only ones that arguments declare.
+  unsigned Position = Variable.Origin->ClassName == "arg" ? Index + 1 : 0;
+  create<kernel::AssignedOp>(
+      Variable.Name, Held, Held ? nullptr : Number,
+      IsScalar && Ty->Storage ? mlir::TypeAttr::get(Ty->Storage) : nullptr,
+      Position);
 }
 
 void FunctionBuilder::assignName(llvm::StringRef Name, const Value &V) {

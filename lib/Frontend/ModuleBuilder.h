@@ -66,6 +66,8 @@ public:
   /// The name and code of an exception class. Null after an error.
   kernel::ErrorAttr getError(const Object &Class, mlir::Location Use);
 
+  bool namesVariables() const { return Input.NamesVariables; }
+
   mlir::MLIRContext &Context;
   const Program &Input;
   Reporter Errors;

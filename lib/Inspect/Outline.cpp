@@ -28,7 +28,8 @@ bool Outline::isInstruction(uint64_t Address) const {
 bool Outline::takesFrame(size_t Index) const {
   return !Program.Arch.DynamicFrames && Code[Index].Immediate == 1 &&
          Index + 2 < Code.size() && Code[Index + 1].Opcode == linker::Exit &&
-         !Program.References.count(Program.getAddress(Index));
+         !Program.References.count(Program.getAddress(Index)) &&
+         !Program.Symbols.count(Program.getAddress(Index + 2));
 }
 
 bool Outline::canLabel(uint64_t Address) const {

@@ -1,4 +1,4 @@
-//===- Probes.cpp - Make a program log its way to a fault -----------------===//
+//===- Probes.cpp - Make a program log its way ----------------------------===//
 //
 // The VM says what went wrong but not where, and after a fault only the logs
 // are left. So the program is listed, given a call before each instruction of
@@ -10,6 +10,7 @@
 #include "Inspect/Inspect.h"
 #include "Linker/Linker.h"
 #include "Listing.h"
+#include "SourceMap.h"
 #include "Target/SBF/Assembler.h"
 
 using namespace llvm;
@@ -17,45 +18,45 @@ using namespace sbf;
 using namespace sbf::inspect;
 using linker::Form;
 
-static std::optional<ProbeKind> classify(const Outline &Found, size_t Index) {
-  const Image &Program = Found.Program;
-  const Slot &Next = Program.getCode()[Index];
+static bool canFault(const Outline &Found, const Slot &Next) {
   Form Kind = Found.Rules.getForm(Next);
-  switch (Kind) {
-  case Form::Load:
-  case Form::Store: {
-    unsigned Base =
-        Kind == Form::Load ? Next.getSource() : Next.getDestination();
-    bool IsInFrame = !Program.Arch.DynamicFrames &&
-                     Base == linker::FramePointer && Next.Offset <= -SlotSize &&
-                     -Next.Offset <= int(linker::PageSize);
-    return IsInFrame ? std::nullopt : std::optional(ProbeKind::Stays);
-  }
-  case Form::Divide:
-  case Form::DivideByRegister:
-    return ProbeKind::Stays;
-  case Form::Jump:
-    return Next.Offset < 0 ? std::optional(ProbeKind::Stays) : std::nullopt;
-  case Form::DirectCall: {
-    auto Callee = Found.References.find(Program.getAddress(Index));
-
-    if (Callee == Found.References.end() || !Callee->second.External.empty())
-      return ProbeKind::Stays;
-    return Found.Labels.at(Callee->second.Target).IsFunction ? ProbeKind::Calls
-                                                             : ProbeKind::Grows;
-  }
-  case Form::IndirectCall:
-    return ProbeKind::Calls;
-  default:
-    return Next.Opcode == linker::Exit ? std::optional(ProbeKind::Returns)
-                                       : std::nullopt;
-  }
+  if (Kind != Form::Load && Kind != Form::Store)
+    return Kind == Form::Divide || Kind == Form::DivideByRegister;
+  unsigned Base = Kind == Form::Load ? Next.getSource() : Next.getDestination();
+  return Found.Program.Arch.DynamicFrames || Base != linker::FramePointer ||
+         Next.Offset > -SlotSize || -Next.Offset > int(linker::PageSize);
 }
 
-Expected<ProbedProgram> sbf::addProbes(StringRef File, uint32_t Marker) {
+static StringRef getSyscall(const Outline &Found, size_t Index) {
+  auto Callee = Found.References.find(Found.Program.getAddress(Index));
+  return Callee == Found.References.end() ? "" : Callee->second.External;
+}
+
+static std::optional<ProbeKind> classify(const Outline &Found, size_t Index,
+                                         bool AtFaults) {
+  const Slot &Next = Found.Program.getCode()[Index];
+  Form Kind = Found.Rules.getForm(Next);
+  if (!getSyscall(Found, Index).empty())
+    return ProbeKind::CallsSyscall;
+  if (Kind == Form::DirectCall && Found.takesFrame(Index))
+    return ProbeKind::Grows;
+  if (Kind == Form::DirectCall || Kind == Form::IndirectCall)
+    return ProbeKind::Calls;
+  if (Next.Opcode == linker::Exit)
+    return ProbeKind::Returns;
+  if (Kind == Form::Jump || (AtFaults && canFault(Found, Next)))
+    return ProbeKind::Other;
+  return std::nullopt;
+}
+
+Expected<ProbedProgram> sbf::addProbes(StringRef File, StringRef Debug,
+                                       uint32_t Marker, bool AtFaults) {
   Expected<Image> Program = readImage(File);
   if (!Program)
     return Program.takeError();
+  // Its symbols tell functions from frames.
+  if (Error Failure = SourceMap().open(*Program, Debug))
+    return Failure;
   Outline Found(*Program);
 
   constexpr StringLiteral Probe = R"(.Lprobe{0}:
@@ -77,7 +78,7 @@ Expected<ProbedProgram> sbf::addProbes(StringRef File, uint32_t Marker) {
   // Code that runs past its end must still fault.
   std::string Probes = "    syscall abort\n";
   auto AddProbe = [&](raw_ostream &OS, size_t Index) {
-    std::optional<ProbeKind> Kind = classify(Found, Index);
+    std::optional<ProbeKind> Kind = classify(Found, Index, AtFaults);
     if (!Kind)
       return;
     uint32_t Offset = Program->getAddress(Index) - linker::ProgramRegion;
@@ -98,5 +99,15 @@ Expected<ProbedProgram> sbf::addProbes(StringRef File, uint32_t Marker) {
   if (!Linked)
     return Linked.takeError();
   // The line of the label stands for the call.
-  return ProbedProgram{std::move(*Linked), unsigned(Probe.count('\n'))};
+  constexpr unsigned LogCost = 100;
+  ProbedProgram Result{std::move(*Linked),
+                       unsigned(Probe.count('\n')) + 2 * LogCost,
+                       unsigned(Probe.split("units_\n").second.count('\n')),
+                       Program->Entry.value_or(0),
+                       {}};
+  for (size_t Index = 0; Index < Program->getCode().size(); ++Index)
+    if (Found.isInstruction(Program->getAddress(Index)))
+      Result.Instructions.emplace_back(Program->getAddress(Index),
+                                       getSyscall(Found, Index));
+  return Result;
 }

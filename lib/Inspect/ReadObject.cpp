@@ -60,7 +60,7 @@ Error inspect::readObject(Image &Object) {
       addReference(Object, Part, Use);
   for (const linker::Symbol &Named : Parts.Symbols) {
     bool IsGlobal = Parts.GlobalSymbols.lookup(Named.Name) == &Named;
-    if (!Named.Home || (!IsGlobal && Named.Name.starts_with(".")))
+    if (!Named.Home || !Named.IsNamed)
       continue;
     Object.Symbols.insert(
         {Named.getAddress(), {Named.Name, Named.IsFunction, IsGlobal}});

@@ -27,7 +27,8 @@ static DIFileAttr getFile(FileLineColRange Position) {
 
 /// LLVM keeps a location only inside a scope, which also names its file. The
 /// upstream pass for this drops the file's folder, which diagnostics need.
-static void addScopes(LLVMFuncOp Function, DICompileUnitAttr &Unit) {
+static void addScopes(LLVMFuncOp Function, DICompileUnitAttr &Unit,
+                      bool EmitsDWARF) {
   MLIRContext *Context = Function.getContext();
   Location Loc = Function.getLoc();
   auto Start = Loc->findInstanceOf<FileLineColRange>();
@@ -40,9 +41,14 @@ static void addScopes(LLVMFuncOp Function, DICompileUnitAttr &Unit) {
   if (!Unit)
     Unit = DICompileUnitAttr::get(CreateId(), llvm::dwarf::DW_LANG_C, File,
                                   StringAttr::get(Context, "sbf"),
-                                  /*isOptimized=*/true, DIEmissionKind::None);
+                                  /*isOptimized=*/true,
+                                  EmitsDWARF ? DIEmissionKind::Full
+                                             : DIEmissionKind::None);
+  // Lowering keeps the names of kernels apart from those of C.
+  StringRef Name = Function.getName();
+  Name.consume_front("kernel.");
   auto Scope = DISubprogramAttr::get(
-      Context, CreateId(), Unit, File, Function.getNameAttr(), {}, File,
+      Context, CreateId(), Unit, File, StringAttr::get(Context, Name), {}, File,
       Start.getStartLine(), Start.getStartLine(), DISubprogramFlags::Definition,
       DISubroutineTypeAttr::get(Context, {}), {}, {});
   Function->setLoc(FusedLoc::get({Loc}, Scope, Context));
@@ -59,18 +65,25 @@ static void addScopes(LLVMFuncOp Function, DICompileUnitAttr &Unit) {
           {Point}, DILexicalBlockFileAttr::get(Scope, getFile(Position), 0),
           Context);
     Op->setLoc(Point);
+    if (auto Record = dyn_cast<DbgValueOp>(Op)) {
+      DILocalVariableAttr Old = Record.getVarInfo();
+      Record.setVarInfoAttr(DILocalVariableAttr::get(
+          Context, Scope, Old.getName(), File, Old.getLine(), Old.getArg(), 0,
+          Old.getType(), Old.getFlags()));
+    }
   });
 }
 
 std::unique_ptr<llvm::Module> sbf::exportToLLVM(ModuleOp Module,
-                                                llvm::LLVMContext &Context) {
+                                                llvm::LLVMContext &Context,
+                                                bool EmitsDWARF) {
   Module.getContext()->loadDialect<LLVMDialect>();
   if (failed(lowerSBFOps(Module)))
     return nullptr;
   expandWideSwitches(Module);
   DICompileUnitAttr Unit;
   for (auto Function : Module.getOps<LLVMFuncOp>())
-    addScopes(Function, Unit);
+    addScopes(Function, Unit, EmitsDWARF);
   normalizeUseOrder(Module);
   std::unique_ptr<llvm::Module> Exported = translateModuleToLLVMIR(
       Module, Context, "program", /*disableVerification=*/true);

@@ -10,6 +10,9 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -80,6 +83,51 @@ static void dropVoidResult(LLVM::InlineAsmOp Assembly) {
   Assembly.erase();
 }
 
+/// The importer moves a debug record up to the definition of its value, which
+/// may be long before the variable is assigned it, and drops a record that
+/// combines values, which leaves the one before in force. So each record gets
+/// a `freeze` where it stands, to be its value until the import is done.
+static void pinDebugRecords(llvm::Function &Function) {
+  using namespace llvm;
+  std::optional<DominatorTree> Dominance;
+  // Unlike an instruction, a record may name a value that does not dominate it.
+  auto IsAvailable = [&](llvm::Value *Held, Instruction &At) {
+    if (!Dominance)
+      Dominance.emplace(Function);
+    return Dominance->dominates(Held, &At);
+  };
+  for (Instruction &Next : instructions(Function)) {
+    SmallVector<DbgVariableRecord *> Records =
+        map_to_vector(filterDbgVars(Next.getDbgRecordRange()),
+                      [](DbgVariableRecord &Record) { return &Record; });
+    for (DbgVariableRecord *Record : Records) {
+      llvm::Value *Held;
+      if (Record->hasArgList() || Record->isKillLocation() ||
+          !IsAvailable(Record->getVariableLocationOp(0), Next)) {
+        Held = PoisonValue::get(llvm::Type::getInt64Ty(Next.getContext()));
+        Record->setExpression(const_cast<DIExpression *>(
+            DIExpression::convertToUndefExpression(Record->getExpression())));
+      } else {
+        Held = Record->getVariableLocationOp(0);
+      }
+      Record->setRawLocation(
+          ValueAsMetadata::get(new FreezeInst(Held, "", Next.getIterator())));
+    }
+  }
+}
+
+static void unpinDebugRecords(ModuleOp Module) {
+  SmallVector<LLVM::FreezeOp> Pins;
+  Module.walk([&](Operation *Op) {
+    if (isa<LLVM::DbgValueOp, LLVM::DbgDeclareOp>(Op))
+      Pins.push_back(Op->getOperand(0).getDefiningOp<LLVM::FreezeOp>());
+  });
+  for (LLVM::FreezeOp Pin : Pins) {
+    Pin.replaceAllUsesWith(Pin.getVal());
+    Pin.erase();
+  }
+}
+
 OwningOpRef<ModuleOp> sbf::importFromLLVM(std::unique_ptr<llvm::Module> Module,
                                           MLIRContext &Context) {
   Context.loadDialect<DLTIDialect, LLVM::LLVMDialect>();
@@ -93,16 +141,23 @@ OwningOpRef<ModuleOp> sbf::importFromLLVM(std::unique_ptr<llvm::Module> Module,
     return success(Report.getSeverity() != DiagnosticSeverity::Error);
   });
   auto Layout = StringAttr::get(&Context, Module->getDataLayoutStr());
+  bool HasVariables = llvm::any_of(
+      Module->debug_compile_units(), [](llvm::DICompileUnit *Unit) {
+        return Unit->getEmissionKind() == llvm::DICompileUnit::FullDebug;
+      });
+  for (llvm::Function &Function : *Module)
+    pinDebugRecords(Function);
   // Named structs would be shared by name with earlier imports in this context.
   OwningOpRef<ModuleOp> Imported = translateLLVMIRToModule(
       std::move(Module), &Context, /*emitExpensiveWarnings=*/false,
-      /*dropDICompositeTypeElements=*/true, /*loadAllDialects=*/false,
+      /*dropDICompositeTypeElements=*/!HasVariables, /*loadAllDialects=*/false,
       /*preferUnregisteredIntrinsics=*/false, /*importStructsAsLiterals=*/true);
   if (!Imported)
     return nullptr;
   (*Imported)->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(), Layout);
   Imported->walk(dropVoidResult);
   expandWideSwitches(*Imported);
+  unpinDebugRecords(*Imported);
   raiseSBFOps(*Imported);
   return Imported;
 }

@@ -38,8 +38,10 @@ Expected<Version> linker::describeVersion(StringRef Arch) {
 }
 
 Expected<std::string> sbf::link(ArrayRef<MemoryBufferRef> Objects,
-                                const LinkOptions &Options) {
+                                const LinkOptions &Options,
+                                std::string *DebugFile) {
   Program P;
+  P.ReadsDebugSections = DebugFile;
   if (Error Failure = describeVersion(Options.Arch).moveInto(P.Arch))
     return Failure;
 
@@ -67,5 +69,7 @@ Expected<std::string> sbf::link(ArrayRef<MemoryBufferRef> Objects,
   for (auto *Phase : Phases)
     if (Error Failure = Phase(P))
       return Failure;
+  if (DebugFile)
+    *DebugFile = writeDebugFile(P);
   return std::move(P.Image);
 }

@@ -38,6 +38,9 @@ static Error checkReference(const Chunk &User, Relocation &Use) {
   bool IsCall = Use.Type == ELF::R_BPF_64_32;
   const Syscall *Namesake = Use.Imported ? lookupSyscall(Name) : nullptr;
 
+  if (Target.Home && Target.Home->Kind == Chunk::Debug)
+    return failAt(Name, "'{0}' uses '{1}', which is debug information",
+                  User.Name, Name);
   if (Target.Definition == Symbol::Undefined) {
     if (Namesake)
       return bindSyscall(Use, *Namesake);

@@ -71,6 +71,8 @@ static bool isValidExtent(uint64_t Size, uint64_t Alignment) {
 }
 
 static Chunk::Use classify(const SectionHeader &Header, StringRef Name) {
+  if (!(Header.sh_flags & SHF_ALLOC))
+    return Chunk::Debug;
   if (Header.sh_flags & SHF_TLS)
     return Chunk::ThreadLocal;
   if (Header.sh_flags & SHF_EXECINSTR)
@@ -116,13 +118,15 @@ Error ObjectReader::checkHeader() {
 }
 
 Error ObjectReader::readSection(const SectionHeader &Header, Pieces &Result) {
-  if (!(Header.sh_flags & SHF_ALLOC))
-    return Error::success();
-
   Chunk Whole;
   if (Error Failure =
           File.getSectionName(Header, SectionNames).moveInto(Whole.Name))
     return Failure;
+  bool IsDebug = Whole.Name.starts_with(".debug_") &&
+                 Header.sh_type == SHT_PROGBITS &&
+                 !(Header.sh_flags & SHF_COMPRESSED);
+  if (!(Header.sh_flags & SHF_ALLOC) && !(IsDebug && P.ReadsDebugSections))
+    return Error::success();
   if (holdsConstructors(Whole.Name) && Header.sh_size != 0)
     return fail("{0} has a static constructor or destructor, which nothing "
                 "would run; call it from 'entrypoint' instead",
@@ -138,7 +142,8 @@ Error ObjectReader::readSection(const SectionHeader &Header, Pieces &Result) {
   Whole.Kind = classify(Header, Whole.Name);
   Whole.File = FileName;
   Whole.ForLinux = isForLinux(File.getHeader());
-  Whole.Retained = Header.sh_flags & SHF_GNU_RETAIN;
+  Whole.Retained =
+      Header.sh_flags & SHF_GNU_RETAIN && Whole.Kind != Chunk::Debug;
   Whole.Size = Header.sh_size;
   Whole.Alignment = MaybeAlign(Header.sh_addralign).valueOrOne();
   if (Whole.Kind == Chunk::Code &&
@@ -183,6 +188,8 @@ Error ObjectReader::readDefinition(const SymbolEntry &Entry,
                                    uint32_t SectionIndex, Symbol &Result) {
   Result.File = FileName;
   Result.Size = Entry.st_size;
+  Result.IsNamed = Entry.getType() <= STT_FUNC && !Result.Name.empty() &&
+                   !Result.Name.starts_with(".L");
   Result.IsFunction = Entry.getType() == STT_FUNC;
   if (Entry.st_shndx == SHN_COMMON) {
     if (!isValidExtent(Entry.st_size, Entry.st_value))
@@ -208,7 +215,8 @@ Error ObjectReader::readDefinition(const SymbolEntry &Entry,
     return Failure;
   } else if (Entry.getType() == STT_SECTION || Result.Name.empty()) {
     Result.Name = Result.Home->Name;
-  } else if (Result.Value == 0 && NamedChunks.insert(Result.Home).second) {
+  } else if (Result.Value == 0 && Result.Home->Kind != Chunk::Debug &&
+             NamedChunks.insert(Result.Home).second) {
     Result.Home->Name = Result.Name;
   }
   Result.Definition =

@@ -23,12 +23,6 @@ uint64_t linker::getHeadersSize(const Program &P) {
   return sizeof(Types::Ehdr) + Segments * sizeof(Types::Phdr);
 }
 
-template <typename T>
-static StringRef asBytes(const std::vector<T> &Table) {
-  return {reinterpret_cast<const char *>(Table.data()),
-          Table.size() * sizeof(T)};
-}
-
 static void writeSegments(Program &P, Types::Ehdr &Header) {
   std::vector<Types::Phdr> Table;
   auto Add = [&](const Segment &Part, unsigned Flags) {

@@ -221,9 +221,11 @@ const Object &PythonObject::call(llvm::ArrayRef<llvm::StringRef> Inputs) const {
 } // namespace
 
 mlir::OwningOpRef<mlir::ModuleOp>
-sbf::python::buildKernelModule(mlir::MLIRContext &Context, py::handle Source) {
+sbf::python::buildKernelModule(mlir::MLIRContext &Context, py::handle Source,
+                               bool NamesVariables) {
   Importer Import(Context, Source);
   Program Input = Import.importProgram();
+  Input.NamesVariables = NamesVariables;
   mlir::OwningOpRef<mlir::ModuleOp> Module;
   {
     // A thread of our own, because the caller's stack may be of any size.

@@ -13,7 +13,8 @@ namespace sbf::python {
 /// The kernel IR of an `sbf.source.Source`, or null after emitting errors.
 /// The caller holds the GIL.
 mlir::OwningOpRef<mlir::ModuleOp> buildKernelModule(mlir::MLIRContext &Context,
-                                                    pybind11::handle Source);
+                                                    pybind11::handle Source,
+                                                    bool NamesVariables);
 
 } // namespace sbf::python
 

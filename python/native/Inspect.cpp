@@ -5,6 +5,8 @@
 #include "Inspect/Inspect.h"
 #include "Platform/Syscalls.h"
 
+#include <pybind11/stl.h>
+
 namespace py = pybind11;
 using std::string_view;
 
@@ -16,17 +18,17 @@ static T take(llvm::Expected<T> Outcome) {
 }
 
 static py::list findFrames(string_view File, string_view Debug,
-                           const py::list &Addresses) {
-  std::vector<uint64_t> Numbers;
-  for (py::handle Address : Addresses)
-    Numbers.push_back(Address.cast<uint64_t>());
-  py::list Chain;
-  for (const auto &Frames : take(sbf::findSources(File, Debug, Numbers)))
+                           const std::vector<uint64_t> &Addresses) {
+  py::list Chains;
+  for (const auto &Frames : take(sbf::findSources(File, Debug, Addresses))) {
+    py::list Chain;
     for (const sbf::SourceFrame &Frame : Frames)
       Chain.append(py::make_tuple(py::bytes(Frame.Function),
                                   py::bytes(Frame.File), Frame.Line,
                                   Frame.Column));
-  return Chain;
+    Chains.append(Chain);
+  }
+  return Chains;
 }
 
 void sbf::python::bindInspection(py::module_ &Native) {
@@ -41,9 +43,12 @@ void sbf::python::bindInspection(py::module_ &Native) {
   Native.def("convert", [](string_view File, unsigned Machine) {
     return py::bytes(take(convertMachine(File, Machine)));
   });
-  Native.def("add_probes", [](string_view File, uint32_t Marker) {
-    ProbedProgram Probed = take(addProbes(File, Marker));
-    return py::make_tuple(py::bytes(Probed.File), Probed.InstructionsPerProbe);
+  Native.def("add_probes", [](string_view File, string_view Debug,
+                              uint32_t Marker, bool AtFaults) {
+    ProbedProgram Probed = take(addProbes(File, Debug, Marker, AtFaults));
+    return py::make_tuple(py::bytes(Probed.File), Probed.Cost,
+                          Probed.CostAfterLog, Probed.Entry,
+                          Probed.Instructions);
   });
   Native.def("hash_name",
              [](string_view Name) { return hashSymbolName(Name); });

@@ -67,10 +67,10 @@ buildInputs(const std::vector<std::pair<std::string, py::object>> &Sources,
     Input.Path = Path;
     if (Source.is_none())
       continue;
-    Input.Module =
-        py::isinstance<py::str>(Source)
-            ? Current.parse(Source.cast<std::string>(), Path)
-            : python::buildKernelModule(Current.getContext(), Source);
+    Input.Module = py::isinstance<py::str>(Source)
+                       ? Current.parse(Source.cast<std::string>(), Path)
+                       : python::buildKernelModule(Current.getContext(), Source,
+                                                   Options.Debug);
     if (!Input.Module)
       raise(Current);
   }
@@ -82,7 +82,8 @@ buildInputs(const std::vector<std::pair<std::string, py::object>> &Sources,
   if (!Output)
     raise(Current);
   return py::make_tuple(py::bytes(Output->Contents), Output->Interface,
-                        Output->IDL, py::bytes(Current.takeDiagnostics()));
+                        Output->IDL, py::bytes(Current.takeDiagnostics()),
+                        py::bytes(Output->DebugFile));
 }
 
 void writeFile(const std::string &Path, std::string_view Contents) {

@@ -55,7 +55,7 @@ def _create_parser() -> argparse.ArgumentParser:
     )
     add("--target", default="sbf", help="what to build for; only sbf")
     _add_compiler_options(build)
-    add("-g", dest="debug", action="store_true", help="show source locations in emitted IR")
+    add("-g", dest="debug", action="store_true", help="write DWARF to NAME.so.debug")
     add("-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="for C and .s")
     add("-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="for C")
 
@@ -68,6 +68,26 @@ def _create_parser() -> argparse.ArgumentParser:
     add("arguments", nargs="*", metavar="ARG", help="its arguments, as Python literals")
     add("--gates", default="mainnet", choices=["mainnet", "all"], help="the VM's feature gates")
     _add_compiler_options(run)
+
+    profile = commands.add_parser("profile", help="show where a program's compute units go")
+    profile.set_defaults(command=_profile)
+    profile._negative_number_matcher = run._negative_number_matcher
+    add = profile.add_argument
+    add("program", metavar="FILE[:KERNEL]", help="a kernel, a program's source, or its .so")
+    add("arguments", nargs="*", metavar="ARG", help="a kernel's arguments, as Python literals")
+    add("--data", default=b"", type=bytes.fromhex, metavar="HEX", help="the instruction data")
+    add(
+        "--account",
+        action="append",
+        default=[],
+        metavar="FILE[:ws]",
+        help="pass an account that 'solana account --output json' saved; w writable, s signer",
+    )
+    add("--address", metavar="KEY", help="where the program is loaded")
+    add("--flame-graph", metavar="FILE.html", help="also write a page for a browser")
+    add("--gates", default="mainnet", choices=["mainnet", "all"], help="the VM's feature gates")
+    _add_compiler_options(profile)
+
     binary_commands.add_commands(commands.add_parser)
     project_commands.add_commands(commands.add_parser)
 
@@ -125,7 +145,19 @@ def _run(options: argparse.Namespace) -> int:
     file, _, kernel = options.kernel.rpartition(":")
     if not file or not kernel:
         raise CompileError("sbf: error: name a file and a kernel in it, as in swap.py:swap_out")
-    return run(_compile([file], options, kernel), options.arguments, options.gates)
+
+    def build(debug: bool) -> Output:
+        options.debug = debug
+        return _compile([file], options, kernel)
+
+    return run(build(False), options.arguments, options.gates, lambda: build(True))
+
+
+def _profile(options: argparse.Namespace) -> int:
+    from sbf.profile_command import profile
+
+    options.debug = True
+    return profile(options, lambda file, kernel: _compile([file], options, kernel))
 
 
 def _check_rules(options: argparse.Namespace) -> int:

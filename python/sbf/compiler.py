@@ -1,12 +1,14 @@
 """`sbf.compile`: what `sbf build` does, for scripts."""
 
 import builtins
+import contextlib
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sbf import _native
+from sbf.binary import DEBUG_SUFFIX
 from sbf.decorators import Kernel
 from sbf.diagnostics import CompileError
 from sbf.ir import Module
@@ -21,11 +23,15 @@ Input = File | Module | Kernel[..., Any]
 class Output:
     """What a build made."""
 
-    def __init__(self, contents: bytes, interface: str, idl: str, warnings: str) -> None:
+    def __init__(
+        self, contents: bytes, interface: str, idl: str, warnings: str, debug: bytes = b""
+    ) -> None:
         self.bytes = contents
         """The program, or the stage that was asked for."""
         self.warnings = warnings
         """Warnings and notes, as the command line prints them."""
+        self.debug = debug
+        """The side file of a program that was built with `debug`; otherwise empty."""
         self._interface = interface
         self._idl = idl
 
@@ -53,8 +59,15 @@ class Output:
         return Output(self._idl.encode(), "", self._idl, self.warnings) if self._idl else None
 
     def write(self, path: File) -> None:
-        """Writes the whole file, or leaves an earlier one as it was."""
+        """Writes the file and any side file, each whole or not at all."""
         write_file(path, self.bytes)
+        side = os.fspath(path) + DEBUG_SUFFIX
+        if self.debug:
+            write_file(side, self.debug)
+        elif os.path.isfile(side):
+            # It describes the program that has just been replaced.
+            with contextlib.suppress(OSError):
+                os.remove(side)
 
     def __bytes__(self) -> builtins.bytes:
         return self.bytes
@@ -113,8 +126,8 @@ def compile(
     if entry is not None:
         raise CompileError(f"sbf: error: the entry '{entry}' needs a Python file to be found in")
 
-    contents, interface, idl, warnings = _native.build(inputs, options)
-    return Output(contents, interface, idl, warnings.decode(errors="replace"))
+    contents, interface, idl, warnings, side = _native.build(inputs, options)
+    return Output(contents, interface, idl, warnings.decode(errors="replace"), side)
 
 
 def write_file(path: File, contents: bytes) -> None:

@@ -1,8 +1,9 @@
 """Calls a kernel in the VM, for `sbf run` and for tests."""
 
 import ast
+import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
@@ -38,8 +39,7 @@ class Result:
     outcome: Outcome
 
 
-def call(vm: VM, address: Pubkey, interface: Interface, arguments: Sequence[object]) -> Result:
-    """Runs a program built with `entry`. Raises `BorshError` for unsuitable arguments."""
+def _encode(interface: Interface, arguments: Sequence[object]) -> bytes:
     _check_count(interface, len(arguments))
     codec = Codec(interface["types"])
     data = b"".join(
@@ -51,7 +51,16 @@ def call(vm: VM, address: Pubkey, interface: Interface, arguments: Sequence[obje
             f"the arguments take {len(data):,} bytes, "
             f"but an instruction holds {_MAX_INSTRUCTION_DATA:,}"
         )
-    outcome = vm.invoke(address, data)
+    return data
+
+
+def call(vm: VM, address: Pubkey, interface: Interface, arguments: Sequence[object]) -> Result:
+    """Runs a program built with `entry`. Raises `BorshError` for unsuitable arguments."""
+    return _read_result(interface, vm.invoke(address, _encode(interface, arguments)))
+
+
+def _read_result(interface: Interface, outcome: Outcome) -> Result:
+    codec = Codec(interface["types"])
     if not outcome.ok:
         return Result(None, _find_error(interface, outcome).get("name", outcome.error), outcome)
     if interface["returns"] is None:
@@ -59,19 +68,38 @@ def call(vm: VM, address: Pubkey, interface: Interface, arguments: Sequence[obje
     return Result(codec.decode(interface["returns"], outcome.return_data, "result"), None, outcome)
 
 
-def run(program: "Output", arguments: Sequence[str], gates: str) -> int:
-    """Prints a kernel's logs, its result or error, and its cost. Returns the exit status."""
-    interface = program.interface
-    if interface is None:
-        raise CompileError("sbf: error: name the kernel to run, as in FILE.py:KERNEL")
-    vm = VM(cast(Gates, gates))
+def encode_arguments(interface: Interface, arguments: Sequence[str]) -> bytes:
+    """Instruction data, from the words of a command line."""
     try:
         _check_count(interface, len(arguments))
         values = [
             _parse_argument(text, parameter["name"], parameter["type"], interface)
             for parameter, text in zip(interface["args"], arguments, strict=True)
         ]
-        result = call(vm, vm.load(program.bytes), interface, values)
+        return _encode(interface, values)
+    except BorshError as error:
+        raise CompileError(f"sbf: error: {error}") from None
+
+
+def run(
+    program: "Output",
+    arguments: Sequence[str],
+    gates: str,
+    with_debug: Callable[[], "Output"] | None = None,
+) -> int:
+    """Prints a kernel's logs, its result or error, and its cost. Returns the exit status.
+
+    `with_debug` compiles the program again, to find the line of a fault.
+    """
+    interface = program.interface
+    if interface is None:
+        raise CompileError("sbf: error: name the kernel to run, as in FILE.py:KERNEL")
+    vm, data = VM(cast(Gates, gates)), encode_arguments(interface, arguments)
+    outcome = vm.invoke(vm.load(program), data)
+    if outcome.fault and with_debug:
+        outcome = vm.invoke(vm.load(with_debug()), data)
+    try:
+        result = _read_result(interface, outcome)
     except BorshError as error:
         raise CompileError(f"sbf: error: {error}") from None
 
@@ -81,6 +109,9 @@ def run(program: "Output", arguments: Sequence[str], gates: str) -> int:
         print(f"result: {result.value}")
     else:
         print(f"error: {_describe_failure(interface, result.outcome)}")
+    for frame, repeats in itertools.groupby(outcome.backtrace):
+        times = len(list(repeats))
+        print(f"  in {frame}" + f" ({times} times)" * (times > 1))
     print(f"compute units: {result.outcome.compute_units}")
     return 0 if result.error is None else 1
 

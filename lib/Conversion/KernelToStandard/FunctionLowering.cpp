@@ -248,6 +248,7 @@ LogicalResult FunctionLowering::lower(Operation *Op) {
       .Case([&](arith::SelectOp Select) { lowerSelect(Select); })
       .Case([&](CallOp Call) { lowerCall(Call); })
       .Case([&](ReturnOp Return) { lowerReturn(Return); })
+      .Case([&](AssignedOp Note) { lowerAssigned(Note); })
       .Case([&](CheckOp Check) {
         E.require(get(Check.getCondition()), Check.getError());
       })
@@ -281,15 +282,27 @@ LogicalResult FunctionLowering::lower(Operation *Op) {
 /// Erases what folding left unused, so that the output can be read.
 static void eraseUnused(Region &Body) {
   for (Block &B : llvm::reverse(Body))
-    for (Operation &Op : llvm::make_early_inc_range(llvm::reverse(B)))
-      if (isOpTriviallyDead(&Op))
-        Op.erase();
+    for (Operation &Op : llvm::make_early_inc_range(llvm::reverse(B))) {
+      if (!llvm::all_of(Op.getUsers(), llvm::IsaPred<LLVM::DbgValueOp>) ||
+          !wouldOpBeTriviallyDead(&Op))
+        continue;
+      // Only a constant is kept for the debugger's sake.
+      if (!Op.use_empty() && Op.hasTrait<OpTrait::ConstantLike>())
+        continue;
+      OpBuilder Build(&Op);
+      for (Value Result : Op.getResults())
+        if (!Result.use_empty())
+          Result.replaceAllUsesWith(
+              LLVM::PoisonOp::create(Build, Op.getLoc(), Build.getI64Type()));
+      Op.erase();
+    }
 }
 
 LogicalResult FunctionLowering::run() {
   if (failed(checkVariables()))
     return failure();
   findEscapingBytes();
+  describeVariables();
 
   Block *Entry = E.getInsertionBlock();
   ResultAddresses = Entry->getArguments();

@@ -68,6 +68,10 @@ private:
   /// Returns false for an op that is not about storage or bytes.
   bool lowerMemory(mlir::Operation *Op);
 
+  // Debug information, in LowerVariables.cpp.
+  void describeVariables();
+  void lowerAssigned(AssignedOp Note);
+
   FuncOp Kernel;
   RangeAnalysis Ranges;
   DemandedBits Demands;
@@ -82,6 +86,11 @@ private:
   mlir::ValueRange ResultAddresses;
   /// Bytes that may be read after their op runs again or the function ends.
   llvm::DenseSet<Value> Escaping;
+  /// Values that two attempts compute and that nothing after them can see.
+  llvm::DenseSet<Value> Unmerged;
+  /// By name: the one type in which a variable is shown, and its description.
+  llvm::StringMap<std::pair<mlir::Type, mlir::LLVM::DILocalVariableAttr>>
+      Variables;
 };
 
 } // namespace sbf::kernel

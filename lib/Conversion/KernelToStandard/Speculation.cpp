@@ -17,7 +17,7 @@ static bool isRepeatable(Operation *Op) {
       llvm::any_of(Op->getResultTypes(), llvm::IsaPred<BytesType>))
     return false;
   return getOpcode(Op) || isPure(Op) ||
-         isa<CheckOp, NarrowOp, FieldOp, ElementOp, LoadOp>(Op);
+         isa<CheckOp, NarrowOp, FieldOp, ElementOp, LoadOp, AssignedOp>(Op);
 }
 
 /// Whether `Op` scales by so much that its result is meant to be wide.
@@ -107,7 +107,8 @@ void SpeculationPlan::addStretches(Stretch Run,
       if (Hopes.contains(Result) || Demands.getWidth(Result) > WordBits ||
           isa<CmpOp, FitsOp>(Op))
         for (Operation *User : Result.getUsers())
-          Last = std::max(Last, Positions.lookup(User));
+          if (!isa<AssignedOp>(User))
+            Last = std::max(Last, Positions.lookup(User));
     if (Position < Last)
       continue;
     if (Gains)
@@ -215,7 +216,7 @@ static SmallVector<Value> findLiveResults(ArrayRef<Operation *> Ops) {
   auto IsOutside = [&](Operation *User) { return !Inside.contains(User); };
   // A `fits` may read the operands of the op that it tests.
   auto IsReadLater = [&](Operation *User) {
-    return IsOutside(User) ||
+    return (IsOutside(User) && !isa<AssignedOp>(User)) ||
            llvm::any_of(User->getUsers(), [&](Operation *Next) {
              return isa<FitsOp>(Next) && IsOutside(Next);
            });
@@ -249,7 +250,7 @@ LogicalResult FunctionLowering::lowerTwice(ArrayRef<Operation *> Ops) {
   auto InWords = [&](Block *GiveUp) {
     for (Operation *Op : Ops) {
       E.setLoc(Op->getLoc());
-      if (!isa<arith::SelectOp>(Op))
+      if (!isa<arith::SelectOp, AssignedOp>(Op))
         for (OpOperand &Use : Op->getOpOperands())
           if (const Interval *Hope = Plan.getHope(Use.get()))
             guard(Use, *Hope, GiveUp);
@@ -265,6 +266,10 @@ LogicalResult FunctionLowering::lowerTwice(ArrayRef<Operation *> Ops) {
   };
   Values Merged = E.attempt(InWords, InFull);
   Assumed.clear();
+  for (Operation *Op : Ops)
+    Unmerged.insert_range(Op->getResults());
+  for (Value V : Live)
+    Unmerged.erase(V);
   Lowered.map(Live, Merged);
   return failure(Failed);
 }

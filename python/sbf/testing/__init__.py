@@ -2,6 +2,8 @@
 
 from sbf.testing.client import Client, InstructionError, Receipt
 from sbf.testing.outcome import Outcome
+from sbf.testing.profile import Coverage, Profile
+from sbf.testing.trace import Frame
 from sbf.testing.vm import (
     GATE_SETS,
     SYSTEM_PROGRAM,
@@ -18,10 +20,13 @@ __all__ = [
     "SYSTEM_PROGRAM",
     "VM",
     "Client",
+    "Coverage",
+    "Frame",
     "Gates",
     "InstructionError",
     "LoadError",
     "Outcome",
+    "Profile",
     "Receipt",
     "readonly",
     "signer",

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from solders.transaction_metadata import FailedTransactionMetadata, TransactionResult
 from solders.transaction_status import InstructionErrorCustom, TransactionErrorInstructionError
 
+from sbf.testing.trace import Frame
+
 # A program returns the k-th of these errors, counting from 1, as k << 32.
 _BUILTIN_ERRORS = (
     "Custom(0)",
@@ -52,6 +54,8 @@ class Outcome:
     """Every log line, the runtime's own included."""
     compute_units: int
     return_data: bytes
+    backtrace: tuple[Frame, ...] = ()
+    """Where a program with debug information faulted, innermost call first."""
 
     @property
     def ok(self) -> bool:

@@ -16,8 +16,13 @@ from solders.solders import FeatureSet
 from solders.transaction import Transaction
 from solders.transaction_metadata import FailedTransactionMetadata
 
+from sbf.binary import Binary
+from sbf.compiler import Output
 from sbf.testing.loader import deployment
 from sbf.testing.outcome import Outcome, read_outcome
+from sbf.testing.profile import Coverage, Profile, attribute
+from sbf.testing.replay import locate_fault, replay
+from sbf.testing.trace import Tracer
 
 Gates = Literal["mainnet", "all"]
 GATE_SETS: tuple[Gates, ...] = ("mainnet", "all")
@@ -66,6 +71,9 @@ class VM:
         self._serial_numbers = itertools.count()
         self.payer = self.create_account(lamports=_PAYER_LAMPORTS)
         """Pays every fee."""
+        self.programs: dict[Pubkey, Binary] = {}
+        """What `load` and `deploy` have installed."""
+        self._coverage: dict[Pubkey, Coverage] = {}
 
     def set_limits(
         self, compute_units: int = _MAX_COMPUTE_UNITS, heap_size: int = _DEFAULT_HEAP_SIZE
@@ -76,7 +84,7 @@ class VM:
         budget.heap_size = heap_size
         budget.heap_cost = 0
         self.svm.with_compute_budget(budget)
-        self._compute_unit_limit = compute_units
+        self.limits = compute_units, heap_size
 
     def new_address(self) -> Pubkey:
         """Returns an unused address. Every VM gives the same sequence."""
@@ -113,44 +121,99 @@ class VM:
         """Returns an account's `lamports`, `data` and `owner`, as a program would see them."""
         return self.svm.get_account(address) or Account(0, b"", SYSTEM_PROGRAM)
 
-    def load(self, elf: bytes, address: Pubkey | None = None) -> Pubkey:
-        """Installs a program directly. This is quick, and checks less than `deploy`."""
+    def load(self, elf: bytes | Output | Binary, address: Pubkey | None = None) -> Pubkey:
+        """Installs a program directly. This is quick, and checks less than `deploy`.
+
+        If it comes with debug information, a fault in it is reported at its source line.
+        """
         if address is None:
             address = self.new_address()
+        program = _to_binary(elf)
         try:
-            self.svm.add_program(address, elf)
+            self.svm.add_program(address, program.contents)
         except Exception as error:  # solders does not export the class it raises.
             raise LoadError(str(error)) from None
+        self.programs[address] = program
         return address
 
-    def deploy(self, elf: bytes, address: Pubkey | None = None) -> Pubkey:
+    def deploy(self, elf: bytes | Output | Binary, address: Pubkey | None = None) -> Pubkey:
         """Installs a program as on chain, through the upgradeable loader's instructions."""
         if address is None:
             address = self.new_address()
         rent = self.svm.minimum_balance_for_rent_exemption
-        for instructions in deployment(elf, address, self.new_address(), self.payer, rent):
+        program, buffer = _to_binary(elf), self.new_address()
+        for instructions in deployment(program.contents, address, buffer, self.payer, rent):
             outcome = self.send(instructions)
             if not outcome.ok:
                 raise LoadError("\n".join([f"deployment failed: {outcome.error}", *outcome.logs]))
         # A program becomes visible in the slot after its deployment.
         self.svm.warp_to_slot(self.svm.get_clock().slot + 1)
+        self.programs[address] = program
         return address
 
     def invoke(
         self, address: Pubkey, data: bytes = b"", accounts: Iterable[AccountMeta | Pubkey] = ()
     ) -> Outcome:
         """Runs a program on up to 65,535 bytes of data. A bare address is passed read-only."""
-        metas = [readonly(item) if isinstance(item, Pubkey) else item for item in accounts]
-        return self.send([Instruction(address, data, metas)])
+        return self.send([_to_instruction(address, data, accounts)])
 
     def send(self, instructions: Sequence[Instruction]) -> Outcome:
         """Runs several instructions as one transaction."""
         transaction = Transaction.new_unsigned(Message(instructions, self.payer))
-        return read_outcome(self.svm.send_transaction(transaction), self._compute_unit_limit)
+        for address, coverage in self._coverage.items():
+            if address in transaction.message.account_keys:
+                for invocation in replay(self, transaction, address, coverage.tracer)[0]:
+                    coverage.add(invocation.steps)
+        outcome = read_outcome(self.svm.send_transaction(transaction), self.limits[0])
+        return locate_fault(self, transaction, outcome) if outcome.fault else outcome
 
     def simulate(self, instructions: Sequence[Instruction]) -> Outcome:
         """Runs a transaction, and keeps none of its changes."""
         transaction = Transaction.new_unsigned(Message(instructions, self.payer))
         result = self.svm.simulate_transaction(transaction)
         ended = result if isinstance(result, FailedTransactionMetadata) else result.meta()
-        return read_outcome(ended, self._compute_unit_limit)
+        outcome = read_outcome(ended, self.limits[0])
+        return locate_fault(self, transaction, outcome) if outcome.fault else outcome
+
+    def profile(
+        self, address: Pubkey, data: bytes = b"", accounts: Iterable[AccountMeta | Pubkey] = ()
+    ) -> Profile:
+        """Does what `invoke` does, and says where the compute units went.
+
+        Raises `ValueError` if they cannot all be accounted for, as after a fault.
+        """
+        instruction = _to_instruction(address, data, accounts)
+        transaction = Transaction.new_unsigned(Message([instruction], self.payer))
+        tracer = Tracer(self.programs[address])
+        invocations, _ = replay(self, transaction, address, tracer)
+        outcome = self.send([instruction])
+        if outcome.fault:
+            raise ValueError(f"the program faults, which costs its whole budget: {outcome.fault}")
+        profile = Profile(outcome, attribute(tracer, invocations[-1].steps if invocations else []))
+        if profile.total != outcome.compute_units:
+            raise ValueError(
+                f"only {profile.total} of {outcome.compute_units} compute units can be traced; "
+                f"the transaction ended with {outcome.error or 'success'}"
+            )
+        return profile
+
+    def measure_coverage(self, address: Pubkey) -> Coverage:
+        """From now on notes which lines of this program run. Build it with `debug` and `opt=0`."""
+        if not self.programs[address].debug:
+            raise ValueError("coverage needs a program that was compiled with debug=True")
+        if address not in self._coverage:
+            self._coverage[address] = Coverage(Tracer(self.programs[address], at_faults=True))
+        return self._coverage[address]
+
+
+def _to_binary(program: bytes | Output | Binary) -> Binary:
+    if isinstance(program, Output):
+        return Binary(program.bytes, program.debug)
+    return program if isinstance(program, Binary) else Binary(program)
+
+
+def _to_instruction(
+    address: Pubkey, data: bytes, accounts: Iterable[AccountMeta | Pubkey]
+) -> Instruction:
+    metas = [readonly(item) if isinstance(item, Pubkey) else item for item in accounts]
+    return Instruction(address, data, metas)

@@ -82,6 +82,20 @@ def Kernel_CallOp : Kernel_Op<"call",
   }];
 }
 
+def Kernel_AssignedOp : Kernel_Op<"assigned"> {
+  let summary = "Tell the debugger what a variable now holds";
+  let description = [{
+    The variable holds `value`, or `constant`, or else something that cannot be
+    shown. `declared` is its scalar type, and `position` counts parameters from
+    1. The op is no use of its value: nothing is computed for its sake.
+  }];
+  let arguments = (ins StrAttr:$name, Optional<AnyType>:$value,
+                       OptionalAttr<APIntAttr>:$constant,
+                       OptionalAttr<TypeAttr>:$declared,
+                       DefaultValuedAttr<I32Attr, "0">:$position);
+  let assemblyFormat = "$name ($value^ `:` type($value))? attr-dict";
+}
+
 def Kernel_CheckOp : Kernel_Op<"check"> {
   let summary = "Fail unless a condition holds";
   let arguments = (ins I1:$condition, Kernel_Error:$error);

@@ -110,7 +110,7 @@ void DemandedBits::visitRoot(Operation *Op) {
   } else if (isa<ExactOp, NarrowOp>(Op)) {
     if (!isNumber(Op->getResult(0).getType()))
       DemandAll(Op, 1);
-  } else if (!isa<arith::SelectOp, BranchOpInterface>(Op)) {
+  } else if (!isa<arith::SelectOp, BranchOpInterface, AssignedOp>(Op)) {
     DemandAll(Op, WholeValue);
   }
 }

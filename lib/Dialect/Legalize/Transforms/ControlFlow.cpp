@@ -9,9 +9,26 @@
 using namespace mlir;
 using namespace sbf::legalize;
 
+/// Makes a record independent of its value, which is about to go. Erasing it
+/// would leave the variable with the value that it had before.
+static Value detachRecord(LLVM::DbgValueOp Record) {
+  OpBuilder Build =
+      OpBuilder::atBlockBegin(&Record->getParentRegion()->front());
+  auto Known = Record.getValue().getDefiningOp<LLVM::ConstantOp>();
+  Value Shown =
+      Known && Known.getType().isInteger() &&
+              Known.getType().getIntOrFloatBitWidth() <= 64
+          ? Value(Build.clone(*Known)->getResult(0))
+          : LLVM::PoisonOp::create(Build, Record.getLoc(), Build.getI64Type());
+  Record.getValueMutable().set(Shown);
+  return Shown;
+}
+
 void sbf::legalize::eraseDebugUsers(Value V) {
   for (Operation *User : llvm::make_early_inc_range(V.getUsers()))
-    if (isDebugRecord(User))
+    if (auto Record = dyn_cast<LLVM::DbgValueOp>(User))
+      detachRecord(Record);
+    else if (isDebugRecord(User))
       User->erase();
 }
 
@@ -126,6 +143,9 @@ static llvm::DenseSet<Value> findLiveValues(Region &Body) {
 void sbf::legalize::removeDeadCode(Region &Body) {
   llvm::DenseSet<Value> Live = findLiveValues(Body);
   auto IsLive = [&](Value V) { return Live.contains(V); };
+  for (auto Record : Body.getOps<LLVM::DbgValueOp>())
+    if (!IsLive(Record.getValue()))
+      Live.insert(detachRecord(Record));
   SmallVector<Operation *> Dead;
   for (Operation &Op : Body.getOps()) {
     bool IsDebug = isa<LLVM::DbgValueOp, LLVM::DbgDeclareOp>(Op);

@@ -76,7 +76,7 @@ static SmallVector<PrivateSlot, 0> findPrivateSlots(Region &Body,
   SmallVector<PrivateSlot, 0> Slots;
   // A sweep puts all static slots first, so any can take the place of another.
   for (Operation &Op : Body.front()) {
-    if (!isa<LLVM::AllocaOp, LLVM::ConstantOp>(Op))
+    if (!isa<LLVM::AllocaOp, LLVM::ConstantOp, LLVM::PoisonOp>(Op))
       break;
     if (auto Start = dyn_cast<LLVM::AllocaOp>(Op))
       if (std::optional<PrivateSlot> Slot = analyze(Start, Layout))

@@ -262,8 +262,15 @@ std::optional<Values> sbf::legalize::lowerStructure(Emitter &E, Operation *Op) {
     return std::nullopt;
   if (auto Call = dyn_cast<LLVM::CallOp>(Op))
     return lowerCall(E, Call);
-  if (isa<LLVM::DbgValueOp>(Op))
+  if (auto Record = dyn_cast<LLVM::DbgValueOp>(Op)) {
+    // The variable no longer has the value of its record before this one.
+    OpBuilder Build(Op);
+    LLVM::DbgValueOp::create(
+        Build, Op->getLoc(),
+        LLVM::PoisonOp::create(Build, Op->getLoc(), Build.getI64Type()),
+        Record.getVarInfo(), Record.getLocationExpr());
     return Values();
+  }
   if (isa<LLVM::LoadOp, LLVM::StoreOp, LLVM::FreezeOp>(Op)) {
     Value Data = isa<LLVM::LoadOp>(Op) ? Op->getResult(0) : Op->getOperand(0);
     if (isAggregate(Data.getType()))

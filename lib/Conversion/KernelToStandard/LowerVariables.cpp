@@ -1,0 +1,224 @@
+// LowerVariables.cpp - Describes variables and their types to the debugger.
+// A variable without annotation is shown in the narrowest type that holds all
+// its values. One of which only low bits are computed is shown as unknown.
+
+#include "Dialect/Kernel/IR/Layout.h"
+#include "FunctionLowering.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/BinaryFormat/Dwarf.h"
+
+using namespace mlir;
+using namespace mlir::LLVM;
+using namespace sbf::kernel;
+namespace dwarf = llvm::dwarf;
+
+namespace {
+
+/// Spells types as the author does, laid out as Layout.h says.
+class TypeDescriber {
+public:
+  explicit TypeDescriber(MLIRContext *Context) : Build(Context) {}
+
+  DITypeAttr describe(Type T);
+
+private:
+  DITypeAttr create(Type T);
+  DITypeAttr scalar(const Twine &Name, uint64_t Bits, unsigned Encoding) {
+    return DIBasicTypeAttr::get(Build.getContext(), dwarf::DW_TAG_base_type,
+                                Name, Bits, Encoding);
+  }
+  DITypeAttr derive(unsigned Tag, StringAttr Name, DITypeAttr Base,
+                    uint64_t Bits = 0, uint64_t Offset = 0) {
+    return DIDerivedTypeAttr::get(Build.getContext(), Tag, Name, Base, Bits, 0,
+                                  Offset, std::nullopt, {});
+  }
+  DITypeAttr pointer(Type Pointee) {
+    return derive(dwarf::DW_TAG_pointer_type, {}, describe(Pointee), WordBits);
+  }
+  DITypeAttr member(const Twine &Name, DITypeAttr Base, uint64_t Offset) {
+    return derive(dwarf::DW_TAG_member, Build.getStringAttr(Name), Base, 0,
+                  Offset);
+  }
+  DITypeAttr compose(unsigned Tag, StringAttr Name, DITypeAttr Base,
+                     uint64_t Bits, ArrayRef<DINodeAttr> Elements) {
+    return DICompositeTypeAttr::get(Build.getContext(), Tag, Name, {}, 0, {},
+                                    Base, DIFlags::Zero, Bits, 8, {}, {}, {},
+                                    {}, Elements);
+  }
+  DITypeAttr array(Type Whole, Type Element);
+  DITypeAttr record(Type T);
+
+  Builder Build;
+  DenseMap<Type, DITypeAttr> Known;
+};
+
+} // namespace
+
+DITypeAttr TypeDescriber::array(Type Whole, Type Element) {
+  uint64_t Count = getSize(Whole) / std::max<uint64_t>(getSize(Element), 1);
+  return compose(
+      dwarf::DW_TAG_array_type, {}, describe(Element), 8 * getSize(Whole),
+      DISubrangeAttr::get(Build.getContext(), Build.getI64IntegerAttr(Count),
+                          {}, {}, {}));
+}
+
+DITypeAttr TypeDescriber::record(Type T) {
+  auto Struct = dyn_cast<StructType>(T);
+  SmallVector<DINodeAttr> Members;
+  uint64_t Bits = 0;
+  for (auto [Position, Field] : llvm::enumerate(getFields(T))) {
+    Members.push_back(member(Struct ? Struct.getFieldNames()[Position].str()
+                                    : "_" + std::to_string(Position),
+                             describe(Field), Bits));
+    Bits += 8 * getSize(Field);
+  }
+  return compose(dwarf::DW_TAG_structure_type,
+                 Struct ? Struct.getName() : StringAttr(), {}, Bits, Members);
+}
+
+DITypeAttr TypeDescriber::create(Type T) {
+  Type Byte = Build.getIntegerType(8, /*isSigned=*/false);
+  if (T.isInteger(1))
+    return scalar("bool", 8, dwarf::DW_ATE_boolean);
+  if (auto Integer = dyn_cast<IntegerType>(T)) {
+    // A debugger would show the name that C has for a base type.
+    std::string Name =
+        (Integer.isSigned() ? "i" : "u") + std::to_string(Integer.getWidth());
+    return derive(dwarf::DW_TAG_typedef, Build.getStringAttr(Name),
+                  scalar(Name, Integer.getWidth(),
+                         Integer.isSigned() ? dwarf::DW_ATE_signed
+                                            : dwarf::DW_ATE_unsigned));
+  }
+  if (auto Float = dyn_cast<FloatType>(T))
+    return scalar("f" + Twine(Float.getWidth()), Float.getWidth(),
+                  dwarf::DW_ATE_float);
+  if (auto Enum = dyn_cast<EnumType>(T))
+    return derive(dwarf::DW_TAG_typedef, Enum.getName(), describe(Byte));
+  if (auto Ref = dyn_cast<RefType>(T))
+    return pointer(Ref.getPointee());
+  if (auto Array = dyn_cast<ArrayType>(T))
+    return array(T, Array.getElementType());
+  if (isa<FixedBytesType>(T))
+    return array(T, Byte);
+  if (isa<PubkeyType>(T))
+    return derive(dwarf::DW_TAG_typedef, Build.getStringAttr("Pubkey"),
+                  array(T, Byte));
+  if (isa<BytesType>(T))
+    return compose(dwarf::DW_TAG_structure_type, Build.getStringAttr("bytes"),
+                   {}, 2 * WordBits,
+                   {member("data", pointer(Byte), 0),
+                    member("length", describe(Build.getI64Type()), WordBits)});
+  return isa<StructType, TupleType>(T) ? record(T) : pointer(Byte);
+}
+
+DITypeAttr TypeDescriber::describe(Type T) {
+  if (!Known.contains(T))
+    Known.try_emplace(T, create(T));
+  return Known.at(T);
+}
+
+static Interval getConstantRange(AssignedOp Note) {
+  IntegerAttr Constant = Note.getConstantAttr();
+  const APInt &Bits = Constant.getValue();
+  bool IsSigned = !Constant.getType().isUnsignedInteger() &&
+                  !Constant.getType().isSignlessInteger(1);
+  return Interval::ofConstant(IsSigned ? Bits
+                                       : Bits.zext(Bits.getBitWidth() + 1));
+}
+
+/// The type of this one value, or null if it cannot be shown.
+static Type getShownType(AssignedOp Note) {
+  if (Note.getDeclared())
+    return *Note.getDeclared();
+  if (Note.getValue())
+    return Note.getValue().getType();
+  return Note.getConstant() ? IntType::get(Note.getContext()) : Type();
+}
+
+void FunctionLowering::describeVariables() {
+  struct Uses {
+    AssignedOp First;
+    Type Shown;
+    Interval Values;
+  };
+  llvm::MapVector<StringRef, Uses> Found;
+  for (Block *B : Ranges.getBlocks())
+    for (AssignedOp Note : B->getOps<AssignedOp>()) {
+      Uses &Variable = Found[Note.getName()];
+      if (!Variable.Shown)
+        Variable = {Note, getShownType(Note), {}};
+      if (Value V = Note.getValue();
+          V && isa<IntType>(V.getType()) && Demands.isWhole(V))
+        Variable.Values = Variable.Values.join(Ranges.getRange(V).clamp());
+      else if (!V && Note.getConstant())
+        Variable.Values = Variable.Values.join(getConstantRange(Note));
+    }
+
+  TypeDescriber Types(E.getContext());
+  // The function has no scope before it is exported, and its file stands in.
+  auto Scope = DIFileAttr::get(E.getContext(), "", "");
+  DenseSet<uint64_t> Taken;
+  for (auto &[Name, Variable] : Found) {
+    if (!Variable.Shown)
+      continue;
+    if (isa<IntType>(Variable.Shown))
+      Variable.Shown = E.getIntegerType(
+          std::max<unsigned>(llvm::PowerOf2Ceil(Variable.Values.getWidth()),
+                             WordBits),
+          Variable.Values.isSigned());
+    auto Position = Variable.First.getLoc()->findInstanceOf<FileLineColRange>();
+    // LLVM cannot bear two parameters in one position.
+    unsigned Number = Variable.First.getPosition();
+    if (!Taken.insert(Number).second)
+      Number = 0;
+    Variables[Name] = {Variable.Shown,
+                       DILocalVariableAttr::get(
+                           Scope, Name, Scope,
+                           Position ? Position.getStartLine() : 0, Number, 0,
+                           Types.describe(Variable.Shown), DIFlags::Zero)};
+  }
+}
+
+void FunctionLowering::lowerAssigned(AssignedOp Note) {
+  auto [Shown, Variable] = Variables.lookup(Note.getName());
+  if (!Variable)
+    return;
+  auto Show = [&, Variable = Variable](Value Held,
+                                       ArrayRef<uint64_t> Part = {}) {
+    SmallVector<DIExpressionElemAttr, 1> Steps;
+    if (!Part.empty())
+      Steps.push_back(
+          E.getAttr<DIExpressionElemAttr>(dwarf::DW_OP_LLVM_fragment, Part));
+    DbgValueOp::create(E, Held, Variable, E.getAttr<DIExpressionAttr>(Steps));
+  };
+  auto ShowNothing = [&] { Show(PoisonOp::create(E, E.getI64Type())); };
+
+  Value V = Note.getValue();
+  Type Own = getShownType(Note);
+  if (!Own || Unmerged.contains(V) ||
+      (isNumber(Own) ? !isNumber(Shown) : Own != Shown))
+    return ShowNothing();
+  if (V && !isNumber(V.getType())) {
+    if (!isa<BytesType>(Shown))
+      return Show(get(V));
+    Show(get(V), {0, WordBits});
+    return Show(Lengths.lookup(V), {WordBits, WordBits});
+  }
+  if (!V && !Note.getConstant())
+    return ShowNothing();
+
+  unsigned Bits = 8 * getSize(Shown);
+  Interval Values = V ? Ranges.getRange(V) : getConstantRange(Note);
+  if (Values.isConstant())
+    return Show(E.constant(Values.Lo, Bits));
+  Value Held = Lowered.lookupOrNull(V);
+  if (!Held || !Demands.isWhole(V) ||
+      (getWidth(Held) < Bits && Values.isSigned()))
+    return ShowNothing();
+  unsigned Width = getWidth(Held);
+  if (Width >= Bits)
+    return Show(Held);
+  Show(Held, {0, Width});
+  for (; Width < Bits; Width += WordBits)
+    Show(E.constant(0), {Width, WordBits});
+}

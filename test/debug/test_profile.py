@@ -1,0 +1,118 @@
+"""Profiles add up to the VM's own count, and coverage knows which lines ran."""
+
+import base64
+import json
+import struct
+
+import pytest
+from solders.pubkey import Pubkey
+
+from binaries import bundled
+from isa import ARCHS
+from sbf.testing import SYSTEM_PROGRAM, signer, writable
+
+COUNTED = """entrypoint:
+    mov r6, 3
+1:  call work
+    add r6, -1
+    jne r6, 0, 1b
+    call sol_log_64_
+    exit
+work:
+    lddw r1, 1 << 40
+    jgt r6, 1, +1
+    mov r1, 0
+    exit
+"""
+
+
+@pytest.mark.parametrize("arch", ["v0", "v1", "v3"])
+def test_counts_are_exact(vm, build_text, tmp_path, arch):
+    program = build_text(COUNTED, arch=arch, debug=True)
+    profile = vm.profile(vm.load(program))
+    by_line = {int(place.rpartition(":")[2]): units for place, units in profile.lines.items()}
+    assert by_line == {2: 1, 3: 3, 4: 3, 5: 3, 6: 1, 7: 1, 9: 3, 10: 3, 11: 1, 12: 3}
+    assert profile.functions == {"entrypoint": 12, "work": 10}
+    assert profile.syscalls == {"sol_log_64_": 100}
+    assert profile.total == profile.outcome.compute_units == 122
+
+
+TRANSFER = """#include <solana_sdk.h>
+static uint64_t triple(uint64_t x) { return 3 * x; }
+uint64_t entrypoint(const uint8_t *input) {
+  SolAccountInfo accounts[3];
+  SolParameters given = {.ka = accounts};
+  if (!sol_deserialize(input, &given, 3))
+    return 1;
+  struct __attribute__((packed)) { uint32_t tag; uint64_t amount; } data = {2, triple(*given.data)};
+  SolAccountMeta metas[] = {{accounts[0].key, true, true}, {accounts[1].key, true, false}};
+  SolInstruction transfer = {accounts[2].key, metas, 2, (uint8_t *)&data, sizeof data};
+  sol_log("paying");
+  return sol_invoke(&transfer, accounts, 2);
+}
+"""
+
+
+@pytest.mark.parametrize("arch", ARCHS)
+def test_a_cpi_is_apart_and_happens_once(vm, build_text, arch):
+    program = vm.load(build_text(TRANSFER, "x.c", arch=arch, debug=True))
+    source, target = (vm.create_account(lamports=10**9) for _ in range(2))
+    accounts = [signer(source, writable=True), writable(target), SYSTEM_PROGRAM]
+    profile = vm.profile(program, b"\7", accounts)
+    assert profile.total == profile.outcome.compute_units
+    assert list(profile.cpis.values()) == [1096] and profile.syscalls["sol_log_"] == 100
+    assert profile.functions["triple"] == 1
+    assert vm.account(target).lamports == 10**9 + 21
+
+
+def test_a_stripped_program_from_another_toolchain(vm):
+    program = vm.load(bundled("token_2022"))
+    profile = vm.profile(program, b"\x63")
+    assert profile.total == profile.outcome.compute_units > 200
+    assert "entrypoint" in profile.functions and len(profile.functions) > 2
+
+
+def test_a_fault_has_no_profile(vm, build_text):
+    with pytest.raises(ValueError, match="the program faults"):
+        vm.profile(vm.load(build_text("entrypoint: call abort\nexit")))
+
+
+def test_the_command_on_a_kernel(tool, root, tmp_path):
+    words = [f"{root}/examples/swap.py:swap_out", "1000", "50000", "70000", "30"]
+    done = tool("sbf", "profile", *words, "--flame-graph", "out.html")
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.splitlines()[-1] == tool("sbf", "run", *words).stdout.splitlines()[-1]
+    assert "  swap_out\n" in done.stdout and "swap.py:" in done.stdout
+    assert "sol_set_return_data: 100 CU" in (tmp_path / "out.html").read_text()
+
+
+def test_the_command_on_a_program_with_accounts(tool, tmp_path):
+    (tmp_path / "x.s").write_text("entrypoint: ldxw r0, [r1+0x60]\nldxb r1, [r2]\nadd r0, r1\nexit")
+    data = [base64.b64encode(struct.pack("<I", 40)).decode(), "base64"]
+    account = {"lamports": 10**9, "data": data, "owner": str(SYSTEM_PROGRAM), "executable": False}
+    saved = {"pubkey": str(Pubkey(b"a" * 32)), "account": account}
+    (tmp_path / "a.json").write_text(json.dumps(saved))
+    done = tool("sbf", "profile", "x.s", "--data", "02", "--account", "a.json:ws")
+    assert "error: Custom(42)" in done.stdout and done.stdout.endswith("compute units: 4\n")
+    assert "expected an account" in tool("sbf", "profile", "x.s", "--account", "x.s").stderr
+
+
+def test_coverage(vm, build_text, tmp_path):
+    source = """from sbf import kernel, log, u8
+@kernel
+def sort(x: u8) -> u8:
+    if x > 100:
+        log("large")
+    elif x > 10:
+        log("medium")
+    else:
+        log("small")
+    return x
+"""
+    program = vm.load(build_text(source, "sort.py", entry="sort", debug=True, opt=0))
+    coverage, file = vm.measure_coverage(program), str(tmp_path / "sort.py")
+    for value, missed in [(200, {6, 7, 9}), (3, {7}), (50, set())]:
+        assert vm.invoke(program, bytes([value])).ok
+        lines = coverage.lines[file]
+        assert {line for line in range(4, 11) if not lines.get(line, True)} == missed
+    assert f"SF:{file}\n" in coverage.lcov() and "DA:7,1\n" in coverage.lcov()
