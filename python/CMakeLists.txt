@@ -8,10 +8,12 @@ target_compile_definitions(_native PRIVATE SBF_VERSION="${PROJECT_VERSION}")
 
 # Commands that work from the build tree, with nothing installed.
 function(sbf_launcher name arguments)
+  string(CONFIGURE "${ARGN}" shortcut @ONLY)
   file(CONFIGURE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} @ONLY CONTENT [[
 #!/bin/sh
 export PYTHONPATH="@PROJECT_BINARY_DIR@/python${PYTHONPATH:+:$PYTHONPATH}"
 export PATH="$PATH:@CMAKE_RUNTIME_OUTPUT_DIRECTORY@:@LLVM_BIN_DIR@"
+@shortcut@
 exec "@Python_EXECUTABLE@" @arguments@ "$@"
 ]])
   file(CHMOD ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} PERMISSIONS
@@ -19,6 +21,8 @@ exec "@Python_EXECUTABLE@" @arguments@ "$@"
 endfunction()
 
 sbf_launcher(python "")
-# Run as a script, so that no file in the working directory hides a module.
-sbf_launcher(sbf "\"${CMAKE_CURRENT_SOURCE_DIR}/../tools/sbf/main.py\"")
+# Run as a script, so that no file in the working directory hides a module. A plain
+# `sbf disasm FILE` would spend most of its time starting Python.
+sbf_launcher(sbf "\"${CMAKE_CURRENT_SOURCE_DIR}/../tools/sbf/main.py\""
+  [=[[ "$#:$1" != 2:disasm ] || [ ! -f "$2" ] || exec "@CMAKE_RUNTIME_OUTPUT_DIRECTORY@/sbf-disasm" "$2"]=])
 sbf_launcher(lit "-c 'from lit.main import main; main()'")

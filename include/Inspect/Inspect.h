@@ -20,6 +20,9 @@ namespace sbf {
 llvm::Expected<std::string> disassemble(llvm::StringRef File,
                                         llvm::StringRef Debug = {});
 
+/// The `main` of `sbf-disasm`.
+int runDisassembler(int Argc, char **Argv);
+
 /// The report of `sbf inspect --json`.
 llvm::Expected<llvm::json::Value> describeFile(llvm::StringRef File,
                                                llvm::StringRef Debug = {});

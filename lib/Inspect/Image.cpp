@@ -148,7 +148,7 @@ Expected<Image> inspect::readImage(StringRef Bytes) {
                     "the file has {0} bytes, and an account of 10 MiB has room "
                     "for {1}",
                     Bytes.size(), linker::MaxFileSize) &&
-      !Read.findSection(".symtab"))
+      (!Read.findSection(".symtab") || Bytes.size() > 32 * linker::MaxFileSize))
     return refuse("{0}", Read.Problems.back().second);
   if (Error Failure = Arch->StrictELF ? readSegments(Read) : readSections(Read))
     return Failure;

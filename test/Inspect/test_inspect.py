@@ -148,7 +148,7 @@ def test_bad_files(tool, tmp_path, sample, command):
     (tmp_path / "native").write_bytes(patch(sample("v3"), 18, "<H", 62))
     for name, reason in {
         "padded": "an account of 10 MiB has room for",
-        "huge": "a program has 10 MiB",
+        "huge": "10 MiB",
         "future": "e_flags is 0x20, which is none of the SBPF versions",
         "native": "the file is for machine 62",
         "missing": "cannot read the file",

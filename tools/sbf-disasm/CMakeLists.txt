@@ -1,0 +1,1 @@
+sbf_tool(sbf-disasm sbf-disasm.cpp)
