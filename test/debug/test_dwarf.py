@@ -1,11 +1,13 @@
 """The side file of `-g`, as LLVM's tools and lldb read it."""
 
 import re
+import struct
 import subprocess
 
 import pytest
 
 import sbf
+from binaries import patch
 from isa import ARCHS
 from sbf.binary import Binary, BinaryError
 from toolchain import LLVM_BIN
@@ -114,6 +116,17 @@ def test_lldb(build, name):
     assert re.search(
         r"(u64|unsigned long) lamports;\n +(i32 marks|unsigned char flags)\[3\]", printed
     )
+
+
+def test_a_program_that_holds_its_own_dwarf(build):
+    # As other toolchains leave it: the sections follow the segments.
+    program, _ = build("pay.c")
+    side, shift = bytearray(program.debug), len(program.contents)
+    (table,) = struct.unpack_from("<Q", side, 40)
+    for field in range(table + 64 + 24, len(side), 64):
+        struct.pack_into("<Q", side, field, struct.unpack_from("<Q", side, field)[0] + shift)
+    header = patch(patch(program.contents, 40, "<Q", table + shift), 60, "4s", side[60:64])
+    assert Binary(header + side).disassemble() == program.disassemble()
 
 
 def test_the_examples_keep_their_variables(root):

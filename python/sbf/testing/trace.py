@@ -80,7 +80,8 @@ class Tracer:
     def read(self, logs: Sequence[str], program: str, budget: int) -> list[Invocation]:
         """The invocations of the program, in the order in which they ended."""
         running: list[list[Step]] = []
-        ended, probes, lines = [], 0, iter(logs)
+        ended: list[Invocation] = []
+        probes, lines = 0, iter(logs)
         for line in lines:
             if line.startswith(_PROBE) and running:
                 remaining = next(lines, "")
