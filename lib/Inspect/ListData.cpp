@@ -64,7 +64,8 @@ static void printBytes(raw_ostream &OS, StringRef Bytes) {
         auto Byte = uint8_t(Bytes[Length]);
         OS << (Length ? ", 0x" : "0x") << hexdigit(Byte >> 4, true)
            << hexdigit(Byte & 15, true);
-      } while (++Length < std::min(Bytes.size(), BytesPerLine) &&
+        ++Length;
+      } while (Length < std::min(Bytes.size(), BytesPerLine) &&
                !StartsRun(Bytes.drop_front(Length)));
     }
     OS << '\n';

@@ -21,7 +21,7 @@ using linker::Form;
 static bool canFault(const Outline &Found, const Slot &Next) {
   Form Kind = Found.Rules.getForm(Next);
   if (Kind != Form::Load && Kind != Form::Store)
-    return Kind == Form::Divide || Kind == Form::DivideByRegister;
+    return Kind == Form::DivideByRegister || (Kind == Form::Divide && Next.Immediate == -1);
   unsigned Base = Kind == Form::Load ? Next.getSource() : Next.getDestination();
   return Found.Program.Arch.DynamicFrames || Base != linker::FramePointer ||
          Next.Offset > -SlotSize || -Next.Offset > int(linker::PageSize);
@@ -59,7 +59,7 @@ Expected<ProbedProgram> sbf::addProbes(StringRef File, StringRef Debug,
     return Failure;
   Outline Found(*Program);
 
-  constexpr StringLiteral Probe = R"(.Lprobe{0}:
+  static constexpr char Probe[] = R"(.Lprobe{0}:
     mov64 r6, r0
     mov64 r7, r1
     mov64 r8, r2
@@ -83,7 +83,7 @@ Expected<ProbedProgram> sbf::addProbes(StringRef File, StringRef Debug,
       return;
     uint32_t Offset = Program->getAddress(Index) - linker::ProgramRegion;
     OS << "    call .Lprobe" << Offset << '\n';
-    Probes += formatv(Probe.data(), Offset, Marker, unsigned(*Kind));
+    Probes += formatv(Probe, Offset, Marker, unsigned(*Kind));
   };
   std::string Source = printListing(Found, {/*KeepAddresses=*/false, AddProbe});
   Source += Probes;
@@ -101,8 +101,8 @@ Expected<ProbedProgram> sbf::addProbes(StringRef File, StringRef Debug,
   // The line of the label stands for the call.
   constexpr unsigned LogCost = 100;
   ProbedProgram Result{std::move(*Linked),
-                       unsigned(Probe.count('\n')) + 2 * LogCost,
-                       unsigned(Probe.split("units_\n").second.count('\n')),
+                       unsigned(StringRef(Probe).count('\n')) + 2 * LogCost,
+                       unsigned(StringRef(Probe).split("units_\n").second.count('\n')),
                        Program->Entry.value_or(0),
                        {}};
   for (size_t Index = 0; Index < Program->getCode().size(); ++Index)

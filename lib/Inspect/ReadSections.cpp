@@ -140,10 +140,12 @@ static void readConstants(Image &Program, StringRef Memory) {
   Constants.Bytes.resize(Highest - Lowest);
   // Sections that overlap could otherwise have the file copied many times.
   uint64_t Copied = 0;
-  for (const SectionHeader *Section : Mapped)
-    if ((Copied += Section->sh_size) <= Memory.size())
+  for (const SectionHeader *Section : Mapped) {
+    Copied += Section->sh_size;
+    if (Copied <= Memory.size())
       copy(Memory.substr(Section->sh_offset, Section->sh_size),
            Constants.Bytes.begin() + (Section->sh_addr - Lowest));
+  }
 }
 
 Error inspect::readSections(Image &Program) {

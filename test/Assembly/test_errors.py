@@ -104,7 +104,7 @@ def test_an_error_in_an_included_file_is_there(refusal, tmp_path):
 
 BOMBS = {
     "repetition": ".rept 60000000\nexit\n.endr",
-    "nested repetition": ".rept 9999\n.rept 9999\n.rept 9999\n.endr\n.endr\n.endr",
+    "nested repetition": ".rept 9999\n" * 3 + " " * 4000 + "\n.endr" * 3,
     "recursive macro": ".macro m\nm\nm\nm\nm\n.endm\nm",
     "growing argument": ".macro m a\nm \\a\\a\\a\\a\\a\\a\\a\\a\n.endm\nm x",
     "recursive include": '.include "input.s"\n.include "input.s"\n',

@@ -83,7 +83,7 @@ def test_sbf_run(tool, tmp_path):
 @kernel
 def step(x: u64) -> u64:
     while x != 0:
-        x = (x * x + 1) % 1_000_003 + 1
+        x = ((((x % 1009) ** 3 % 1013) ** 3 % 1019) ** 3 % 1021) ** 3 % 1031 ^ 1024
     return x
 @kernel
 def main(x: u64) -> u64:
