@@ -21,7 +21,8 @@ using linker::Form;
 static bool canFault(const Outline &Found, const Slot &Next) {
   Form Kind = Found.Rules.getForm(Next);
   if (Kind != Form::Load && Kind != Form::Store)
-    return Kind == Form::DivideByRegister || (Kind == Form::Divide && Next.Immediate == -1);
+    return Kind == Form::DivideByRegister ||
+           (Kind == Form::Divide && Next.Immediate == -1);
   unsigned Base = Kind == Form::Load ? Next.getSource() : Next.getDestination();
   return Found.Program.Arch.DynamicFrames || Base != linker::FramePointer ||
          Next.Offset > -SlotSize || -Next.Offset > int(linker::PageSize);
@@ -100,11 +101,12 @@ Expected<ProbedProgram> sbf::addProbes(StringRef File, StringRef Debug,
     return Linked.takeError();
   // The line of the label stands for the call.
   constexpr unsigned LogCost = 100;
-  ProbedProgram Result{std::move(*Linked),
-                       unsigned(StringRef(Probe).count('\n')) + 2 * LogCost,
-                       unsigned(StringRef(Probe).split("units_\n").second.count('\n')),
-                       Program->Entry.value_or(0),
-                       {}};
+  ProbedProgram Result{
+      std::move(*Linked),
+      unsigned(StringRef(Probe).count('\n')) + 2 * LogCost,
+      unsigned(StringRef(Probe).split("units_\n").second.count('\n')),
+      Program->Entry.value_or(0),
+      {}};
   for (size_t Index = 0; Index < Program->getCode().size(); ++Index)
     if (Found.isInstruction(Program->getAddress(Index)))
       Result.Instructions.emplace_back(Program->getAddress(Index),
