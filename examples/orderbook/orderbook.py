@@ -2,7 +2,8 @@
 
 The market's account holds each trader's balances too, so a match needs no account of the maker's.
 Each side is a binary heap of order slots: placing, filling and cancelling take logarithmic time.
-Prices are in quote units for one base unit.
+Prices are in quote units for one base unit. Seats and slots are free, so anyone could take them
+all: a live market would charge for them, or evict the worst order.
 """
 
 from enum import Enum
