@@ -74,6 +74,17 @@ static void addScopes(LLVMFuncOp Function, DICompileUnitAttr &Unit,
   });
 }
 
+/// For assembly without a result, the exporter gives each operand's attributes
+/// to the one before it.
+static void shiftOperandAttributes(InlineAsmOp Assembly) {
+  ArrayAttr Old = Assembly.getOperandAttrsAttr();
+  if (Assembly.getRes() || !Old || Old.size() > Assembly->getNumOperands())
+    return;
+  SmallVector<Attribute> New = {DictionaryAttr::get(Assembly.getContext())};
+  llvm::append_range(New, Old);
+  Assembly.setOperandAttrsAttr(ArrayAttr::get(Assembly.getContext(), New));
+}
+
 std::unique_ptr<llvm::Module> sbf::exportToLLVM(ModuleOp Module,
                                                 llvm::LLVMContext &Context,
                                                 bool EmitsDWARF) {
@@ -84,6 +95,7 @@ std::unique_ptr<llvm::Module> sbf::exportToLLVM(ModuleOp Module,
   DICompileUnitAttr Unit;
   for (auto Function : Module.getOps<LLVMFuncOp>())
     addScopes(Function, Unit, EmitsDWARF);
+  Module.walk(shiftOperandAttributes);
   normalizeUseOrder(Module);
   std::unique_ptr<llvm::Module> Exported = translateModuleToLLVMIR(
       Module, Context, "program", /*disableVerification=*/true);

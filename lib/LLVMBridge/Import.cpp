@@ -72,6 +72,14 @@ static llvm::Constant *splitIntoRows(llvm::Constant *Data) {
   return llvm::ConstantStruct::getAnon(Rows);
 }
 
+/// MLIR takes assembly that is not volatile to touch no memory, and would drop
+/// or merge it.
+static void markMemoryAccess(LLVM::InlineAsmOp Assembly) {
+  StringRef Constraints = Assembly.getConstraints();
+  if (Constraints.contains('*') || Constraints.contains("~{memory}"))
+    Assembly.setHasSideEffects(true);
+}
+
 /// The importer gives assembly without outputs a result of the type void.
 static void dropVoidResult(LLVM::InlineAsmOp Assembly) {
   if (!Assembly.getRes() ||
@@ -155,6 +163,7 @@ OwningOpRef<ModuleOp> sbf::importFromLLVM(std::unique_ptr<llvm::Module> Module,
   if (!Imported)
     return nullptr;
   (*Imported)->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(), Layout);
+  Imported->walk(markMemoryAccess);
   Imported->walk(dropVoidResult);
   expandWideSwitches(*Imported);
   unpinDebugRecords(*Imported);

@@ -188,6 +188,19 @@ def test_inline_assembly(vm, build_text, opt):
     assert vm.invoke(vm.load(build_text(source, "x.c", opt=opt).bytes), b"\x0a").code == 55
 
 
+@pytest.mark.parametrize("opt", ["0", "2"])
+def test_inline_assembly_operands_in_any_place(vm, build_text, opt):
+    source = """
+    long entrypoint(void *input, unsigned char *data) {
+      int sum = data[0];
+      long cell;
+      __asm__("add64 %0, %1; add64 %0, %2" : "+g"(sum) : "g"(30), "g"((long)data[1]));
+      __asm__("stxdw %0, %1" : "=m"(cell) : "r"((long)sum));
+      return cell;
+    }"""
+    assert vm.invoke(vm.load(build_text(source, "x.c", opt=opt).bytes), b"\1\2").code == 33
+
+
 def test_an_error_in_inline_assembly_is_at_its_line(build_text):
     source = 'long entrypoint(void) {\n  __asm__("lsh64 r1, 64");\n  return 0;\n}'
     with pytest.raises(

@@ -17,6 +17,7 @@ class SBFSubtarget;
 // INITIALIZE_PASS defines the second function of each pair.
 #define SBF_PASSES(X)                                                          \
   X(SBFNumberLabels)                                                           \
+  X(SBFSimplifyAssembly)                                                       \
   X(SBFCheckInput)                                                             \
   X(SBFPrepareCalls)                                                           \
   X(SBFLowerAllocas)                                                           \

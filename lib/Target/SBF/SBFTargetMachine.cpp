@@ -64,6 +64,7 @@ public:
   void addIRPasses() override {
     addPass(createSBFNumberLabelsPass());
     addPass(createUnreachableBlockEliminationPass());
+    addPass(createSBFSimplifyAssemblyPass());
     addPass(createSBFCheckInputPass());
     addPass(createSBFPrepareCallsPass());
 
