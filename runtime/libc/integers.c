@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-int errno;
+// Weak, since each object that is compiled on its own brings a copy.
+__attribute__((weak)) int errno;
 
 int abs(int value) { return value < 0 ? -value : value; }
 long labs(long value) { return value < 0 ? -value : value; }

@@ -220,3 +220,37 @@ def test_call_chain_that_is_too_deep(build):
     text = f"long f70(void) {{ return 0; }} {DEEP}\nlong entrypoint(void) {{ return f0(); }}"
     with pytest.raises(sbf.CompileError, match=r"program.c:1:.*entrypoint -> f0 -> f1 -> "):
         build(text, opt="0")
+
+
+SEPARATE = {
+    "parse.c": """
+        int calls = 40;
+        const long limits[] = {5, 7};
+        long *parse(const char *text) {
+          long *value = malloc(sizeof *value);
+          *value = (unsigned long)strtol(text, NULL, 10) + ++calls;
+          return value;
+        }""",
+    "main.c": """
+        extern int calls;
+        extern const long limits[];
+        long *parse(const char *text);
+        long entrypoint(void *input, const char *data) {
+          long *own = calloc(1, sizeof *own), *first = parse(data);
+          parse("99999999999999999999x" + atoi(data) % 2);
+          return *own + *first + calls + limits[1] + errno;
+        }""",
+}
+
+
+@pytest.mark.parametrize("arch", ["v0", "v3"])
+def test_objects_share_globals_and_the_library(tmp_path, vm, arch):
+    objects = []
+    for name, text in SEPARATE.items():
+        source = tmp_path / name
+        source.write_text(f"#include <errno.h>\n#include <stdlib.h>\n{text}")
+        objects.append(source.with_suffix(".o"))
+        sbf.compile(source, emit="obj", arch=arch).write(objects[-1])
+    program = vm.load(sbf.compile(objects, arch=arch).bytes)
+    erange = 34
+    assert vm.invoke(program, b"100\0").code == 141 + 42 + 7 + erange
