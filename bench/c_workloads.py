@@ -87,7 +87,7 @@ def build_with_bpf(name: str, folder: Path) -> bytes | None:
     # It refuses the calls of memcpy and memset that clang makes up.
     for extra in [[], ["-fno-builtin"]]:
         if not subprocess.run(command + extra, capture_output=True).returncode:
-            return sbf.compile(output, arch="v0").bytes
+            return sbf.compile(output).bytes
     return None
 
 
