@@ -46,6 +46,7 @@ STATEMENTS = [
     ("mov64 r1, LATER * LATER", 17, "value does not fit"),
     (".byte 256", 7, "out of range"),
     (".zero 8, 256", 7, "the value does not fit"),
+    (".size entrypoint, nowhere", 1, "a size must be a number"),
     (".cfi_startproc", 1, "unknown directive '.cfi_startproc'"),
     ('.include "/dev/zero"', 10, "could not find include file"),
     (".zero 1 << 40", 7, "the source expands to more than 64 MiB"),

@@ -5,11 +5,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../../lib/Target/SBF/TargetInfo/SBFTargetInfo.h"
 #include "Inspect/Inspect.h"
 #include "Linker/Linker.h"
 #include "Target/SBF/Assembler.h"
 #include "Target/SBF/SBF.h"
-#include "TargetInfo/SBFTargetInfo.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 

@@ -61,6 +61,7 @@ public:
   void emitInstruction(const MCInst &Inst, const MCSubtargetInfo &STI) override;
   void emitValueImpl(const MCExpr *Value, unsigned Size, SMLoc Loc) override;
   void emitLabel(MCSymbol *Label, SMLoc Loc) override;
+  void emitELFSize(MCSymbol *Symbol, const MCExpr *Size) override;
   void visitUsedSymbol(const MCSymbol &Symbol) override;
 
   void chooseEntry(bool Standalone);
@@ -184,6 +185,26 @@ void Streamer::emitLabel(MCSymbol *Label, SMLoc Loc) {
   Result.Symbols.try_emplace(Label->getName(), Reports.locate(Loc));
   if (getCurrentSectionOnly()->isText())
     CodeLabels.push_back(Label);
+}
+
+/// LLVM stops the process at a size that it cannot work out in the end.
+void Streamer::emitELFSize(MCSymbol *Symbol, const MCExpr *Size) {
+  auto GetSection = [](const MCExpr *Term) -> const MCSection * {
+    const auto *Name = dyn_cast<MCSymbolRefExpr>(Term);
+    return Name && !Name->getSymbol().isVariable() &&
+                   Name->getSymbol().isInSection()
+               ? &Name->getSymbol().getSection()
+               : nullptr;
+  };
+  const auto *Span = dyn_cast<MCBinaryExpr>(Size);
+  if (isa<MCConstantExpr>(Size) ||
+      (Span && Span->getOpcode() == MCBinaryExpr::Sub &&
+       GetSection(Span->getLHS()) &&
+       GetSection(Span->getLHS()) == GetSection(Span->getRHS())))
+    return MCELFStreamer::emitELFSize(Symbol, Size);
+  getContext().reportError(getStartTokLoc(),
+                           "a size must be a number, or the "
+                           "distance between two labels above it");
 }
 
 void Streamer::chooseEntry(bool Standalone) {
