@@ -99,9 +99,11 @@ bool SBFBlockLayout::isWorthCopying(const MachineBasicBlock &Block,
   if (Block.getParent()->getFunction().hasOptSize())
     Slots = 1;
   int Budget = Slots * SBF::SlotSize;
-  for (const MachineInstr &MI : Block)
-    if (MI.isInlineAsm() || (Budget -= TII->getInstSizeInBytes(MI)) < 0)
+  for (const MachineInstr &MI : Block) {
+    Budget -= TII->getInstSizeInBytes(MI);
+    if (MI.isInlineAsm() || Budget < 0)
       return false;
+  }
   return true;
 }
 

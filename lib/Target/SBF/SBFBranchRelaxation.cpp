@@ -70,7 +70,8 @@ void SBFBranchRelaxation::splitLongBlocks(MachineFunction &MF) const {
     int64_t Length = 0;
     for (MachineInstr &MI :
          make_range(Block.begin(), Block.getFirstTerminator())) {
-      if ((Length += countSlots(MI)) >= Stretch) {
+      Length += countSlots(MI);
+      if (Length >= Stretch) {
         Cuts.push_back(&MI);
         Length = 0;
       }

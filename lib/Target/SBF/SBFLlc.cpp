@@ -99,7 +99,8 @@ static Error compile(const Options &Opts, std::unique_ptr<MemoryBuffer> Input,
     M = MIR->parseIRModule(ForceLayout);
   } else {
     SMDiagnostic Problem;
-    if (!(M = parseIR(*Input, Problem, Ctx, ParserCallbacks(ForceLayout))))
+    M = parseIR(*Input, Problem, Ctx, ParserCallbacks(ForceLayout));
+    if (!M)
       Problem.print(nullptr, errs());
   }
   if (!M || verifyModule(*M, &errs()))

@@ -129,8 +129,9 @@ bool Match::matchOp(Operation *Pattern, Operation *Actual, bool IsOwned) {
       return false;
     Values.try_emplace(Result, Found);
   }
-  bool Swap = CommutativeOps < MaxCommutativeOps && isCommutative(Actual) &&
-              (Swaps >> CommutativeOps++ & 1);
+  bool Swap = false;
+  if (CommutativeOps < MaxCommutativeOps && isCommutative(Actual))
+    Swap = Swaps >> CommutativeOps++ & 1;
   for (auto [Index, Operand] : llvm::enumerate(Pattern->getOperands()))
     if (!matchValue(Operand, Actual->getOperand(Index ^ Swap), IsOwned))
       return false;

@@ -92,7 +92,8 @@ static Value gather(Emitter &E, TypeRange Members,
                            ? Fetch(Index)
                            : buildPart(E, Fetch(Index), From - Start,
                                        E.Build.getIntegerType(To - From)));
-    if ((Start += Bits) >= End)
+    Start += Bits;
+    if (Start >= End)
       break;
   }
   return buildJoin(E, Picked, T);
