@@ -73,7 +73,11 @@ static Error placeInHeap(Program &P, ArrayRef<Chunk *> Globals) {
 
 /// Returns how many bytes of the stack the globals and one frame need.
 static uint64_t placeUnderFixedFrames(Program &P, ArrayRef<Chunk *> Globals) {
-  uint64_t Size = pack(Globals, StackRegion, P.Arch.StackGaps) - StackRegion;
+  if (Globals.empty())
+    return 0;
+  // Not from the very first byte, which is null to code that cuts it to an int.
+  uint64_t Size =
+      pack(Globals, StackRegion + 1, P.Arch.StackGaps) - StackRegion;
   // A frame hangs from the top of its page. Globals that fit in the rest of the
   // entry point's page cost nothing.
   uint64_t EntryFrame = std::clamp<uint64_t>(

@@ -103,6 +103,13 @@ def test_many_and_large_globals(link, vm, arch):
     assert vm.invoke(vm.load(elf)).ok
 
 
+@every_arch
+def test_address_of_a_global_is_not_null_as_an_int(link, vm, arch):
+    low_half = slot(0x54, 0, imm=-1)
+    main = entry(address(0, "state", arch=arch), low_half)
+    assert vm.invoke(vm.load(link([main, variable("state", zeros=8)], arch=arch))).code
+
+
 def test_v0_shares_the_heap_only_with_malloc(link, refused, vm):
     large = variable("large", zeros=5000)
     main = entry(address(1, "large"), address(0, "__heap_floor"), slot(0x1F, 0, 1))
@@ -152,7 +159,7 @@ def test_very_deep_chain_is_cut_short(refused):
 
 
 def test_large_frames_and_globals_count_as_depth(link, refused, vm):
-    state = variable("state", zeros=10 * 4096 - 1)
+    state = variable("state", zeros=10 * 4096 - 16)
     assert vm.invoke(vm.load(link([*chain(54, address(1, "state")), state]))).code == 9
     message = refused([*chain(3, address(1, "state"), frame=80000), state])
     assert "mutable globals (9) -> entrypoint -> f1 (20) -> f2 (20) -> f3 (20)" in message

@@ -17,14 +17,15 @@ pytestmark = pytest.mark.skipif(
 
 def pytest_generate_tests(metafunc):
     scale = metafunc.config.getoption("--fuzz-scale")
-    metafunc.parametrize("seed", range(1, 1 + (6 if scale == 1 else 500 * scale)))
+    # About one in ten runs too long to compare.
+    metafunc.parametrize("seed", range(1, 1 + (12 if scale == 1 else 575 * scale)))
 
 
 def test_csmith(seed, tmp_path):
     source, native = tmp_path / "random.c", tmp_path / "native"
-    # Few functions in most programs, since it is the number of programs that finds faults.
-    functions = 10 if seed % 7 == 0 else 4
-    command = ["csmith", "--seed", str(seed), "--max-funcs", str(functions), "--output", source]
+    # Most are small, since it is the number of programs that finds faults.
+    limits = ["--max-funcs", "3", "--max-block-depth", "3", "--max-array-dim", "2"]
+    command = ["csmith", "--seed", str(seed), "--output", source, *(limits if seed % 23 else [])]
     subprocess.run(command, check=True, cwd=tmp_path)
     assert build_natively(source, native, f"-I{HEADERS}") is None
     printed = run_natively(native, seconds=0.05)
