@@ -34,7 +34,8 @@ class Function:
         linkage = "" if public or rng.random() < 0.3 else "internal"
         goal = "optsize" if rng.random() < 0.1 else ""
         body = "\n".join(self.lines)
-        self.text = f"define {linkage} {self.returns()} @{name}({parameters}) {goal} {{\nstart:\n{body}\n}}\n"
+        heading = f"define {linkage} {self.returns()} @{name}({parameters}) {goal}"
+        self.text = f"{heading} {{\nstart:\n{body}\n}}\n"
 
     def pick_scalars(self, counts):
         widths = self.rng.choices(WIDTHS, k=self.rng.choice(counts))
