@@ -1,6 +1,7 @@
 # The functions with which each directory adds its part to the build.
 
-add_compile_options(-Wall -Wextra -Wno-unused-parameter)
+# The stable_sort of libstdc++ 12 uses a function that it has itself deprecated.
+add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-deprecated-declarations)
 add_link_options(-fuse-ld=lld)
 include_directories(${PROJECT_SOURCE_DIR}/include)
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include ${LLVM_INCLUDE_DIR})

@@ -20,9 +20,11 @@ static std::optional<APInt> foldPower(const APInt &Base,
   if (Exponent.ugt(ExactBits))
     return std::nullopt;
   APInt Result(Base.getBitWidth(), 1);
-  for (uint64_t Left = Exponent.getZExtValue(); Left; --Left)
-    if (!(Result *= Base).isSignedIntN(ExactBits))
+  for (uint64_t Left = Exponent.getZExtValue(); Left; --Left) {
+    Result *= Base;
+    if (!Result.isSignedIntN(ExactBits))
       return std::nullopt;
+  }
   return Result;
 }
 

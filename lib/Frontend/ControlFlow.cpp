@@ -58,8 +58,7 @@ Value FunctionBuilder::addArguments(mlir::Block &Block, const Value &Shape,
 }
 
 Value FunctionBuilder::enter(Junction &From) {
-  Junction Edges = std::move(From);
-  From.clear();
+  Junction Edges = std::exchange(From, {});
   if (Edges.empty())
     return makeNone();
   for (Edge &Each : Edges)

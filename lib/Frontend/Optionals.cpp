@@ -67,7 +67,8 @@ std::optional<Value> ValueBuilder::joinOptional(const Value &A,
   for (const Value &Side : {A, B})
     if (!Side.is(Type::None)) {
       Value Shape = generalise(getPayload(Side));
-      if (!(Payload = Payload ? join(*Payload, Shape) : Shape))
+      Payload = Payload ? join(*Payload, Shape) : Shape;
+      if (!Payload)
         return std::nullopt;
     }
   return makeOptional(Value{Types.get(Type::Bool)}, *Payload);

@@ -414,8 +414,9 @@ const Type *TypeTable::resolveRecord(const Object &Class, mlir::Location Loc) {
         IsStruct ? resolveStorage(*Declared, Where) : resolve(*Declared, Where);
     if (Element->is(Type::None))
       return refuse(Where, "a field cannot be None");
-    if (IsStruct &&
-        (Size += kernel::getSize(Element->Storage)) > kernel::MaxSize)
+    if (IsStruct)
+      Size += kernel::getSize(Element->Storage);
+    if (Size > kernel::MaxSize)
       return refuse(Where, "this struct would take 4 GiB or more");
     New.Elements.push_back(Element);
     Names.push_back(mlir::StringAttr::get(&Context, Field->Name));

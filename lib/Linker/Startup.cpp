@@ -97,7 +97,7 @@ void StartupWriter::emitConstant(unsigned Register, uint64_t Value) {
     emit(OrHigh, Register);
   } else {
     emit(LoadImmediate, Register);
-    emit(Opcode{});
+    Slots.push_back({});
   }
   setWideImmediate(&Slots[Slots.size() - 2], Value);
 }

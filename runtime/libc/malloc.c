@@ -65,7 +65,7 @@ static void *allocate(size_t request) {
       block = split(block, block->size - size);
     else
       *link = block->next;
-    return &block->next;
+    return (void *)&block->next;
   }
 
   uintptr_t address = (uintptr_t)state - state->used - size;
@@ -74,7 +74,7 @@ static void *allocate(size_t request) {
   state->used += size;
   Block *block = (Block *)address;
   block->size = size;
-  return &block->next;
+  return (void *)&block->next;
 }
 
 static void joinWithNext(Block *block) {
@@ -145,5 +145,5 @@ OPAQUE void *aligned_alloc(size_t alignment, size_t size) {
   uintptr_t aligned = (start + sizeof(Block) + alignment - 1) & -alignment;
   Block *kept = split(blockOf(memory), aligned - start);
   release(blockOf(memory));
-  return &kept->next;
+  return (void *)&kept->next;
 }

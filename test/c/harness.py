@@ -21,6 +21,7 @@ CONFIGURATIONS = list(itertools.product(ARCHS, LEVELS))
 # How the compiler says that a program is too much for the platform.
 LIMITS = re.compile(
     "the stack overflows|mutable globals need|must go in the heap|of 10 MiB|bytes of stack"
+    "|the heap is too small"
 )
 
 

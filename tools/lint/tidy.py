@@ -15,7 +15,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "sbf" / "tidy"
 C_HEADERS = BUILD / "python" / "sbf" / "share" / "include"
-C_FLAGS = [f"--config={ROOT}/runtime/clang.cfg", f"-isystem{C_HEADERS}"]
+RUNTIME_FLAGS = [f"--config={ROOT}/runtime/clang.cfg", f"-isystem{C_HEADERS}"]
+# Other C also builds natively, and uses libraries that are among the host's headers.
+C_FLAGS = [f"-idirafter{C_HEADERS}", f"-I{ROOT}/test/c/Inputs", "-w"]
 
 
 def output_of(*command: str | Path) -> str:
@@ -47,7 +49,8 @@ def check(source: Path, inputs: list[Path]) -> bool:
     if stamp.exists():
         return True
 
-    flags = ["--", *C_FLAGS] if source.suffix == ".c" else [f"-p={BUILD}"]
+    c_flags = RUNTIME_FLAGS if source.is_relative_to(ROOT / "runtime") else C_FLAGS
+    flags = ["--", *c_flags] if source.suffix == ".c" else [f"-p={BUILD}"]
     command = ["clang-tidy", "--quiet", str(source), *flags]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:

@@ -126,8 +126,8 @@ static void refuseLargeObject(AllocaInst &Object, const SBFSubtarget &STI) {
                     "a local of " + Twine(getStaticSize(&Object)) +
                         " bytes does not fit the 4096-byte pages of the SBPF " +
                         STI.getCPU() +
-                        " stack, and the heap is the program's own; make it "
-                        "smaller, or build for v3",
+                        " stack, and the heap is too small or the program's "
+                        "own; make it smaller, or build for v3",
                     Object.getDebugLoc());
 }
 
@@ -207,6 +207,15 @@ static bool managesHeap(const Module &M) {
   return false;
 }
 
+/// The size that the program has declared for its heap, or else the default.
+static uint64_t getHeapSize(const Module &M) {
+  const GlobalVariable *Declared = M.getNamedGlobal("sbf_heap_size");
+  const auto *Size = Declared && Declared->hasInitializer()
+                         ? dyn_cast<ConstantInt>(Declared->getInitializer())
+                         : nullptr;
+  return Size ? Size->getLimitedValue() : 32 * 1024;
+}
+
 static void moveToHeap(AllocaInst &Object) {
   Function &F = *Object.getFunction();
   Module &M = *F.getParent();
@@ -240,7 +249,7 @@ void sbf::moveLargeLocalsToHeap(Module &M, const TargetMachine &TM) {
       if (auto *Object = dyn_cast<AllocaInst>(&I))
         if (auto Size = Object->getAllocationSize(M.getDataLayout());
             Object->isStaticAlloca() && Size && Size->isFixed() &&
-            !fitsPage(*Object))
+            !fitsPage(*Object) && *Size < getHeapSize(M))
           Large.push_back(Object);
   if (Large.empty() || managesHeap(M))
     return;

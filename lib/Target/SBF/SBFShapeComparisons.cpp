@@ -112,7 +112,9 @@ bool SBFShapeComparisons::runOnFunction(Function &F) {
       continue;
     IRBuilder<> B(Compare);
     Value *Better = splitRangeTest(*Compare, B);
-    if (Better || (Better = compareUnsigned(*Compare, B))) {
+    if (!Better)
+      Better = compareUnsigned(*Compare, B);
+    if (Better) {
       Compare->replaceAllUsesWith(Better);
       Replaced.emplace_back(Compare);
     }

@@ -48,9 +48,12 @@ def test_large_frames(run_c, count):
 
 
 def test_frames_beyond_the_reach_of_an_offset(run_c, arch):
-    run = run_c(nest("u64 words[9000]", 9000))
-    # There the object goes on the heap, which is too small.
-    assert run(5) == (None if arch == "v0" else 3)
+    source = nest("u64 words[9000]", 9000)
+    if arch != "v0":
+        assert run_c(source)(5) == 3
+        return
+    with pytest.raises(sbf.CompileError, match="the heap is too small"):
+        run_c(source)
 
 
 def test_many_objects_over_a_page(run_c):
@@ -117,3 +120,13 @@ def test_frame_larger_than_the_stack_is_refused(tmp_path):
         sbf.CompileError, match=r"large.c:2.*'entrypoint' needs 300\d+ bytes of stack"
     ):
         sbf.compile(path)
+
+
+def test_a_local_that_outgrows_the_heap_of_v0_is_refused(tmp_path, vm):
+    source = "long entrypoint(long *i) { volatile char big[40000]; big[*i] = 7; return big[*i]; }"
+    (tmp_path / "big.c").write_text(source)
+    with pytest.raises(sbf.CompileError, match=r"big\.c:1:\d+: error: a local of 40000 bytes"):
+        sbf.compile(tmp_path / "big.c", arch="v0")
+    (tmp_path / "big.c").write_text(source + "const unsigned long sbf_heap_size = 65536;")
+    vm.set_limits(heap_size=65536)
+    assert vm.invoke(vm.load(sbf.compile(tmp_path / "big.c", arch="v0").bytes)).code == 7
