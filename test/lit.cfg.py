@@ -18,4 +18,6 @@ llvm = Path(shutil.which("llvm-config-22") or shutil.which("llvm-config")).resol
 config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), str(llvm), os.environ["PATH"]])
 config.environment["SBF_VERIFY"] = "1"
+# A checkout may be in a folder with a space in its name.
+config.substitutions += [(rf"%{name}\b", f'"%{name}"') for name in ["s", "S", "t", "root"]]
 config.substitutions.append(("%root", str(Path(__file__).parent.parent)))

@@ -1,5 +1,5 @@
-// RUN: sbf-opt %s --legalize-apply="stage=early rules=%S/Inputs/early.mlir" | FileCheck %s
-// RUN: sbf-opt %s --llvm-to-legalized="rules=%S/Inputs/early.mlir trace-rules" 2>&1 | FileCheck %s --check-prefix=BOTH
+// RUN: cd %S && sbf-opt %s --legalize-apply="stage=early rules=Inputs/early.mlir" | FileCheck %s
+// RUN: cd %S && sbf-opt %s --llvm-to-legalized="rules=Inputs/early.mlir trace-rules" 2>&1 | FileCheck %s --check-prefix=BOTH
 
 // Only the early rule fires, on an input that LLVM may now see branched on.
 // CHECK-LABEL: llvm.func @magnitude(%arg0: i64) -> i128
