@@ -1,7 +1,7 @@
 """Configures lit. Run it as build/bin/lit, which puts the tools on the path."""
 
 import os
-import shutil
+import runpy
 from pathlib import Path
 
 import lit.formats
@@ -14,7 +14,7 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(Path(__file__).parent)
 
 build = Path(os.environ["PYTHONPATH"].split(os.pathsep)[0]).parent
-llvm = Path(shutil.which("llvm-config-22") or shutil.which("llvm-config")).resolve().parent
+llvm = runpy.run_path(str(Path(__file__).with_name("toolchain.py")))["LLVM_BIN"]
 config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), str(llvm), os.environ["PATH"]])
 config.environment["SBF_VERIFY"] = "1"

@@ -48,9 +48,6 @@ struct BuildOutput {
   std::string IDL;
 };
 
-/// The stages that `BuildOptions::Emit` can name, in order.
-llvm::ArrayRef<llvm::StringLiteral> getStageNames();
-
 std::optional<BuildOutput> build(Session &Current,
                                  std::vector<BuildInput> Inputs,
                                  const BuildOptions &Options);

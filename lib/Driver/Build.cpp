@@ -89,7 +89,8 @@ private:
 
 } // namespace
 
-ArrayRef<StringLiteral> sbf::getStageNames() {
+/// The stages that `BuildOptions::Emit` can name, in order.
+static ArrayRef<StringLiteral> getStageNames() {
   static constexpr StringLiteral Names[] = {
       "kernel", "sbf", "legalized", "llvm", "asm", "obj", "idl"};
   return Names;
