@@ -172,6 +172,10 @@ class ConstraintDuplicateMutableAccount(ProgramError):
     code = 2040
 
 
+class AccountNotMigrated(ProgramError):
+    code = 2042
+
+
 class AccountDiscriminatorNotFound(ProgramError):
     code = 3001
 
@@ -212,6 +216,10 @@ class AccountNotInitialized(ProgramError):
     code = 3012
 
 
+class AccountNotProgramData(ProgramError):
+    code = 3013
+
+
 class AccountSysvarMismatch(ProgramError):
     code = 3015
 
@@ -228,3 +236,9 @@ class MintExtensionNotAllowed(ProgramError):
     """the mint has an extension that this program does not admit"""
 
     code = 5960
+
+
+class NotUpgradeAuthority(ProgramError):
+    """only the program's upgrade authority may do this"""
+
+    code = 5980

@@ -181,6 +181,7 @@ def Kernel_InputError : I32Enum<"InputError", "input error", [
     I32EnumCase<"ConstraintMut", 2000>,
     I32EnumCase<"ConstraintAddress", 2012>,
     I32EnumCase<"ConstraintDuplicateMutableAccount", 2040>,
+    I32EnumCase<"AccountNotMigrated", 2042>,
     I32EnumCase<"AccountDiscriminatorNotFound", 3001>,
     I32EnumCase<"AccountDiscriminatorMismatch", 3002>,
     I32EnumCase<"AccountDidNotDeserialize", 3003>,

@@ -93,9 +93,13 @@ def Kernel_AccountOp : Kernel_Op<"account", [HasParent<"InstructionOp">]> {
     - its owner is one of `owners` (AccountOwnedByWrongProgram, or
       AccountNotInitialized if it has no lamports);
     - its data starts with `discriminator` (AccountDiscriminatorNotFound if too
-      short, otherwise AccountDiscriminatorMismatch);
+      short, AccountNotMigrated if it starts with one of `earlier`, otherwise
+      AccountDiscriminatorMismatch);
     - its data has `size` bytes, or with `may_be_longer` at least that many
       (AccountDidNotDeserialize). An exact size saves about 3 CU.
+
+    The `name` of an account in a group is the group's, a dot and its own.
+    `constraints` spells, for an audit, those that the handler applies.
   }];
   let arguments = (ins StrAttr:$name, UnitAttr:$signer, UnitAttr:$writable,
                        UnitAttr:$optional, UnitAttr:$program,
@@ -103,9 +107,18 @@ def Kernel_AccountOp : Kernel_Op<"account", [HasParent<"InstructionOp">]> {
                        OptionalAttr<Kernel_Keys>:$addresses,
                        OptionalAttr<Kernel_Keys>:$owners,
                        OptionalAttr<StrAttr>:$discriminator,
+                       OptionalAttr<StrArrayAttr>:$earlier,
                        OptionalAttr<I32Attr>:$size, UnitAttr:$may_be_longer,
+                       OptionalAttr<StrArrayAttr>:$constraints,
                        OptionalAttr<DictionaryAttr>:$idl);
   let assemblyFormat = "$name attr-dict";
+}
+
+def Kernel_UncheckedOp : Kernel_Op<"unchecked"> {
+  let summary = "Tell an audit that the author has waived a check here";
+  let description = [{ It does nothing, and `kernel-simplify` erases it. }];
+  let arguments = (ins StrAttr:$what);
+  let assemblyFormat = "$what attr-dict";
 }
 
 class Kernel_DeclarationOp<string mnemonic, string what>
