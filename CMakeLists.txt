@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(sbf VERSION 0.1.0 LANGUAGES C CXX)
+
+include(cmake/Toolchain.cmake)
+file(STRINGS pyproject.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(sbf VERSION ${version} LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -34,3 +38,5 @@ add_subdirectory(python)
 
 file(GLOB_RECURSE rule_files CONFIGURE_DEPENDS rules/*.mlir)
 sbf_resource(rules rules ${rule_files})
+
+include(cmake/Install.cmake)

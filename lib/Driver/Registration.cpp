@@ -11,6 +11,7 @@
 #include "Dialect/Legalize/Transforms/Passes.h"
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "Driver/Pipelines.h"
+#include "Driver/Plugins.h"
 #include "LLVMBridge/LLVMBridge.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -32,6 +33,7 @@ void sbf::registerDialects(DialectRegistry &Registry) {
   Registry.insert<legalize::LegalizeDialect>();
   registerMemoryAccessModels(Registry);
   registerLLVMBridge(Registry);
+  registerPluginDialects(Registry);
 }
 
 void sbf::registerPasses() {

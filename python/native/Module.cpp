@@ -1,6 +1,7 @@
 //===- Module.cpp - The extension module sbf._native ----------------------===//
 
 #include "Driver/Build.h"
+#include "Driver/Plugins.h"
 #include "Frontend.h"
 #include "Inspect.h"
 #include "RuleCheck.h"
@@ -94,12 +95,19 @@ void writeFile(const std::string &Path, std::string_view Contents) {
   }
 }
 
+void addPlugin(const std::string &Path) {
+  Session Current;
+  if (failed(loadPlugin(Current.getContext(), Path)))
+    raise(Current);
+}
+
 } // namespace
 
 PYBIND11_MODULE(_native, Native) {
   Native.attr("version") = SBF_VERSION;
   Native.def("build", buildInputs);
   Native.def("write_file", writeFile);
+  Native.def("load_plugin", addPlugin);
   python::bindInspection(Native);
   python::bindRuleCheck(Native);
 

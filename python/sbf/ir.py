@@ -5,6 +5,11 @@ import os
 from sbf import _native
 
 
+def load_plugin(path: str | os.PathLike[str]) -> None:
+    """Adds the passes and dialects of an MLIR plugin, for every module made from now on."""
+    _native.load_plugin(os.fsencode(os.path.abspath(path)))
+
+
 class Module:
     """An MLIR module. `sbf.compile` takes one in place of a file."""
 

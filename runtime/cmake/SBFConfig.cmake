@@ -1,7 +1,8 @@
 # What find_package(SBF) gives a C project.
 
-# The build tree's bin folder is four above this one.
-find_program(SBF_EXECUTABLE sbf HINTS ${CMAKE_CURRENT_LIST_DIR}/../../../../bin REQUIRED)
+# The bin folder is four above this one in the build tree, and six once installed.
+find_program(SBF_EXECUTABLE sbf REQUIRED HINTS
+  ${CMAKE_CURRENT_LIST_DIR}/../../../../bin ${CMAKE_CURRENT_LIST_DIR}/../../../../../../bin)
 
 # sbf_add_program(NAME SOURCE... [ARCH v0|v1|v2|v3] [OPTIMIZE 0|2|s]
 #                 [INCLUDE_DIRECTORIES FOLDER...] [DEFINITIONS NAME[=VALUE]...])
