@@ -2,6 +2,8 @@
 
 import linecache
 import os
+from pathlib import Path
+from typing import Any
 
 
 class CompileError(Exception):
@@ -19,3 +21,18 @@ class CompileError(Exception):
             indent = len(source[: max(column - 1, 0)].expandtabs())
             text += f"\n{source.expandtabs()}\n{' ' * indent}^"
         return cls(text)
+
+
+def read_json(path: Path) -> Any:
+    """The contents of a JSON file that the user names."""
+    import json
+
+    try:
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise CompileError.at(path, 1, 1, f"cannot read the file: {error.strerror}") from None
+    except json.JSONDecodeError as error:
+        message = f"this is not JSON: {error.msg.lower()}"
+        raise CompileError.at(path, error.lineno, error.colno, message) from None
+    except (ValueError, RecursionError):
+        raise CompileError(f"{path}:1:1: error: this is not a JSON file") from None

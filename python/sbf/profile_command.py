@@ -1,11 +1,8 @@
 """The command `sbf profile`."""
 
 import argparse
-import base64
-import json
 import re
 from collections.abc import Callable
-from pathlib import Path
 
 from solders.instruction import AccountMeta
 from solders.pubkey import Pubkey
@@ -29,8 +26,8 @@ def profile(options: argparse.Namespace, build: Callable[[str, str | None], Outp
         address = address or program.idl["address"]
 
     vm = VM(options.gates)
-    accounts = [_add_account(vm, text) for text in options.account]
     try:
+        accounts = [_add_account(vm, text) for text in options.account]
         loaded = vm.load(program, Pubkey.from_string(address) if address else None)
         found = vm.profile(loaded, data, accounts)
     except (LoadError, ValueError) as error:
@@ -52,17 +49,5 @@ def _split(text: str, suffix: str) -> tuple[str, str]:
 
 def _add_account(vm: VM, text: str) -> AccountMeta:
     file, roles = _split(text, "[ws]+")
-    try:
-        saved = json.loads(Path(file).read_bytes())
-        address, account = Pubkey.from_string(saved["pubkey"]), saved["account"]
-        data = base64.b64decode(account["data"][0], validate=True)
-        # The VM has its own of the programs that it can run.
-        if not account.get("executable"):
-            owner = Pubkey.from_string(account["owner"])
-            vm.create_account(data, owner=owner, lamports=account["lamports"], address=address)
-    except OSError as error:
-        raise CompileError.at(file, 1, 1, f"cannot read the file: {error.strerror}") from None
-    except (ValueError, LookupError, TypeError, OverflowError):
-        message = "expected an account as 'solana account --output json' prints it"
-        raise CompileError.at(file, 1, 1, message) from None
+    address = vm.load_account(file)
     return AccountMeta(address, is_signer="s" in roles, is_writable="w" in roles)

@@ -94,7 +94,7 @@ def test_the_command_on_a_program_with_accounts(tool, tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(saved))
     done = tool("sbf", "profile", "x.s", "--data", "02", "--account", "a.json:ws")
     assert "error: Custom(42)" in done.stdout and done.stdout.endswith("compute units: 4\n")
-    assert "expected an account" in tool("sbf", "profile", "x.s", "--account", "x.s").stderr
+    assert "this is not JSON" in tool("sbf", "profile", "x.s", "--account", "x.s").stderr
 
 
 def test_coverage(vm, build_text, tmp_path):

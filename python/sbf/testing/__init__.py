@@ -3,6 +3,7 @@
 from sbf.testing.client import Client, InstructionError, Receipt
 from sbf.testing.outcome import Outcome
 from sbf.testing.profile import Coverage, Profile
+from sbf.testing.snapshots import Snapshot
 from sbf.testing.trace import Frame
 from sbf.testing.vm import (
     GATE_SETS,
@@ -28,6 +29,7 @@ __all__ = [
     "Outcome",
     "Profile",
     "Receipt",
+    "Snapshot",
     "readonly",
     "signer",
     "writable",

@@ -3,9 +3,8 @@
 import base64
 import functools
 import linecache
-import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,10 @@ from solders.pubkey import Pubkey
 
 import sbf
 from sbf import errors
+from sbf.binary import Binary
 from sbf.borsh import Codec, Struct
+from sbf.compiler import File, Output
+from sbf.diagnostics import read_json
 from sbf.testing.addresses import Resolver
 from sbf.testing.outcome import Outcome
 from sbf.testing.vm import VM, readonly
@@ -36,10 +38,10 @@ class InstructionError(Exception):
 
 @dataclass(frozen=True)
 class Receipt:
-    """What an instruction did."""
+    """What a transaction did."""
 
     value: Any
-    """Its result, decoded."""
+    """The result of its last instruction, decoded."""
     events: list[Struct]
     accounts: Struct
     """The address of each account by name, with those that were filled in."""
@@ -53,25 +55,58 @@ class Receipt:
 class Client:
     """Builds a program and installs it. Each of its instructions is then a method."""
 
-    def __init__(self, vm: VM, source: str | os.PathLike[str], **options: Any) -> None:
-        """The options are those of `sbf.compile`."""
+    def __init__(
+        self, vm: VM, source: File, *, idl: File | Mapping[str, Any] | None = None, **options: Any
+    ) -> None:
+        """The options are those of `sbf.compile`. A `.so` file is not built, and needs `idl`."""
         self.vm = vm
-        self._build = functools.cache(
-            functools.partial(sbf.compile, Path(source).resolve(), **options)
-        )
-        output = self._build()
-        if output.idl is None:
-            raise ValueError(f"{os.fspath(source)} defines no Program")
-        self.idl: Mapping[str, Any] = output.idl
-        self._elf = output.bytes
-        self.address = vm.load(self._elf, Pubkey.from_string(self.idl["address"]))
-        self.codec = Codec(self.idl.get("types", ()), make_key=Pubkey)
+        self._open(Path(source).resolve(), idl, options)
+        vm.load(self._program, self.address)
+
+    def _open(
+        self, source: Path, idl: File | Mapping[str, Any] | None, options: Mapping[str, Any]
+    ) -> None:
+        found = idl if idl is None or isinstance(idl, Mapping) else read_json(Path(idl))
+        self._build: Callable[..., Output] | None = None
+        self._program: Binary | Output
+        if source.suffix == ".so":
+            if options:
+                raise TypeError(f"{source.name} is built already, so it takes no options but idl")
+            self._program = Binary.read(source)
+        else:
+            self._build = functools.cache(functools.partial(sbf.compile, source, **options))
+            self._program = self._build()
+            found = found or self._program.idl
+        if found is None:
+            raise ValueError(
+                f"{source.name} defines no Program; pass its IDL as idl=, or use vm.load and "
+                "vm.invoke"
+            )
+        if "address" not in found:
+            raise ValueError("the IDL has no address; convert an old one with 'anchor idl convert'")
+        self.idl: Mapping[str, Any] = found
+        self.address = Pubkey.from_string(found["address"])
+        self.codec = Codec(found.get("types", ()), make_key=Pubkey)
+        self.roles: dict[str, dict[Pubkey, None]] = {}
+        """The addresses that instructions have accepted under each name."""
 
     def on(self, vm: VM) -> "Client":
         """Installs the program in another VM, without building it again."""
         other = object.__new__(Client)
-        vars(other).update(vars(self), vm=vm)
-        vm.load(self._elf, self.address)
+        vars(other).update(vars(self), vm=vm, roles={})
+        vm.load(self._program, self.address)
+        return other
+
+    def upgraded(
+        self, source: File, *, idl: File | Mapping[str, Any] | None = None, **options: Any
+    ) -> "Client":
+        """Replaces the program through the loader, and returns a client of the new version."""
+        other = object.__new__(Client)
+        other.vm = self.vm
+        other._open(Path(source).resolve(), idl, options)
+        if other.address != self.address:
+            raise ValueError(f"the new version is for {other.address}, and not {self.address}")
+        self.vm.upgrade(other._program, self.address)
         return other
 
     def __getattr__(self, name: str) -> Callable[..., Receipt]:
@@ -86,16 +121,34 @@ class Client:
         Raises `InstructionError` if it fails.
         """
         __tracebackhide__ = True
-        entry = self._find("instructions", name)
-        instruction = self.instruction(name, remaining, **values)
-        outcome = self.vm.send([instruction])
+        return self.transact([self.instruction(name, remaining, **values)])
+
+    def transact(self, instructions: Sequence[Instruction]) -> Receipt:
+        """Runs instructions of any programs as one transaction, or raises `InstructionError`."""
+        __tracebackhide__ = True
+        outcome = self.vm.send(instructions)
         if not outcome.ok:
-            raise self._explain(instruction, outcome)
-        returns = entry.get("returns")
+            raise self.explain(instructions, outcome)
+        receipt = self.receipt(instructions, outcome)
+        for name, address in dict.items(receipt.accounts):
+            self.roles.setdefault(name, {})[address] = None
+        return receipt
+
+    def receipt(self, instructions: Sequence[Instruction], outcome: Outcome) -> Receipt:
+        """Decodes the outcome of a transaction that succeeded."""
+        accounts, entry = Struct("Accounts", ()), None
+        for instruction in instructions:
+            if entry := self._identify(instruction):
+                pairs = zip(entry["accounts"], instruction.accounts, strict=False)
+                dict.update(accounts, {account["name"]: meta.pubkey for account, meta in pairs})
+        returns = entry and entry.get("returns")
         value = returns and self.codec.decode(returns, outcome.return_data, "result")
-        pairs = zip(entry["accounts"], instruction.accounts, strict=False)
-        accounts = Struct(name, ((account["name"], meta.pubkey) for account, meta in pairs))
         return Receipt(value, self.events(outcome), accounts, outcome)
+
+    def _identify(self, instruction: Instruction) -> Any:
+        if instruction.program_id != self.address:
+            return None
+        return next(self._matching("instructions", instruction.data), None)
 
     def instruction(
         self, name: str, /, remaining: Iterable[AccountMeta | Pubkey] = (), **values: Any
@@ -121,6 +174,13 @@ class Client:
         if found is None:
             raise LookupError(f"{address} is no account of {self.idl['metadata']['name']}")
         return found
+
+    def fetch_all(self, type_name: str) -> dict[Pubkey, Struct]:
+        """Decodes each of this program's accounts of one type, by address."""
+        tag = bytes(self._find("accounts", type_name)["discriminator"])
+        owned = self.vm.svm.get_program_accounts(self.address)
+        addresses = (address for address, account in owned if account.data.startswith(tag))
+        return {address: self.fetch(address) for address in sorted(addresses, key=bytes)}
 
     def events(self, outcome: Outcome) -> list[Struct]:
         """The events that this program, and not one that it called, emitted."""
@@ -155,30 +215,41 @@ class Client:
             raise error(f"'{name}' is none of the program's {section}: {', '.join(entries)}")
         return entries[name]
 
+    def _matching(self, section: str, data: bytes) -> Iterator[Any]:
+        entries = self.idl.get(section, ())
+        return (entry for entry in entries if data.startswith(bytes(entry["discriminator"])))
+
     def _decode(self, section: str, data: bytes) -> Struct | None:
-        for entry in self.idl.get(section, ()):
-            if data.startswith(tag := bytes(entry["discriminator"])):
-                type = {"defined": {"name": entry["name"]}}
-                value = self.codec.decode(type, data[len(tag) :], entry["name"], whole=False)
-                assert isinstance(value, Struct)
-                return value
+        for entry in self._matching(section, data):
+            type, body = {"defined": {"name": entry["name"]}}, data[len(entry["discriminator"]) :]
+            value = self.codec.decode(type, body, entry["name"], whole=False)
+            assert isinstance(value, Struct)
+            return value
         return None
 
-    def _explain(self, instruction: Instruction, outcome: Outcome) -> InstructionError:
+    def explain(self, instructions: Sequence[Instruction], outcome: Outcome) -> InstructionError:
+        """The error for a transaction that has just failed."""
         name = self.error_name(outcome)
         messages = {error["name"]: error.get("msg") for error in self.idl.get("errors", ())}
         reason = outcome.fault or messages.get(name)
         lines = [f"{name}: {reason}" if reason else name]
-        for file, line in self._trace(instruction):
+        if len(instructions) > 1 and (index := outcome.failed_instruction) is not None:
+            entry = self._identify(instructions[index])
+            called = entry["name"] if entry else instructions[index].program_id
+            lines.append(f"  in instructions[{index}], which calls {called}")
+        for file, line in self._trace(instructions):
             lines += [f"  {file}:{line}", f"    {linecache.getline(file, line).strip()}"]
         return InstructionError(name, outcome, "\n".join([*lines, "Log:", *outcome.logs]))
 
-    def _trace(self, instruction: Instruction) -> list[tuple[str, int]]:
-        """Repeats a failed instruction on a build that logs where it fails. Outermost first."""
-        self.vm.load(self._build(log_errors=True).bytes, self.address)
+    def _trace(self, instructions: Sequence[Instruction]) -> list[tuple[str, int]]:
+        """Repeats a failed transaction on a build that logs where it fails. Outermost first."""
+        if self._build is None:
+            return []
+        before = self.vm.snapshot()
         try:
-            messages = self.vm.simulate([instruction]).messages
+            self.vm.load(self._build(log_errors=True).bytes, self.address)
+            messages = self.vm.simulate(instructions).messages
         finally:
-            self.vm.load(self._elf, self.address)
+            self.vm.restore(before)
         places = (_PLACE.fullmatch(message) for message in reversed(messages))
         return list(dict.fromkeys((place[1], int(place[2])) for place in places if place))

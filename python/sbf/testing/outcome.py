@@ -56,6 +56,8 @@ class Outcome:
     return_data: bytes
     backtrace: tuple[Frame, ...] = ()
     """Where a program with debug information faulted, innermost call first."""
+    failed_instruction: int | None = None
+    """The position of the instruction that failed, from 0."""
 
     @property
     def ok(self) -> bool:
@@ -72,16 +74,20 @@ def read_outcome(result: TransactionResult, compute_unit_limit: int) -> Outcome:
     meta = result.meta() if isinstance(result, FailedTransactionMetadata) else result
     logs, spent = meta.logs(), meta.compute_units_consumed()
     code: int | None = 0
-    error = fault = None
+    error = fault = index = None
     if isinstance(result, FailedTransactionMetadata):
         error, code = _name_and_code(result)
+        if isinstance(reason := result.err(), TransactionErrorInstructionError):
+            index = reason.index
         # Some access violations are reported under the name of an error that a program can
         # also return. Only a fault is charged the whole budget.
         if error == "ProgramFailedToComplete" or spent >= compute_unit_limit:
             code = None
             fault = logs[-1].partition(" failed: ")[2] if logs else ""
             fault = fault or error
-    return Outcome(code, error, fault, logs, spent, meta.return_data().data)
+    return Outcome(
+        code, error, fault, logs, spent, meta.return_data().data, failed_instruction=index
+    )
 
 
 def _name_and_code(failure: FailedTransactionMetadata) -> tuple[str, int | None]:

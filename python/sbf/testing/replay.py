@@ -8,7 +8,6 @@ from solders.pubkey import Pubkey
 from solders.transaction import Transaction
 from solders.transaction_metadata import FailedTransactionMetadata
 
-from sbf.testing.loader import LOADER
 from sbf.testing.outcome import Outcome
 from sbf.testing.trace import Invocation, Tracer, find_backtrace
 
@@ -34,10 +33,9 @@ def replay(
     The steps end where the original would run out of compute units.
     """
     limit, heap_size = vm.limits
-    keys = [Pubkey.find_program_address([bytes(address)], LOADER)[0], address]
-    saved = [(key, vm.svm.get_account(key)) for key in keys]
+    before = vm.snapshot()
     try:
-        vm.svm.add_program(address, tracer.contents)
+        vm.load(tracer.contents, address)
         # A probe costs as much as two hundred instructions.
         budget = 8 * limit
         while True:
@@ -54,10 +52,7 @@ def replay(
             budget = min(300 * limit, budget * (limit + limit // 8) // max(reached, 1) + 10_000)
     finally:
         vm.set_limits(limit, heap_size)
-        vm.svm.add_program(address, tracer.program.contents)
-        for key, account in saved:
-            if account is not None:
-                vm.svm.set_account(key, account)
+        vm.restore(before)
     if reached >= limit:
         cut = [[step for step in each.steps if step.spent < limit] for each in found]
         found = [Invocation(steps, True) for steps in cut if steps]

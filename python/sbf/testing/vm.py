@@ -1,8 +1,9 @@
 """A LiteSVM with a funded payer, no signatures to make and repeatable addresses."""
 
 import hashlib
-import itertools
+import os
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Literal
 
 from solders import system_program
@@ -17,15 +18,18 @@ from solders.transaction import Transaction
 from solders.transaction_metadata import FailedTransactionMetadata
 
 from sbf.binary import Binary
-from sbf.compiler import Output
-from sbf.testing.loader import deployment
+from sbf.compiler import File, Output, write_file
+from sbf.testing import loader
+from sbf.testing.dumps import format_dump, read_dump
 from sbf.testing.outcome import Outcome, read_outcome
 from sbf.testing.profile import Coverage, Profile, attribute
 from sbf.testing.replay import locate_fault, replay
+from sbf.testing.snapshots import NO_ACCOUNT, Ledger, Snapshot
 from sbf.testing.trace import Tracer
 
 Gates = Literal["mainnet", "all"]
 GATE_SETS: tuple[Gates, ...] = ("mainnet", "all")
+ProgramFile = bytes | Output | Binary | File
 SYSTEM_PROGRAM: Pubkey = system_program.ID
 
 _MAX_COMPUTE_UNITS = 1_400_000
@@ -61,14 +65,16 @@ class VM:
             raise ValueError(f"gates must be one of {GATE_SETS}, not {gates!r}")
         self.gates = gates
         features = FeatureSet.all_enabled() if gates == "all" else LiteSVM.mainnet_feature_set()
-        self.svm = LiteSVM.default().with_feature_set(features)
+        self.svm = Ledger()
         """The LiteSVM underneath, for the clock, the rent and anything else not wrapped here."""
+        self.svm.with_feature_set(features)
         self.set_limits()
         # The gates and the budget decide which syscalls the built-in loaders offer.
         self.svm.with_builtins().with_sysvars().with_default_programs()
+        self.svm._inner.set_precompiles()
         self.svm.with_sigverify(False).with_blockhash_check(False).with_transaction_history(0)
         self.svm.with_log_bytes_limit(None)
-        self._serial_numbers = itertools.count()
+        self._addresses_used = 0
         self.payer = self.create_account(lamports=_PAYER_LAMPORTS)
         """Pays every fee."""
         self.programs: dict[Pubkey, Binary] = {}
@@ -88,7 +94,8 @@ class VM:
 
     def new_address(self) -> Pubkey:
         """Returns an unused address. Every VM gives the same sequence."""
-        return Pubkey(hashlib.sha256(b"sbf.testing %d" % next(self._serial_numbers)).digest())
+        self._addresses_used += 1
+        return Pubkey(hashlib.sha256(b"sbf.testing %d" % (self._addresses_used - 1)).digest())
 
     def create_account(
         self,
@@ -119,37 +126,117 @@ class VM:
 
     def account(self, address: Pubkey) -> Account:
         """Returns an account's `lamports`, `data` and `owner`, as a program would see them."""
-        return self.svm.get_account(address) or Account(0, b"", SYSTEM_PROGRAM)
+        return self.svm.get_account(address) or NO_ACCOUNT
 
-    def load(self, elf: bytes | Output | Binary, address: Pubkey | None = None) -> Pubkey:
+    def load_account(self, path: File, address: Pubkey | None = None) -> Pubkey:
+        """Sets an account from a file of `solana account --output json`, by default in place."""
+        saved, account = read_dump(Path(path))
+        self._set_dumped(address or saved, account)
+        return address or saved
+
+    def load_accounts(self, folder: File) -> list[Pubkey]:
+        """Does `load_account` for each `.json` file of a folder."""
+        paths = sorted(path for path in Path(folder).iterdir() if path.suffix == ".json")
+        dumps = [read_dump(path) for path in paths]
+        for address, account in sorted(dumps, key=lambda dump: dump[1].executable):
+            self._set_dumped(address, account)
+        return [address for address, _ in dumps]
+
+    def _set_dumped(self, address: Pubkey, account: Account) -> None:
+        if not account.executable:
+            self.svm.set_account(address, account)
+        elif account.data.startswith(b"\x7fELF"):
+            self.load(account.data, address)
+        elif data := self.account(loader.program_data_address(address)).data:
+            self.load(data[loader.AUTHORITY.stop :], address)
+        elif not self.account(address).executable:
+            raise LoadError(
+                f"the account of the program {address} does not hold its code; save that with "
+                f"'solana program dump {address} FILE.so', and load the file at this address"
+            )
+
+    def save_account(self, address: Pubkey, path: File) -> None:
+        """Writes the file that `load_account`, `sbf profile` and the test validator read."""
+        write_file(path, format_dump(address, self.account(address)).encode())
+
+    def snapshot(self) -> Snapshot:
+        """Notes every account, program and sysvar, for any number of calls of `restore`."""
+        return Snapshot(self.svm, self.programs, self._addresses_used)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Returns to a snapshot. Later snapshots stay valid."""
+        self.svm.restore(snapshot)
+        self.programs = dict(snapshot.programs)
+        self._addresses_used = snapshot.addresses_used
+
+    def load(
+        self, elf: ProgramFile, address: Pubkey | None = None, authority: Pubkey | None = None
+    ) -> Pubkey:
         """Installs a program directly. This is quick, and checks less than `deploy`.
 
+        Its upgrade authority is by default that of the program it replaces, or else the payer.
         If it comes with debug information, a fault in it is reported at its source line.
         """
         if address is None:
             address = self.new_address()
-        program = _to_binary(elf)
+        program, data_address = _to_binary(elf), loader.program_data_address(address)
+        option = self.account(data_address).data[loader.AUTHORITY]
+        if authority or not option:
+            option = b"\1" + bytes(authority or self.payer)
         try:
             self.svm.add_program(address, program.contents)
         except Exception as error:  # solders does not export the class it raises.
             raise LoadError(str(error)) from None
+        data = bytearray(self.account(data_address).data)
+        data[loader.AUTHORITY] = option
+        self.create_account(bytes(data), owner=loader.LOADER, address=data_address)
         self.programs[address] = program
         return address
 
-    def deploy(self, elf: bytes | Output | Binary, address: Pubkey | None = None) -> Pubkey:
+    def deploy(self, elf: ProgramFile, address: Pubkey | None = None) -> Pubkey:
         """Installs a program as on chain, through the upgradeable loader's instructions."""
         if address is None:
             address = self.new_address()
         rent = self.svm.minimum_balance_for_rent_exemption
         program, buffer = _to_binary(elf), self.new_address()
-        for instructions in deployment(program.contents, address, buffer, self.payer, rent):
-            outcome = self.send(instructions)
-            if not outcome.ok:
-                raise LoadError("\n".join([f"deployment failed: {outcome.error}", *outcome.logs]))
-        # A program becomes visible in the slot after its deployment.
-        self.svm.warp_to_slot(self.svm.get_clock().slot + 1)
+        self._run_loader(loader.deployment(program.contents, address, buffer, self.payer, rent))
         self.programs[address] = program
         return address
+
+    def upgrade(self, elf: ProgramFile, address: Pubkey) -> None:
+        """Replaces a program as on chain, through the loader and signed by its authority."""
+        data = self.account(loader.program_data_address(address)).data
+        if not data[loader.AUTHORITY].startswith(b"\1"):
+            raise LoadError(f"{address} is not a program with an upgrade authority")
+        program, authority = _to_binary(elf), Pubkey(data[loader.AUTHORITY][1:])
+        self._next_slot()
+        if (missing := loader.AUTHORITY.stop + len(program.contents) - len(data)) > 0:
+            self._run_loader([loader.extension(address, missing, self.payer)])
+        rent, buffer = self.svm.minimum_balance_for_rent_exemption, self.new_address()
+        self._run_loader(loader.upgrade(program.contents, address, buffer, authority, rent))
+        self.programs[address] = program
+
+    def _run_loader(self, transactions: Iterable[Sequence[Instruction]]) -> None:
+        for instructions in transactions:
+            result = self.svm.send_transaction(self._transaction(instructions))
+            if not (outcome := read_outcome(result, self.limits[0])).ok:
+                raise LoadError("\n".join([f"deployment failed: {outcome.error}", *outcome.logs]))
+        self._next_slot()
+
+    def _next_slot(self) -> None:
+        """A program changes once in a slot, and the change shows in the next."""
+        self.svm.warp_to_slot(self.svm.get_clock().slot + 1)
+
+    def _transaction(self, instructions: Sequence[Instruction]) -> Transaction:
+        for instruction in instructions:
+            if not isinstance(instruction, Instruction):
+                raise TypeError(
+                    f"a transaction holds instructions, and not {type(instruction).__name__}; "
+                    "make each with client.instruction(name, ...)"
+                )
+            if not self.svm.get_balance(instruction.program_id):
+                raise LookupError(f"no program is at {instruction.program_id}; call vm.load first")
+        return Transaction.new_unsigned(Message(instructions, self.payer))
 
     def invoke(
         self, address: Pubkey, data: bytes = b"", accounts: Iterable[AccountMeta | Pubkey] = ()
@@ -159,7 +246,7 @@ class VM:
 
     def send(self, instructions: Sequence[Instruction]) -> Outcome:
         """Runs several instructions as one transaction."""
-        transaction = Transaction.new_unsigned(Message(instructions, self.payer))
+        transaction = self._transaction(instructions)
         for address, coverage in self._coverage.items():
             if address in transaction.message.account_keys:
                 for invocation in replay(self, transaction, address, coverage.tracer)[0]:
@@ -169,7 +256,7 @@ class VM:
 
     def simulate(self, instructions: Sequence[Instruction]) -> Outcome:
         """Runs a transaction, and keeps none of its changes."""
-        transaction = Transaction.new_unsigned(Message(instructions, self.payer))
+        transaction = self._transaction(instructions)
         result = self.svm.simulate_transaction(transaction)
         ended = result if isinstance(result, FailedTransactionMetadata) else result.meta()
         outcome = read_outcome(ended, self.limits[0])
@@ -183,7 +270,7 @@ class VM:
         Raises `ValueError` if they cannot all be accounted for, as after a fault.
         """
         instruction = _to_instruction(address, data, accounts)
-        transaction = Transaction.new_unsigned(Message([instruction], self.payer))
+        transaction = self._transaction([instruction])
         tracer = Tracer(self.programs[address])
         invocations, _ = replay(self, transaction, address, tracer)
         outcome = self.send([instruction])
@@ -206,7 +293,9 @@ class VM:
         return self._coverage[address]
 
 
-def _to_binary(program: bytes | Output | Binary) -> Binary:
+def _to_binary(program: ProgramFile) -> Binary:
+    if isinstance(program, str | os.PathLike):
+        return Binary.read(program)
     if isinstance(program, Output):
         return Binary(program.bytes, program.debug)
     return program if isinstance(program, Binary) else Binary(program)
