@@ -103,6 +103,8 @@ Value FunctionBuilder::callNumeric(llvm::StringRef Name,
     const Value &Argument = Given.Positional[0];
     if (Name == "int" && Argument.is(Type::Address))
       return addressToInt(Argument);
+    if (std::optional<Value> Result = callSpecial(Name, Argument))
+      return *Result;
     if (std::optional<Value> Result = applyToFloat(Name, Argument))
       return *Result;
   }

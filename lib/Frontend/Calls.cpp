@@ -113,6 +113,8 @@ Value FunctionBuilder::callObject(const Value &Called, const Node &Call) {
     if (Class.IsAccount)
       return refuse(
           "an account is made by the constraint init(...) on a parameter");
+    if (std::optional<Value> Result = constructSpecial(Host, Call))
+      return *Result;
     Arguments Given = emitArguments(Call, &Class);
     if (hasFailed())
       return makeNone();

@@ -98,6 +98,8 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
   }
   if (Left.is(Type::Optional) || Right.is(Type::Optional))
     return compare(Relation, unwrap(Left), unwrap(Right));
+  if (std::optional<Value> Result = compareSpecial(Relation, Left, Right))
+    return *Result;
   if (Left.Ty->IsAccount || Right.Ty->IsAccount) {
     refuse("an account cannot be compared; compare its '.key'");
     return makeBool(false);

@@ -94,6 +94,9 @@ Value FunctionBuilder::emitUnary(const Node &Unary) {
   if (Operator == Syntax::Not)
     return negate(toTruth(Operand));
   Operand = unwrap(Operand);
+  if (Operator == Syntax::USub)
+    if (std::optional<Value> Result = callSpecial("neg", Operand))
+      return *Result;
   if (Operand.is(Type::Float) && Operator != Syntax::Invert)
     return Operator == Syntax::UAdd ? Operand : negateFloat(Operand);
   Value Number = toInt(Operand);
@@ -130,6 +133,8 @@ Value FunctionBuilder::applyBinary(Syntax Operator, const Value &Left,
                                    const Value &Right) {
   if (Left.is(Type::Optional) || Right.is(Type::Optional))
     return applyBinary(Operator, unwrap(Left), unwrap(Right));
+  if (std::optional<Value> Result = applySpecial(Operator, Left, Right))
+    return *Result;
   if (Operator == Syntax::Add && Left.isText() && Right.isText())
     return joinTexts({Left, Right});
   if (Left.is(Type::Address) || Right.is(Type::Address))

@@ -23,7 +23,7 @@ struct Arguments {
 };
 using BoundArguments = llvm::SmallVector<std::optional<Value>, 4>;
 
-class FunctionBuilder : ValueBuilder {
+class FunctionBuilder final : ValueBuilder {
 public:
   /// The shapes that locals turned out to need at the head of a loop.
   using LoopShapes = llvm::DenseMap<std::pair<const Node *, unsigned>, Value>;
@@ -203,6 +203,15 @@ private:
                      Arguments Given);
   Value callMethod(const Value &Owner, llvm::StringRef Name, const Node &Call);
   Value constructRecord(const Type &Record, const Arguments &Given);
+
+  // Operators.cpp: each gives nothing unless an operand has the method.
+  std::optional<Value> callSpecial(llvm::StringRef Name,
+                                   llvm::ArrayRef<Value> Operands) override;
+  std::optional<Value> applySpecial(Syntax Operator, const Value &Left,
+                                    const Value &Right);
+  std::optional<Value> compareSpecial(Predicate Relation, const Value &Left,
+                                      const Value &Right);
+  std::optional<Value> constructSpecial(const Object &Class, const Node &Call);
 
   // Builtins.cpp
   Value callBuiltin(const Object &Builtin, const Node &Call);

@@ -60,7 +60,15 @@ std::optional<Value> FunctionBuilder::callReflection(llvm::StringRef Name,
     return makeBool(isInstance(Given[0], *Given[1].Host));
   if (Name == "getattr")
     return getAttribute(Given[0], Given[1].getText());
+  if (Name == "math.gcd" && Given[0].IsConstant && Given[1].IsConstant) {
+    llvm::APSInt A = *Given[0].getNumber(), B = *Given[1].getNumber();
+    unsigned Width = std::max(A.getBitWidth(), B.getBitWidth());
+    return makeInt(llvm::APSInt(llvm::APIntOps::GreatestCommonDivisor(
+        A.extend(Width).abs(), B.extend(Width).abs())));
+  }
   const Object *Class = Given.empty() ? nullptr : Given[0].Ty->Class;
+  if (Name == "hasattr" && Given[0].is(Type::Static))
+    Class = Given[0].Host;
   if (Name == "hasattr")
     return makeBool(Class && (Given[0].Ty->findField(Given[1].getText()) ||
                               Class->getAttribute(Given[1].getText())));
@@ -85,6 +93,9 @@ std::optional<Value> FunctionBuilder::callIntrinsic(llvm::StringRef Name,
       Texts.push_back(Input.getText());
     return import(Given[0].Host->call(Texts));
   }
+  if (Name == "assemble")
+    return makeItems(Types.resolve(*Given[0].Host, locate().Loc),
+                     llvm::ArrayRef(Given).drop_front());
   if (Name == "scratch") {
     const Type &Ty = *toStorageType(Given[0]);
     mlir::Value Ref = allocate(Ty);
@@ -161,7 +172,7 @@ FunctionBuilder::callProgramIntrinsic(llvm::StringRef Name,
     return followPath(Given[0].getText());
 
   if (Name == "account_types") {
-    if (!Target.isInstruction() || Target.findRemaining())
+    if (!Target.isInstruction())
       return makeNone();
     Values Classes;
     for (const AccountParameter &Account : Target.Accounts)

@@ -15,12 +15,14 @@ static bool holdsMutable(const Value &V) {
 bool ValueBuilder::isSequence(const Value &V) {
   return V.is(Type::Tuple) || V.is(Type::List) || V.is(Type::Array) ||
          V.is(Type::Bytes) || V.is(Type::Vector) || V.is(Type::Accounts) ||
-         V.isLazy();
+         V.isLazy() || findSpecial(V.Ty->Class, "getitem");
 }
 
 Value ValueBuilder::getLength(const Value &Sequence) {
   if (Sequence.Ty->Length)
     return makeInt(*Sequence.Ty->Length);
+  if (std::optional<Value> Length = callSpecial("len", Sequence))
+    return hasFailed() ? makeInt(0) : *Length;
   switch (Sequence.Ty->Kind) {
   case Type::Tuple:
   case Type::List:
@@ -60,6 +62,8 @@ Value ValueBuilder::getLength(const Value &Sequence) {
 
 Value ValueBuilder::getItem(const Value &Sequence, const Value &Index) {
   Value Position = toInt(Index);
+  if (std::optional<Value> Item = callSpecial("getitem", {Sequence, Position}))
+    return *Item;
   std::optional<llvm::APSInt> Known = Position.getNumber();
   switch (Sequence.Ty->Kind) {
   case Type::Bytes:
@@ -217,7 +221,7 @@ Value ValueBuilder::slice(const Value &Sequence, std::optional<Value> Start,
   if (!IsFixed) {
     // A reference of its own, by which the aliasing rules know the slice.
     Value Whole = Sequence;
-    if (Whole.IR)
+    if (Whole.IR && !Whole.is(Type::Struct))
       Storage.Slices.insert(Whole.IR = create<mlir::arith::SelectOp>(
                                 toIR(makeBool(true)), Whole.IR, Whole.IR));
     return makeItems(Types.get(Type::Window), {Whole, Begin, Span});

@@ -64,6 +64,10 @@ std::optional<Value> ValueBuilder::joinItems(const Value &A, const Value &B) {
       !(A.is(Type::Tuple) || A.is(Type::List) || A.is(Type::Range) ||
         A.is(Type::Accounts)))
     return std::nullopt;
+  // As plain tuples, numbers of two classes would lose their scales.
+  if (A.Ty != B.Ty &&
+      (findSpecial(A.Ty->Class, "eq") || findSpecial(B.Ty->Class, "eq")))
+    return std::nullopt;
   uint64_t Repeat = A.Repeat == B.Repeat ? A.Repeat : 1;
   if (A.countItems() / Repeat > MaxUnrolled)
     return std::nullopt;

@@ -32,6 +32,7 @@ protected:
   ValueBuilder(ModuleBuilder &Module, const Node &Start)
       : Module(Module), Types(Module.Types), Builder(&Module.Context),
         Here(&Start) {}
+  virtual ~ValueBuilder() = default;
 
   /// The syntax that ops and errors point to.
   const Node &locate() const { return Blame ? *Blame : *Here; }
@@ -170,6 +171,13 @@ protected:
   Value negate(const Value &Truth);
   Value both(const Value &A, const Value &B);
   Value either(const Value &A, const Value &B);
+
+  // Operators.cpp: the special methods of the library's classes.
+  /// `Name` is without its underscores. `Class` and the result may be null.
+  static const Object *findSpecial(const Object *Class, llvm::StringRef Name);
+  /// Gives nothing unless the first operand has this method.
+  virtual std::optional<Value> callSpecial(llvm::StringRef Name,
+                                           llvm::ArrayRef<Value> Operands) = 0;
 
   // Floats.cpp
   Value makeFloat(double Number);

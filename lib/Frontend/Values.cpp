@@ -193,6 +193,8 @@ Value ValueBuilder::toTruth(const Value &V) {
     return chooseLazily(
         isPresent(V), [&] { return toTruth(getPayload(V)); },
         [&] { return makeBool(false); });
+  if (std::optional<Value> Truth = callSpecial("bool", V))
+    return toTruth(*Truth);
   if (isSequence(V) && !V.is(Type::Iterator))
     return toTruth(getLength(V));
   // An enum that mixes in another type is as true as its value.

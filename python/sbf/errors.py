@@ -164,6 +164,10 @@ class ConstraintMintMintAuthority(ProgramError):
     code = 2016
 
 
+class ConstraintMintFreezeAuthority(ProgramError):
+    code = 2017
+
+
 class ConstraintMintDecimals(ProgramError):
     code = 2018
 
@@ -242,3 +246,21 @@ class NotUpgradeAuthority(ProgramError):
     """only the program's upgrade authority may do this"""
 
     code = 5980
+
+
+class ConstraintMintExtension(ProgramError):
+    """the mint lacks an extension, or has it with other settings"""
+
+    code = 5961
+
+
+class CalledByProgram(ProgramError):
+    """only the transaction itself may call this instruction"""
+
+    code = 5962
+
+
+class TooManyForwardedAccounts(ProgramError):
+    """more remaining accounts were given than a call can pass on"""
+
+    code = 5963

@@ -1,11 +1,17 @@
 """What the standard library asks of the compiler. Programs do not call these."""
 
 from collections.abc import Callable
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from sbf.pubkey import Pubkey
 
 _Value = TypeVar("_Value")
+
+
+class Deferred(NamedTuple):
+    """A constant that plain Python computes when the compiler first reads it."""
+
+    compute: Callable[[], object]
 
 
 def only_compiled() -> NoReturn:
@@ -14,7 +20,7 @@ def only_compiled() -> NoReturn:
 
 def refuse(*message: str) -> NoReturn:
     """Fail the build at the author's call, if this code is reached at build time."""
-    only_compiled()
+    raise TypeError("".join(message))
 
 
 def is_constant(value: object, /) -> bool:
@@ -24,6 +30,11 @@ def is_constant(value: object, /) -> bool:
 def at_build_time(function: Callable[..., _Value], /, *arguments: bytes) -> _Value:
     """Run plain Python on constant bytes."""
     only_compiled()
+
+
+def assemble(kind: type[_Value], /, *items: object) -> _Value:
+    """A named tuple whose items are not checked until it is stored, passed or returned."""
+    return tuple.__new__(kind, items)  # type: ignore[type-var]
 
 
 def scratch(kind: type[_Value], /) -> _Value:
@@ -46,7 +57,7 @@ def parameter(path: str, /) -> Any:
 
 
 def account_types() -> tuple[Any, ...] | None:
-    """The classes of the instruction's accounts; None if further ones may be present."""
+    """The classes of the instruction's named accounts; None outside an instruction."""
     only_compiled()
 
 

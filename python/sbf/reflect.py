@@ -17,6 +17,7 @@ from typing import Any
 
 from sbf.containers import Array, Bytes, String, Vec
 from sbf.decorators import Kernel, is_struct
+from sbf.intrinsics import Deferred
 from sbf.markers import Marker
 from sbf.pubkey import Pubkey
 from sbf.scalars import FloatType, IntegerType
@@ -218,6 +219,8 @@ class Program:
         match value:
             case None:
                 return Object(self, "None", name="None")
+            case Deferred():
+                return self.describe(value.compute())
             case enum.Flag():
                 cause = "a Flag has its own '~' and '|'; use an IntEnum, or integer constants"
                 return Object(self, "Failure", name=cause)

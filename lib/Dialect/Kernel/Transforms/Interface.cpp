@@ -16,7 +16,8 @@ namespace {
 /// Spells types, and collects the definitions of those with a name.
 class TypeSpeller {
 public:
-  /// Anchor's clients know no tuples, so for them each is a struct.
+  /// Anchor's clients know no tuples, so for them each is a struct, or its
+  /// only item, as with a fixed-point number.
   explicit TypeSpeller(bool NamesTuples) : NamesTuples(NamesTuples) {}
 
   json::Value spell(Type T);
@@ -133,7 +134,7 @@ json::Value TypeSpeller::spell(Type T) {
   if (!isa<TupleType>(T))
     return isa<PubkeyType>(T) ? "pubkey" : "bytes";
   if (NamesTuples)
-    return Defined("Tuple");
+    return getFields(T).size() == 1 ? spell(getFields(T)[0]) : Defined("Tuple");
   json::Array Elements;
   for (Type Element : getFields(T))
     Elements.push_back(spell(Element));
