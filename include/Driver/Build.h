@@ -52,9 +52,6 @@ std::optional<BuildOutput> build(Session &Current,
                                  std::vector<BuildInput> Inputs,
                                  const BuildOptions &Options);
 
-/// Writes `Contents` whole, or leaves the earlier file as it was.
-llvm::Error writeOutput(llvm::StringRef Path, llvm::StringRef Contents);
-
 } // namespace sbf
 
 #endif // SBF_DRIVER_BUILD_H

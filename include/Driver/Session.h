@@ -39,12 +39,16 @@ public:
   /// Runs passes and pipelines named as for `sbf-opt`, separated by commas.
   mlir::LogicalResult run(mlir::ModuleOp Module, llvm::StringRef Pipeline);
 
-  /// Runs `Job` on a large stack, and turns a crash in it into an error.
-  mlir::LogicalResult guard(llvm::function_ref<mlir::LogicalResult()> Job);
+  /// Runs `Job` on a large stack, and turns a crash in it into an error about
+  /// `File`. That ends this session's work, but no other's.
+  mlir::LogicalResult guard(llvm::function_ref<mlir::LogicalResult()> Job,
+                            llvm::StringRef File = {});
 
 private:
   std::unique_ptr<mlir::MLIRContext> Context;
   std::unique_ptr<DiagnosticLog> Log;
+  /// If so, the context may be half changed.
+  bool HasCrashed = false;
 };
 
 /// `Module` as `sbf-opt` prints it.

@@ -19,7 +19,6 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Object/ObjectFile.h"
-#include "llvm/Support/FileOutputBuffer.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -292,25 +291,20 @@ std::optional<BuildOutput> sbf::build(Session &Current,
                                       std::vector<BuildInput> Inputs,
                                       const BuildOptions &Options) {
   std::optional<BuildOutput> Output;
-  (void)Current.guard([&] {
-    BuildOptions Chosen = Options;
-    if (Chosen.Arch.empty())
-      Chosen.Arch = chooseArch(Inputs);
-    auto Run = [&](std::vector<BuildInput> Given, const BuildOptions &How) {
-      return Job(Current, How).run(std::move(Given));
-    };
-    Output = Options.Debug && Options.Emit.empty()
-                 ? buildWithDebugFile(Current, Inputs, Chosen, Run)
-                 : Run(std::move(Inputs), Chosen);
-    return success();
-  });
+  std::string Blamed = Inputs.empty() ? "" : Inputs.front().Path;
+  (void)Current.guard(
+      [&] {
+        BuildOptions Chosen = Options;
+        if (Chosen.Arch.empty())
+          Chosen.Arch = chooseArch(Inputs);
+        auto Run = [&](std::vector<BuildInput> Given, const BuildOptions &How) {
+          return Job(Current, How).run(std::move(Given));
+        };
+        Output = Options.Debug && Options.Emit.empty()
+                     ? buildWithDebugFile(Current, Inputs, Chosen, Run)
+                     : Run(std::move(Inputs), Chosen);
+        return success();
+      },
+      Blamed);
   return Output;
-}
-
-llvm::Error sbf::writeOutput(StringRef Path, StringRef Contents) {
-  auto Output = llvm::FileOutputBuffer::create(Path, Contents.size());
-  if (!Output)
-    return Output.takeError();
-  llvm::copy(Contents, (*Output)->getBufferStart());
-  return (*Output)->commit();
 }

@@ -2,20 +2,11 @@
 
 #include "Diagnostics.h"
 
-#include "llvm/Support/FileSystem.h"
+#include "Support/Files.h"
 #include "llvm/Support/Unicode.h"
 
 using namespace mlir;
 using namespace sbf;
-
-static llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>>
-readFile(StringRef Path) {
-  auto File = llvm::MemoryBuffer::getFile(Path);
-  if (StringRef Text = File ? (*File)->getBuffer() : "";
-      Text.consume_front("\xEF\xBB\xBF"))
-    return llvm::MemoryBuffer::getMemBufferCopy(Text, Path);
-  return File;
-}
 
 std::unique_ptr<llvm::MemoryBuffer> sbf::readInput(MLIRContext &Context,
                                                    StringRef Path) {
@@ -23,7 +14,7 @@ std::unique_ptr<llvm::MemoryBuffer> sbf::readInput(MLIRContext &Context,
   if (File)
     return std::move(*File);
   (void)emitFileError(Context, Path,
-                      "cannot read the file: " + File.getError().message());
+                      "cannot read the file: " + toString(File.takeError()));
   return nullptr;
 }
 
@@ -43,10 +34,15 @@ DiagnosticLog::DiagnosticLog(MLIRContext &Context)
   Context.printOpOnDiagnostic(false);
 }
 
+void DiagnosticLog::addError(StringRef File, const Twine &Message) {
+  llvm::raw_string_ostream(Text) << File << (File.empty() ? "sbf" : ":1:1")
+                                 << ": error: " << Message << '\n';
+}
+
 StringRef DiagnosticLog::getLine(StringRef File, unsigned Line) {
   auto [Entry, IsNew] = Buffers.try_emplace(File, 0);
-  if (IsNew && llvm::sys::fs::is_regular_file(File))
-    if (auto Buffer = readFile(File);
+  if (IsNew)
+    if (auto Buffer = llvm::expectedToOptional(readFile(File));
         Buffer && !(*Buffer)->getBuffer().contains('\0'))
       Entry->second = Sources.AddNewSourceBuffer(std::move(*Buffer), {});
   llvm::SMLoc Start =

@@ -17,6 +17,10 @@ public:
   /// Adds what another tool has printed.
   void append(llvm::StringRef Printed) { Text += Printed; }
 
+  /// Adds an error about a whole file, or about none, without using the
+  /// context.
+  void addError(llvm::StringRef File, const llvm::Twine &Message);
+
   /// Gives all that has been collected, and forgets it.
   std::string take() { return std::exchange(Text, {}); }
 

@@ -18,7 +18,6 @@
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
-#include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
 
 #include <mutex>
@@ -52,13 +51,4 @@ void sbf::registerPasses() {
     registerDriverPasses();
     registerPipelines();
   });
-}
-
-int sbf::optMain(int Argc, char **Argv) {
-  DialectRegistry Registry;
-  registerDialects(Registry);
-  registerPasses();
-  legalize::registerRulesOption();
-  return asMainReturnCode(
-      MlirOptMain(Argc, Argv, "Runs sbf's passes on MLIR\n", Registry));
 }

@@ -4,19 +4,19 @@
 
 #include "Diagnostics.h"
 #include "Driver/Registration.h"
+#include "Support/Guard.h"
+#include "Support/LLVMOptions.h"
+#include "Support/Parsing.h"
 #include "Support/Verification.h"
-#include "mlir/Parser/Parser.h"
+#include "mlir/IR/AsmState.h"
 #include "mlir/Pass/PassManager.h"
-#include "llvm/Support/CrashRecoveryContext.h"
-
-#include <atomic>
-#include <cstring>
-#include <mutex>
+#include "llvm/Support/BuryPointer.h"
 
 using namespace mlir;
 using namespace sbf;
 
 Session::Session() {
+  setLLVMOptions();
   DialectRegistry Registry;
   registerDialects(Registry);
   Context =
@@ -24,15 +24,24 @@ Session::Session() {
   Log = std::make_unique<DiagnosticLog>(*Context);
 }
 
-Session::~Session() = default;
+Session::~Session() {
+  if (HasCrashed) {
+    llvm::BuryPointer(std::move(Log));
+    llvm::BuryPointer(std::move(Context));
+  }
+}
 
 std::string Session::takeDiagnostics() { return Log->take(); }
 
 OwningOpRef<ModuleOp> Session::parse(StringRef Text, StringRef Name) {
-  llvm::SourceMgr Sources;
-  Sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(Text, Name),
-                             {});
-  return parseSourceFile<ModuleOp>(Sources, Context.get());
+  OwningOpRef<ModuleOp> Module;
+  (void)guard(
+      [&] {
+        Module = parseModule(*Context, {Text, Name});
+        return success();
+      },
+      Name);
+  return Module;
 }
 
 LogicalResult Session::run(ModuleOp Module,
@@ -57,48 +66,18 @@ LogicalResult Session::run(ModuleOp Module, StringRef Pipeline) {
              [&](OpPassManager &Passes) { Passes = std::move(Parsed); });
 }
 
-/// Where the job on this thread keeps the reason for a fatal error.
-static thread_local std::string *FatalReason;
-
-static void stopJob(void *, const char *Reason, bool) {
-  if (auto *Recovery = llvm::CrashRecoveryContext::GetCurrent()) {
-    *FatalReason = Reason;
-    Recovery->HandleExit(1);
+LogicalResult Session::guard(function_ref<LogicalResult()> Job,
+                             StringRef File) {
+  if (HasCrashed) {
+    Log->addError(File, "the compiler has failed on this module; make it anew");
+    return failure();
   }
-  llvm::errs() << "sbf: error: " << Reason << '\n';
-}
-
-LogicalResult Session::guard(function_ref<LogicalResult()> Job) {
-  // LLVM and MLIR recurse over deep expressions and long chains of blocks.
-  constexpr unsigned StackSize = 512 << 20;
-  static std::once_flag Once;
-  std::call_once(Once, [] {
-    llvm::CrashRecoveryContext::Enable();
-    llvm::install_fatal_error_handler(stopJob);
-  });
-
-  // A crash may have left locks held and tables half changed.
-  static std::atomic<bool> HasCrashed;
-  if (HasCrashed)
-    return emitFileError(
-        *Context, "",
-        "the compiler has crashed in this process; start a new one");
-
   LogicalResult Outcome = failure();
-  std::string Saved;
-  llvm::CrashRecoveryContext Recovery;
-  if (Recovery.RunSafelyOnThread(
-          [&] {
-            FatalReason = &Saved;
-            Outcome = Job();
-          },
-          StackSize))
-    return Outcome;
-  HasCrashed = true;
-  return emitFileError(
-      *Context, "",
-      "internal compiler error; please report it with the input: " +
-          (Saved.empty() ? strsignal(Recovery.RetCode - 128) : Saved));
+  if (llvm::Error Crash = runGuarded([&] { Outcome = Job(); })) {
+    HasCrashed = true;
+    Log->addError(File, toString(std::move(Crash)));
+  }
+  return Outcome;
 }
 
 std::string sbf::print(ModuleOp Module, bool WithLocations) {

@@ -4,6 +4,7 @@
 
 #include "Diagnostics.h"
 #include "LLVMBridge/LLVMBridge.h"
+#include "Support/Parsing.h"
 #include "Support/Verification.h"
 #include "Target/SBF/SBF.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -91,6 +92,8 @@ std::unique_ptr<Module> Toolchain::parse(MemoryBufferRef Input) {
                    Name))
       return nullptr;
   } else {
+    if (failed(checkNesting(Context, Input, ";")))
+      return nullptr;
     SMDiagnostic Problem;
     AsmParserContext Positions;
     M = parseAssembly(Input, Problem, LLVM, nullptr, ChooseLayout, &Positions);

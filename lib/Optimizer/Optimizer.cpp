@@ -21,8 +21,6 @@
 #include "llvm/Transforms/Scalar/LowerExpectIntrinsic.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 
-#include <mutex>
-
 using namespace llvm;
 using namespace sbf;
 
@@ -90,18 +88,7 @@ struct SettleChecksPass : PassInfoMixin<SettleChecksPass> {
 
 } // namespace
 
-/// LLVM hardly inlines where control gets under 2% of the time, and behind a
-/// dispatch that is everywhere. No tuning option reaches this threshold.
-static void keepHandlersWarm() {
-  static std::once_flag Once;
-  std::call_once(Once, [] {
-    cl::getRegisteredOptions()["cold-callsite-rel-freq"]->addOccurrence(0, "",
-                                                                        "0");
-  });
-}
-
 static void runPasses(Module &M, TargetMachine &Machine, OptLevel Level) {
-  keepHandlersWarm();
   TargetLibraryInfoImpl Library(Machine.getTargetTriple());
   Library.disableAllFunctions();
   for (auto [Known, Name] : KnownFunctions)

@@ -3,9 +3,10 @@
 #include "Targets.h"
 
 #include "Chooser.h"
+#include "Support/Files.h"
+#include "Support/Parsing.h"
 #include "Support/Resources.h"
 #include "Trial.h"
-#include "mlir/Parser/Parser.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <set>
@@ -46,7 +47,12 @@ public:
 
 private:
   OwningOpRef<ModuleOp> parse(const std::string &Path) {
-    return parseSourceFile<ModuleOp>(Path, ParserConfig(&Context));
+    auto Text = sbf::readFile(Path);
+    if (Text)
+      return sbf::parseModule(Context, **Text);
+    emitError(FileLineColLoc::get(&Context, Path, 1, 1))
+        << "cannot read the file: " << toString(Text.takeError());
+    return nullptr;
   }
   LogicalResult addTargets(ModuleOp Definitions, ArrayRef<std::string> Files,
                            bool MayBeStuck);

@@ -1,1 +1,1 @@
-sbf_library(SBFSupport)
+sbf_library(SBFSupport PCH mlir)

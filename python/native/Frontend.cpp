@@ -9,8 +9,9 @@
 #include "Frontend.h"
 
 #include "Frontend/Frontend.h"
+#include "Support/Guard.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/thread.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 
 #include <pybind11/pybind11.h>
 
@@ -228,12 +229,16 @@ sbf::python::buildKernelModule(mlir::MLIRContext &Context, py::handle Source,
   Input.NamesVariables = NamesVariables;
   mlir::OwningOpRef<mlir::ModuleOp> Module;
   {
-    // A thread of our own, because the caller's stack may be of any size.
     py::gil_scoped_release Release;
-    llvm::thread(std::optional(StackSize), [&] {
-      py::gil_scoped_acquire Acquire;
+    llvm::Error Crash = runGuarded([&] {
+      auto Acquire = std::make_unique<py::gil_scoped_acquire>();
+      llvm::CrashRecoveryContextCleanupRegistrar<py::gil_scoped_acquire>
+          ReleaseOnCrash(Acquire.get());
       Module = translate(Context, Input);
-    }).join();
+    });
+    if (Crash)
+      mlir::emitError(mlir::FileLineColLoc::get(&Context, Input.File, 1, 1),
+                      toString(std::move(Crash)));
   }
   if (Import.Thrown)
     std::rethrow_exception(Import.Thrown);

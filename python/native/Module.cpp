@@ -5,6 +5,7 @@
 #include "Frontend.h"
 #include "Inspect.h"
 #include "RuleCheck.h"
+#include "Support/Files.h"
 
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -28,17 +29,23 @@ namespace {
 class Module {
 public:
   Module(const std::string &Text, const std::string &Name)
-      : IR(Current.parse(Text, Name)) {
+      : Name(Name), IR(Current.parse(Text, Name)) {
     if (!IR)
       raise(Current);
   }
 
   /// A pipeline that fails leaves the module as it was.
   void run(const std::string &Pipeline) {
-    mlir::OwningOpRef<mlir::ModuleOp> Copy = IR->clone();
-    if (failed(Current.guard([&] { return Current.run(*Copy, Pipeline); })))
+    auto Transform = [&] {
+      mlir::OwningOpRef<mlir::ModuleOp> Copy = IR->clone();
+      if (failed(Current.run(*Copy, Pipeline)))
+        return mlir::failure();
+      IR = std::move(Copy);
+      return mlir::success();
+    };
+    if (failed(Current.guard(Transform, Name)))
       raise(Current);
-    IR = std::move(Copy);
+    Current.takeDiagnostics();
   }
 
   std::string getText(bool WithLocations) { return print(*IR, WithLocations); }
@@ -53,6 +60,7 @@ public:
 
 private:
   Session Current;
+  std::string Name;
   mlir::OwningOpRef<mlir::ModuleOp> IR;
 };
 
@@ -87,12 +95,9 @@ buildInputs(const std::vector<std::pair<std::string, py::object>> &Sources,
                         py::bytes(Output->DebugFile));
 }
 
-void writeFile(const std::string &Path, std::string_view Contents) {
-  if (llvm::Error Failure = writeOutput(Path, Contents)) {
-    errno = errorToErrorCode(std::move(Failure)).value();
-    PyErr_SetFromErrno(PyExc_OSError);
-    throw py::error_already_set();
-  }
+/// Gives what went wrong, or nothing.
+py::bytes writeOutputs(const std::vector<OutputFile> &Files) {
+  return toString(writeFiles(Files));
 }
 
 void addPlugin(const std::string &Path) {
@@ -106,7 +111,7 @@ void addPlugin(const std::string &Path) {
 PYBIND11_MODULE(_native, Native) {
   Native.attr("version") = SBF_VERSION;
   Native.def("build", buildInputs);
-  Native.def("write_file", writeFile);
+  Native.def("write_files", writeOutputs);
   Native.def("load_plugin", addPlugin);
   python::bindInspection(Native);
   python::bindRuleCheck(Native);

@@ -1,6 +1,7 @@
 """The `sbf` command."""
 
 import argparse
+import os
 import re
 import signal
 import sys
@@ -131,9 +132,8 @@ def _build(options: argparse.Namespace) -> int:
     if path == "-":
         sys.stdout.buffer.write(output.bytes)
     else:
-        output.write(path)
-    if not options.output and not options.emit and (idl := output.extract_idl()):
-        idl.write(f"target/idl/{name}.json")
+        is_default = not options.output and not options.emit
+        output.write(path, f"target/idl/{name}.json" if is_default else None)
     if path != "-" and not options.emit and (declared := output.idl):
         sys.stderr.write(check_address(Path(path), declared["address"]))
     return 0
@@ -173,7 +173,31 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _create_parser().parse_args(arguments)
     try:
         status: int = options.command(options)
-    except CompileError as error:
-        print(error, file=sys.stderr)
+        sys.stdout.flush()
+    except Exception as error:
+        print(_explain(error), file=sys.stderr)
+        try:
+            sys.stdout.flush()
+        except OSError:  # Python would try again as it exits, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     return status
+
+
+def _explain(error: Exception) -> str:
+    """What the user reads in place of a traceback."""
+    match error:
+        case CompileError():
+            return str(error)
+        case OSError(strerror=str(cause), filename=file):
+            return f"sbf: error: {cause}: '{file}'" if file else f"sbf: error: {cause}"
+        case MemoryError():
+            return "sbf: error: the compiler has run out of memory"
+        case RecursionError():
+            return "sbf: error: the input is nested too deeply"
+        case ModuleNotFoundError(name="solders" | "z3" as name):
+            package = "z3-solver" if name == "z3" else name
+            return f"sbf: error: this command needs a package; run 'pip install {package}'"
+    if os.environ.get("SBF_VERIFY") == "1":
+        raise error
+    return f"sbf: error: internal error; please report it with the input: {error!r}"

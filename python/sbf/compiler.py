@@ -54,17 +54,16 @@ class Output:
 
         return json.loads(self._idl) if self._idl else None
 
-    def extract_idl(self) -> "Output | None":
-        """The IDL as a file of its own, if there is one."""
-        return Output(self._idl.encode(), "", self._idl, self.warnings) if self._idl else None
-
-    def write(self, path: File) -> None:
-        """Writes the file and any side file, each whole or not at all."""
-        write_file(path, self.bytes)
+    def write(self, path: File, idl: File | None = None) -> None:
+        """Writes the file, any side file, and any IDL to `idl`: all of them whole, or none."""
+        files = {path: self.bytes}
         side = os.fspath(path) + DEBUG_SUFFIX
         if self.debug:
-            write_file(side, self.debug)
-        elif os.path.isfile(side):
+            files[side] = self.debug
+        if idl and self._idl:
+            files[idl] = self._idl.encode()
+        write_files(files)
+        if not self.debug and os.path.isfile(side):
             # It describes the program that has just been replaced.
             with contextlib.suppress(OSError):
                 os.remove(side)
@@ -131,15 +130,20 @@ def compile(
 
 
 def write_file(path: File, contents: bytes) -> None:
-    """Writes the whole file, or leaves an earlier one as it was."""
-    if os.fspath(path).endswith("-keypair.json"):
-        raise CompileError(f"sbf: error: '{os.fspath(path)}' is the name of a keypair")
-    try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        _native.write_file(os.fsencode(path), contents)
-    except OSError as error:
-        message = f"cannot write '{os.fspath(path)}': {error.strerror}"
-        raise CompileError(f"sbf: error: {message}") from None
+    write_files({path: contents})
+
+
+def write_files(files: Mapping[File, bytes]) -> None:
+    """Writes all of the files whole, or leaves the earlier ones as they were."""
+    for path in map(os.fspath, files):
+        if path.endswith("-keypair.json"):
+            raise CompileError(f"sbf: error: '{path}' is the name of a keypair")
+        try:
+            os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        except OSError as error:
+            raise CompileError(f"sbf: error: cannot write '{path}': {error.strerror}") from None
+    if problem := _native.write_files([(os.fsencode(path), files[path]) for path in files]):
+        raise CompileError(f"sbf: error: {os.fsdecode(problem)}")
 
 
 def refuse_overwrite(inputs: Iterable[str], path: str) -> None:

@@ -22,7 +22,7 @@ def built():
 def files(tmp_path_factory):
     folder, output = tmp_path_factory.mktemp("bank"), sbf.compile(BANK)
     output.write(folder / "bank.so")
-    output.extract_idl().write(folder / "bank.json")
+    (folder / "bank.json").write_text(json.dumps(output.idl))
     return folder
 
 

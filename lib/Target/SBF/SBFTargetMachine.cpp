@@ -3,6 +3,7 @@
 #include "SBFTargetMachine.h"
 #include "SBFPasses.h"
 #include "SBFTargetTransformInfo.h"
+#include "Support/LLVMOptions.h"
 #include "Target/SBF/SBF.h"
 #include "TargetInfo/SBFTargetInfo.h"
 #include "llvm/Analysis/BasicAliasAnalysis.h"
@@ -232,6 +233,7 @@ void llvm::reportUnsupported(const Function &F, const Twine &Message,
 void sbf::initializeTarget() {
   static std::once_flag Once;
   std::call_once(Once, [] {
+    setLLVMOptions();
     registerSBFTargetInfo();
     registerSBFTargetMC();
     registerSBFAsmParser();
@@ -243,10 +245,6 @@ void sbf::initializeTarget() {
     initializeCore(Registry);
     initializeCodeGen(Registry);
     initializeGlobalISel(Registry);
-    // With a block on every edge to a phi, copies there must be joined first.
-    // No target hook says so.
-    static_cast<cl::opt<bool> *>(cl::getRegisteredOptions()["join-splitedges"])
-        ->setInitialValue(true);
 
 #define SBF_INITIALIZE_PASS(Name) initialize##Name##Pass(Registry);
     SBF_PASSES(SBF_INITIALIZE_PASS)

@@ -4,12 +4,12 @@
 
 #include "Dialect/Legalize/Transforms/Match.h"
 #include "Dialect/Legalize/Transforms/Pieces.h"
+#include "Support/Files.h"
+#include "Support/Parsing.h"
 #include "Support/Resources.h"
 #include "Target/SBF/SBF.h"
-#include "mlir/Parser/Parser.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -54,18 +54,20 @@ InFlightDiagnostic RuleBook::fail(Location Loc) {
 }
 
 ModuleOp RuleBook::readFile(const std::string &Path, Location From) {
-  auto Text = llvm::MemoryBuffer::getFile(Path);
+  auto Text = sbf::readFile(Path);
   if (!Text) {
     fail(From) << "cannot read the rule file " << Path << ": "
-               << Text.getError().message();
+               << toString(Text.takeError());
     return nullptr;
   }
-  OwningOpRef<ModuleOp> File = parseSourceString<ModuleOp>(
-      (*Text)->getBuffer(), ParserConfig(Context), Path);
+  OwningOpRef<ModuleOp> File = parseModule(*Context, **Text);
   if (!File) {
     Failed = true;
     return nullptr;
   }
+  if (File->getBody()->empty())
+    fail(FileLineColLoc::get(Context, Path, 1, 1))
+        << "the file has no rules; write them in a 'legalize.rule_set'";
   for (Operation &Set : *File->getBody()) {
     if (!isa<RuleSetOp, TargetOp>(Set))
       fail(Set.getLoc()) << "a rule file holds only 'legalize.rule_set' and "
