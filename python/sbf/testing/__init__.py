@@ -1,5 +1,7 @@
 """Runs compiled programs in LiteSVM, the validator's own runtime, inside this process."""
 
+from typing import TYPE_CHECKING
+
 from sbf.testing.client import Client, InstructionError, Receipt
 from sbf.testing.outcome import Outcome
 from sbf.testing.profile import Coverage, Profile
@@ -16,13 +18,28 @@ from sbf.testing.vm import (
     writable,
 )
 
+if TYPE_CHECKING:
+    from sbf.testing.fuzzing import Call, FuzzFailure, FuzzReport, fuzz
+else:
+    # Hypothesis takes longer to import than a program to build.
+    def __getattr__(name):
+        if name not in ("Call", "FuzzFailure", "FuzzReport", "fuzz"):
+            raise AttributeError(f"module 'sbf.testing' has no attribute '{name}'")
+        from sbf.testing import fuzzing
+
+        return getattr(fuzzing, name)
+
+
 __all__ = [
     "GATE_SETS",
     "SYSTEM_PROGRAM",
     "VM",
+    "Call",
     "Client",
     "Coverage",
     "Frame",
+    "FuzzFailure",
+    "FuzzReport",
     "Gates",
     "InstructionError",
     "LoadError",
@@ -30,6 +47,7 @@ __all__ = [
     "Profile",
     "Receipt",
     "Snapshot",
+    "fuzz",
     "readonly",
     "signer",
     "writable",

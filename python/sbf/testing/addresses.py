@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _LENGTH_PREFIX = 4
 
 
-class _Unknown(TypeError):
+class UnknownAccount(TypeError):
     """An account that has to be given."""
 
 
@@ -38,7 +38,7 @@ class Resolver:
             return given
         try:
             key = self._key(name)
-        except _Unknown:
+        except UnknownAccount:
             if not account.get("optional"):
                 raise
             return AccountMeta(self._client.address, is_signer=False, is_writable=False)
@@ -53,7 +53,7 @@ class Resolver:
                 self._searching.remove(name)
         match self._values.get(name):
             case None:
-                raise _Unknown(f"{self._name} needs the account '{name}'")
+                raise UnknownAccount(f"{self._name} needs the account '{name}'")
             case AccountMeta() as meta:
                 return meta.pubkey
             case key:
@@ -65,7 +65,7 @@ class Resolver:
         for holder in account.get("relations", ()):
             try:
                 return self._client.fetch(self._key(holder))[name]
-            except (_Unknown, LookupError):
+            except (UnknownAccount, LookupError):
                 continue
         if pda := account.get("pda"):
             program = Pubkey(self._seed(pda["program"])) if "program" in pda else None

@@ -154,7 +154,7 @@ class Client:
         self, name: str, /, remaining: Iterable[AccountMeta | Pubkey] = (), **values: Any
     ) -> Instruction:
         """What `call` would send. An account given as an `AccountMeta` keeps its own flags."""
-        entry = self._find("instructions", name)
+        entry = self.describe(name)
         known = {item["name"] for item in entry["accounts"] + entry["args"]}
         if unknown := sorted(values.keys() - known):
             raise TypeError(f"{name} has no account or argument '{unknown[0]}'")
@@ -166,6 +166,11 @@ class Client:
         metas = Resolver(self, entry, values).resolve()
         metas += [readonly(item) if isinstance(item, Pubkey) else item for item in remaining]
         return Instruction(self.address, data, metas)
+
+    def describe(self, name: str) -> Mapping[str, Any]:
+        """An instruction's entry in the IDL."""
+        entry: Mapping[str, Any] = self._find("instructions", name)
+        return entry
 
     def fetch(self, address: Pubkey) -> Struct:
         """Decodes an account of this program."""

@@ -1,5 +1,6 @@
 """What a transaction did, in the terms of the program that ran."""
 
+import re
 from dataclasses import dataclass
 
 from solders.transaction_metadata import FailedTransactionMetadata, TransactionResult
@@ -93,7 +94,7 @@ def read_outcome(result: TransactionResult, compute_unit_limit: int) -> Outcome:
 def _name_and_code(failure: FailedTransactionMetadata) -> tuple[str, int | None]:
     error = failure.err()
     if not isinstance(error, TransactionErrorInstructionError):
-        return str(error).removeprefix("TransactionErrorFieldless."), None
+        return re.sub(r"^TransactionError(Fieldless\.)?|[ (].*", "", str(error)), None
     if isinstance(error.err, InstructionErrorCustom):
         name = f"Custom({error.err.code})"
         return name, _BUILTIN_CODES.get(name, error.err.code)
