@@ -36,6 +36,8 @@ struct BuildOptions {
 struct BuildInput {
   std::string Path;
   mlir::OwningOpRef<mlir::ModuleOp> Module;
+  /// For a Cargo.toml, the archive of bitcode that cargo has made of it.
+  llvm::StringRef RustLibrary;
 };
 
 struct BuildOutput {

@@ -109,6 +109,9 @@ LogicalResult Job::read(BuildInput &Input) {
     Modules.push_back(std::move(Input.Module));
     return success();
   }
+  if (!Input.RustLibrary.empty())
+    return success(bool(LLVMModules.emplace_back(
+        Tools->parseRust({Input.RustLibrary, Input.Path}))));
   std::unique_ptr<llvm::MemoryBuffer> File = readInput(Context, Input.Path);
   if (!File)
     return failure();
@@ -116,7 +119,7 @@ LogicalResult Job::read(BuildInput &Input) {
   if (!llvm::is_contained({".mlir", ".c", ".ll", ".bc", ".s", ".o"}, Kind))
     return fail(Input.Path,
                 "unknown kind of input; the name must end in .py, .c, "
-                ".ll, .bc, .mlir, .s or .o");
+                ".ll, .bc, .mlir, .s or .o, or be Cargo.toml");
   if (Kind == ".mlir")
     return success(bool(
         Modules.emplace_back(Current.parse(File->getBuffer(), Input.Path))));

@@ -20,6 +20,7 @@ static std::vector<BuildInput> copyInputs(ArrayRef<BuildInput> Inputs,
   for (const BuildInput &Input : Inputs) {
     BuildInput &Copy = Copies.emplace_back();
     Copy.Path = Input.Path;
+    Copy.RustLibrary = Input.RustLibrary;
     if (!Input.Module)
       continue;
     Copy.Module = Input.Module.get().clone();

@@ -4,6 +4,7 @@
 
 #include "Diagnostics.h"
 #include "LLVMBridge/LLVMBridge.h"
+#include "Rust/Rust.h"
 #include "Support/Parsing.h"
 #include "Support/Verification.h"
 #include "Target/SBF/SBF.h"
@@ -107,6 +108,15 @@ std::unique_ptr<Module> Toolchain::parse(MemoryBufferRef Input) {
     addPositions(*M, Positions);
   }
   if (!succeeded(verify(*M), Name) ||
+      !succeeded(adoptTarget(*M, *Machine), Name))
+    return nullptr;
+  return M;
+}
+
+std::unique_ptr<Module> Toolchain::parseRust(MemoryBufferRef Library) {
+  StringRef Name = Library.getBufferIdentifier();
+  std::unique_ptr<Module> M;
+  if (!succeeded(rust::readLibrary(Library, LLVM).moveInto(M), Name) ||
       !succeeded(adoptTarget(*M, *Machine), Name))
     return nullptr;
   return M;

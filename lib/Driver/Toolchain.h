@@ -25,6 +25,9 @@ public:
   /// Reads LLVM assembly or bitcode.
   std::unique_ptr<llvm::Module> parse(llvm::MemoryBufferRef Input);
 
+  /// Reads a static library of rustc's bitcode.
+  std::unique_ptr<llvm::Module> parseRust(llvm::MemoryBufferRef Library);
+
   /// Translates the LLVM dialect and sbf ops.
   std::unique_ptr<llvm::Module> lower(mlir::ModuleOp Module,
                                       bool EmitsDWARF = false);

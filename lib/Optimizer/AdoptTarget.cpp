@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Optimizer/Optimizer.h"
+#include "Steps.h"
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IRBuilder.h"
@@ -220,6 +221,8 @@ Error sbf::adoptTarget(Module &M, const TargetMachine &Machine) {
   if (Theirs.isBigEndian() || Theirs.getPointerSizeInBits() != 64)
     return createStringError("the module is for a big-endian or 32-bit target; "
                              "SBF is little-endian with 64-bit pointers");
+  if (M.getTargetTriple().isAMDGCN())
+    flattenAddressSpaces(M);
   if (!Theirs.isDefault() && Theirs != Ours)
     if (Error Failure = LayoutFreezer(M, Theirs, Ours).run())
       return Failure;

@@ -64,8 +64,8 @@ private:
   mlir::OwningOpRef<mlir::ModuleOp> IR;
 };
 
-/// An input is a path, with either nothing, a loaded Python source, or MLIR
-/// text.
+/// An input is a path, with either nothing, a loaded Python source, MLIR text,
+/// or the bytes of a Rust library.
 py::tuple
 buildInputs(const std::vector<std::pair<std::string, py::object>> &Sources,
             const BuildOptions &Options) {
@@ -76,6 +76,10 @@ buildInputs(const std::vector<std::pair<std::string, py::object>> &Sources,
     Input.Path = Path;
     if (Source.is_none())
       continue;
+    if (py::isinstance<py::bytes>(Source)) {
+      Input.RustLibrary = Source.cast<std::string_view>();
+      continue;
+    }
     Input.Module = py::isinstance<py::str>(Source)
                        ? Current.parse(Source.cast<std::string>(), Path)
                        : python::buildKernelModule(Current.getContext(), Source,

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from sbf import _native, binary_commands, project_commands
-from sbf.compiler import Output, compile, refuse_overwrite
+from sbf import _native, binary_commands, cargo_command, project_commands
+from sbf.compiler import Input, Output, compile, refuse_overwrite
 from sbf.diagnostics import CompileError
 from sbf.keypair import check_address
 
@@ -45,7 +45,8 @@ def _create_parser() -> argparse.ArgumentParser:
     build = commands.add_parser("build", help="compile files into a program")
     build.set_defaults(command=_build)
     add = build.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help=".py, .c, .ll, .bc, .mlir, .s or .o, in any mix")
+    kinds = ".py, .c, .ll, .bc, .mlir, .s, .o or a Cargo.toml, in any mix"
+    add("inputs", nargs="+", metavar="INPUT", help=kinds)
     add("-o", dest="output", metavar="FILE", help="default: target/deploy/NAME.so")
     add("--entry", metavar="KERNEL", help="build a program around this kernel")
     add(
@@ -59,6 +60,7 @@ def _create_parser() -> argparse.ArgumentParser:
     add("-g", dest="debug", action="store_true", help="write DWARF to NAME.so.debug")
     add("-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="for C and .s")
     add("-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="for C")
+    cargo_command.add_options(build)
 
     run = commands.add_parser("run", help="compile a kernel and call it in the VM")
     run.set_defaults(command=_run)
@@ -103,7 +105,7 @@ def _create_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _compile(inputs: list[str], options: argparse.Namespace, entry: str | None) -> Output:
+def _compile(inputs: Sequence[Input], options: argparse.Namespace, entry: str | None) -> Output:
     names = [
         "arch",
         "target",
@@ -123,12 +125,17 @@ def _compile(inputs: list[str], options: argparse.Namespace, entry: str | None) 
 
 
 def _build(options: argparse.Namespace) -> int:
-    name = Path(options.inputs[0]).stem
+    for name, inputs in cargo_command.get_programs(options):
+        _build_program(name, inputs, options)
+    return 0
+
+
+def _build_program(name: str, inputs: Sequence[Input], options: argparse.Namespace) -> None:
     default = {None: f"target/deploy/{name}.so", "obj": f"target/{name}.o"}
     path = options.output or default.get(options.emit, "-")
     refuse_overwrite(options.inputs + options.rules, path)
 
-    output = _compile(options.inputs, options, options.entry)
+    output = _compile(inputs, options, options.entry)
     if path == "-":
         sys.stdout.buffer.write(output.bytes)
     else:
@@ -136,7 +143,6 @@ def _build(options: argparse.Namespace) -> int:
         output.write(path, f"target/idl/{name}.json" if is_default else None)
     if path != "-" and not options.emit and (declared := output.idl):
         sys.stderr.write(check_address(Path(path), declared["address"]))
-    return 0
 
 
 def _run(options: argparse.Namespace) -> int:

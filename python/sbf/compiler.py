@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from sbf import _native
 from sbf.binary import DEBUG_SUFFIX
+from sbf.cargo_command import is_manifest
 from sbf.decorators import Kernel
 from sbf.diagnostics import CompileError
 from sbf.ir import Module
@@ -86,11 +87,14 @@ def compile(
     defines: Iterable[str] | Mapping[str, object] = (),
     rules: Iterable[File] = (),
     trace_rules: bool = False,
+    package: str | None = None,
+    cargo_options: Iterable[str] = (),
 ) -> Output:
     """Compiles files into a program, or raises `CompileError`.
 
     A kernel stands for its file with that kernel as the entry. The options are
-    those of `sbf build`; `entry` names a kernel of the first Python file.
+    those of `sbf build`; `entry` names a kernel of the first Python file. For a
+    `Cargo.toml`, `cargo_options` are such as `--features=a,b` and `--locked`.
     """
     if target != "sbf":
         raise CompileError(f"sbf: error: there is no output for '{target}'; the one target is sbf")
@@ -104,7 +108,8 @@ def compile(
     options.defines = _encode(defines)
     options.rules, options.trace_rules = _encode(rules), trace_rules
 
-    inputs: list[tuple[bytes, Source | str | None]] = []
+    inputs: list[tuple[bytes, Source | str | bytes | None]] = []
+    from_rustc = ""
     items = [source] if isinstance(source, str | os.PathLike | Module | Kernel) else list(source)
     for item in items:
         if isinstance(item, Kernel):
@@ -120,13 +125,18 @@ def compile(
                 loaded.expect_start()
             inputs.append((os.fsencode(item), loaded))
             entry = None
+        elif is_manifest(Path(item)):
+            from sbf.cargo import build_library
+
+            library, from_rustc = build_library(item, package, list(cargo_options))
+            inputs.append((os.fsencode(item), library))
         else:
             inputs.append((os.fsencode(item), None))
     if entry is not None:
         raise CompileError(f"sbf: error: the entry '{entry}' needs a Python file to be found in")
 
     contents, interface, idl, warnings, side = _native.build(inputs, options)
-    return Output(contents, interface, idl, warnings.decode(errors="replace"), side)
+    return Output(contents, interface, idl, from_rustc + warnings.decode(errors="replace"), side)
 
 
 def write_file(path: File, contents: bytes) -> None:

@@ -1,0 +1,1 @@
+sbf_library(SBFRust PCH llvm)

@@ -1,0 +1,106 @@
+"""Rust programs: cargo compiles a package to an archive of bitcode, and the driver does the rest."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sbf.cargo import sysroot
+from sbf.cargo.rustc import Rustc, run
+from sbf.compiler import File
+from sbf.diagnostics import CompileError
+
+
+@dataclass
+class Crate:
+    """The library of a package, which is to become a program. It stands for its manifest."""
+
+    package: str
+    name: str
+    manifest: Path
+    target_folder: Path
+    options: Sequence[str]
+    shows_progress: bool = False
+
+    def __fspath__(self) -> str:
+        return os.path.relpath(self.manifest)
+
+    def build(self) -> tuple[bytes, str]:
+        """An archive of the crate and all that it depends on, and the warnings not yet shown."""
+        folder = self.manifest.parent
+        rustc = Rustc.find(folder)
+        command = ["cargo", "rustc", "--lib", "--crate-type=staticlib", "--target", sysroot.TARGET]
+        command += [f"--target-dir={self.target_folder}"]
+        command += ["--message-format=json-render-diagnostics"]
+        if not any(option.startswith("--profile") for option in self.options):
+            command.append("--release")
+        if not self.shows_progress:
+            command.append("--quiet")
+        environment = sysroot.get_environment(sysroot.provide(rustc, folder), rustc.command)
+        # A build with other features would replace the archive before it is read.
+        with sysroot.lock(self.target_folder / ".sbf-lock"):
+            done = run([*command, *self.options], folder, environment, show=self.shows_progress)
+            return _find_archive(done.stdout).read_bytes(), done.stderr or ""
+
+
+def _find_archive(report: str) -> Path:
+    # Procedural macros may print among cargo's messages.
+    marker = '{"reason":"compiler-artifact"'
+    artifacts = [line for line in report.split("\n") if marker in line]
+    return Path(json.loads(artifacts[-1][artifacts[-1].index(marker) :])["filenames"][0])
+
+
+def find_crates(manifest: File, packages: Sequence[str], options: Sequence[str]) -> list[Crate]:
+    """The named packages; or the manifest's own; or else the programs of its workspace."""
+    path, shown = Path(manifest).absolute(), os.fspath(manifest)
+    if not path.is_file():
+        raise CompileError(f"sbf: error: cannot read '{shown}': there is no such file")
+    command = ["cargo", "metadata", "--no-deps", "--format-version=1", f"--manifest-path={path}"]
+    environment = dict(os.environ)
+    if chosen := environment.get("CARGO_TARGET_DIR"):
+        environment["CARGO_TARGET_DIR"] = os.path.abspath(chosen)
+    workspace = json.loads(run(command, path.parent, environment).stdout)
+
+    crates, programs = {}, []
+    for package in workspace["packages"]:
+        for target in package["targets"]:
+            if {"cdylib", "lib", "rlib", "staticlib"} & set(target["kind"]):
+                crate = crates[package["name"]] = Crate(
+                    package["name"],
+                    target["name"].replace("-", "_"),
+                    Path(package["manifest_path"]),
+                    Path(workspace["target_directory"]),
+                    options,
+                )
+                is_default = package["id"] in workspace["workspace_default_members"]
+                if is_default and "cdylib" in target["kind"]:
+                    programs.append(crate)
+
+    for name in packages:
+        if name not in crates:
+            raise CompileError(
+                f"{shown}: error: no package '{name}' has a library; "
+                f"there are: {', '.join(crates) or 'none'}"
+            )
+    own = [crate for crate in crates.values() if crate.manifest.samefile(path)]
+    if found := [crates[name] for name in packages] or programs or own:
+        return found
+    raise CompileError(
+        f"{shown}: error: there is no program to build; "
+        'a program has a [lib] with crate-type = ["cdylib"]'
+    )
+
+
+def get_only(crates: Sequence[Crate], manifest: File) -> Crate:
+    if len(crates) > 1:
+        names = ", ".join(crate.package for crate in crates)
+        raise CompileError(f"{os.fspath(manifest)}: error: choose one package with -p: {names}")
+    return crates[0]
+
+
+def build_library(manifest: File, package: str | None, options: Sequence[str]) -> tuple[bytes, str]:
+    """Builds the one program that a manifest, or a crate that is already found, stands for."""
+    if isinstance(manifest, Crate):
+        return manifest.build()
+    return get_only(find_crates(manifest, [package] if package else [], options), manifest).build()

@@ -1,0 +1,1 @@
+sbf_resource(. rust linker.sh rustc.sh solana.rs)
