@@ -169,16 +169,24 @@ void FunctionChecker::checkTies() {
       for (const Place &Each : Places.get(Side))
         if (IsKey(Each))
           addTie(Each);
+  auto IsSigner = [&](const Place &Each) {
+    return llvm::any_of(
+        Use.MustBeTied, [&](const StorageUse::Account &Account) {
+          return Account.IsSigner && Account.Record == Each.Root;
+        });
+  };
+  // A signer is used if its key goes into a message, to be hashed or verified.
+  for (auto Message : Function.getOps<kernel::BytesConcatOp>())
+    for (Value Part : Message.getParts())
+      for (const Place &Each : Places.get(Part))
+        if (IsSigner(Each) && Each.isHeaderField("key"))
+          addTie(Each);
   // A key that is stored says what the account is for, from now on.
   for (auto Store : Function.getOps<kernel::BytesStoreOp>()) {
     bool Lasts =
         !llvm::all_of(Places.get(Store.getRef()), std::mem_fn(&Place::isLocal));
     for (const Place &Each : Places.get(Store.getValue())) {
-      bool IsSigner =
-          llvm::any_of(Use.MustBeTied, [&](const StorageUse::Account &Account) {
-            return Account.IsSigner && Account.Record == Each.Root;
-          });
-      if ((Lasts || IsSigner || Each.getParameter()) &&
+      if ((Lasts || IsSigner(Each) || Each.getParameter()) &&
           (Each.isHeaderField("key") || Each.mayBeTemporaryBytes()))
         addTie(Each);
     }

@@ -235,6 +235,8 @@ Value FunctionBuilder::callExtremum(llvm::StringRef Name, const Node &Call) {
   auto Better = [&](const Value &Best, const Value &Item) {
     if (Best.is(Type::Int) || Item.is(Type::Int))
       return compute(Operator, Best, Item);
+    if (std::optional<Value> Result = callSpecial(Name, {Best, Item}))
+      return *Result;
     return choose(
         compare(Name == "min" ? Predicate::lt : Predicate::gt, Item, Best),
         Item, Best);

@@ -68,8 +68,11 @@ Value ValueBuilder::import(const Object &Source, const Type *Declared,
     return refuse(Source.Name);
   case Object::Marker:
   case Object::Other:
-    return refuse("a kernel cannot use a value of type '" + Source.Name +
-                  "'; use integers, bytes, tuples, lists, structs or enums");
+    // A kernel may read `program.address`.
+    if (&Source != Module.Input.Contract)
+      return refuse("a kernel cannot use a value of type '" + Source.Name +
+                    "'; use integers, bytes, tuples, lists, structs or enums");
+    [[fallthrough]];
   default: {
     Value Result = makeConstant(Types.get(Type::Static), nullptr);
     Result.Host = &Source;

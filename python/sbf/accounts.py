@@ -177,9 +177,6 @@ class Account:
                 self, self.unchecked_data[len(self._tag) :], errors.AccountDidNotDeserialize
             )
 
-    def _screen(self, rules: Any) -> None:
-        """The checks that a constraint can waive."""
-
     def _reject_owner(self) -> None:
         if self._header.lamports == 0:
             raise errors.AccountNotInitialized
@@ -269,12 +266,14 @@ class RemainingAccount(Account):
         """This account as a `Mut[kind]`, with no check at all."""
         return cast_account(kind, self, True)
 
+    def _is_in_use(self) -> bool:
+        return load(u8, address_of(self) + _USES) & (_READ | _WRITTEN) != 0
+
     def _cast(self, kind: type[_Account], is_mutable: bool, use: u8, conflicts: u8) -> _Account:
         account = cast_account(kind, self, is_mutable)
         if kind._OWNER is None and not kind._IS_EXTERNAL and account._space():
             refuse("nothing says who owns such an account; write @program.account above its class")
         account._check()
-        account._screen(())
         self._claim(use, conflicts)
         return account
 

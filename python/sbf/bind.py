@@ -25,7 +25,7 @@ _IMPORTS = {
         *("Account", "Array", "Bytes", "ProgramAccount", "Pubkey", "String", "Vec"),
         *("cpi", "external_account", "f32", "f64"),
         *(f"i{8 << n}" for n in range(6)),
-        *("inline", "struct"),
+        "struct",
         *(f"u{8 << n}" for n in range(6)),
     ),
 }
@@ -201,7 +201,7 @@ class _Binder:
 
         passed, data = _identifier("accounts", taken), _identifier("data", taken)
         return [
-            "@inline",
+            f"@cpi.instruction(PROGRAM_ID, discriminator={parts[0]})",
             *_bracket(f"def {name}(", parameters, f") -> {returns or None}:"),
             *_docstring(instruction),
             *_bracket(f"    {passed} = (", [f"{metas[0]},"] if len(metas) == 1 else metas, ")"),

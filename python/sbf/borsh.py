@@ -6,6 +6,7 @@ import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, SupportsBytes
 
+from sbf.fixed import Fixed
 from sbf.pubkey import Pubkey
 
 Type = str | Mapping[str, Any]
@@ -90,7 +91,7 @@ class Codec:
             case str() if type in _FLOAT_FORMATS:
                 return _encode_float(type, value, name)
             case str() if _INTEGER.fullmatch(type):
-                return _encode_integer(type, value, name)
+                return _encode_integer(type, value.raw if isinstance(value, Fixed) else value, name)
             case {"array": ["u8", length]} if isinstance(value, bytes | bytearray):
                 if len(value) != length:
                     raise BorshError(f"{name}: expected {length} bytes, not {len(value)}")
@@ -101,6 +102,8 @@ class Codec:
                 return self._encode_items(items, value, name)
             case {"defined": {"name": defined}}:
                 definition = self._definitions[defined]
+                if _is_tuple(definition):
+                    return self._encode_items(definition["fields"], value, name)
                 if definition["kind"] == "enum":
                     return _encode_member(defined, definition["variants"], value, name)
                 return self._encode_struct(defined, definition.get("fields", []), value, name)
@@ -172,8 +175,10 @@ class Codec:
                 return self._read_defined(defined, reader, name)
         raise BorshError(f"{name}: unknown type {type!r}")
 
-    def _read_defined(self, defined: str, reader: "_Reader", name: str) -> Member | Struct:
+    def _read_defined(self, defined: str, reader: "_Reader", name: str) -> object:
         definition = self._definitions[defined]
+        if _is_tuple(definition):
+            return self._read({"tuple": definition["fields"]}, reader, name)
         if definition["kind"] == "enum":
             variants = definition["variants"]
             member = Member(variants[reader.take_tag(len(variants), defined, name)]["name"])
@@ -184,6 +189,12 @@ class Codec:
             for field in definition.get("fields", [])
         )
         return Struct(defined, fields)
+
+
+def _is_tuple(definition: Mapping[str, Any]) -> bool:
+    """An IDL has a tuple as a struct whose fields are bare types."""
+    fields = definition.get("fields", ())
+    return any(isinstance(field, str) or "name" not in field for field in fields)
 
 
 class _Reader:

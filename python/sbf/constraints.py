@@ -161,7 +161,6 @@ def _enforce_all(account: Account, rules: Any) -> int:
             bump = rule.enforce(account)
         elif hasattr(rule, "enforce"):
             rule.enforce(account)
-    account._screen(rules)
     return bump
 
 

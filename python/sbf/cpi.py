@@ -1,9 +1,11 @@
 """Calls of other programs."""
 
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple, TypeVar
 
-from sbf import errors, intrinsics
-from sbf.accounts import Account
+from sbf import calls, errors, intrinsics
+from sbf.accounts import Account, Remaining
+from sbf.containers import Array
 from sbf.decorators import inline
 from sbf.intrinsics import only_compiled, refuse
 from sbf.pubkey import Pubkey
@@ -13,6 +15,12 @@ from sbf.unchecked.cpi import AccountInfo, AccountMeta, Instruction, slices_of
 from sbf.unchecked.memory import Address, address_of, size_of, view
 
 _Value = TypeVar("_Value")
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+MAX_WITH_REMAINING = 24
+"""How many accounts a call can have in all, if it passes on remaining ones."""
+_Metas = Annotated[Array[AccountMeta], MAX_WITH_REMAINING]
+_Infos = Annotated[Array[AccountInfo], MAX_WITH_REMAINING]
 
 
 class Meta(NamedTuple):
@@ -64,8 +72,36 @@ def _signing_seeds(account: Account) -> Any:
     )
 
 
+def instruction(program_id: Pubkey, *, discriminator: bytes) -> Callable[[_Function], _Function]:
+    """Like `@inline`, for a function that calls this instruction with its accounts and arguments.
+
+    The Instructions sysvar can then recognise and decode the instruction by that function.
+    """
+
+    def declare(function: _Function) -> _Function:
+        calls.declare(inline(function), program_id, discriminator)
+        return function
+
+    return declare
+
+
 @inline
-def invoke(program_id: Pubkey, accounts: tuple[Meta, ...], data: bytes) -> None:
+def stack_height() -> int:
+    """1 if the transaction called this program itself, and one more for each program between."""
+    return syscalls.sol_get_stack_height()
+
+
+@inline
+def require_top_level() -> None:
+    """Fail if another program has called this one."""
+    if stack_height() != 1:
+        raise errors.CalledByProgram
+
+
+@inline
+def invoke(
+    program_id: Pubkey, accounts: tuple[Meta, ...], data: bytes, remaining: Remaining | None = None
+) -> None:
     """Call a program. If it fails, so does the transaction.
 
     Typed accounts are checked again afterwards, so pass one that it closes as a plain `Account`.
@@ -75,31 +111,66 @@ def invoke(program_id: Pubkey, accounts: tuple[Meta, ...], data: bytes) -> None:
     for meta in accounts:
         if meta.is_writable:
             meta.account._note_entry_length()
-    call(program_id, (program_id,), accounts, data)
+    if remaining is not None:
+        for account in remaining:
+            account._note_entry_length()
+    call(program_id, (program_id,), accounts, data, remaining)
     for meta in accounts:
         if meta.is_writable and meta.account._space():
             meta.account._check()
 
 
 @inline
-def call(program_id: Pubkey, allowed: Any, accounts: tuple[Meta, ...], data: bytes) -> None:
+def call(
+    program_id: Pubkey,
+    allowed: Any,
+    accounts: tuple[Meta, ...],
+    data: bytes,
+    remaining: Remaining | None = None,
+) -> None:
     """`invoke`, for a callee whose effects are known, and whose address is one of `allowed`."""
     _expect_program(allowed)
-    metas = [
-        AccountMeta(address_of(meta.account) + raw.KEY, meta.is_writable, meta.is_signer)
-        for meta in accounts
-    ]
-    infos = [AccountInfo.of(raw.Account(address_of(meta.account))) for meta in accounts]
+    metas, infos, count = _list(accounts) if remaining is None else _forward(accounts, remaining)
     signers = [slices_of(meta.seeds) for meta in accounts if meta.seeds]
-    instruction = Instruction(
-        address_of(program_id), _start(metas), len(metas), address_of(data), len(data)
-    )
-    syscalls.sol_invoke_signed_c(
-        address_of(instruction), _start(infos), len(infos), _start(signers), len(signers)
-    )
+    described = Instruction(address_of(program_id), metas, count, address_of(data), len(data))
+    syscalls.sol_invoke_signed_c(address_of(described), infos, count, _start(signers), len(signers))
     for meta in accounts:
         if meta.is_writable:
             intrinsics.mark_changed(meta.account)
+
+
+@inline
+def _meta(account: Account, is_writable: bool, is_signer: bool) -> AccountMeta:
+    return AccountMeta(address_of(account) + raw.KEY, is_writable, is_signer)
+
+
+@inline
+def _info(account: Account) -> AccountInfo:
+    return AccountInfo.of(raw.Account(address_of(account)))
+
+
+@inline
+def _list(accounts: tuple[Meta, ...]) -> tuple[Address, Address, int]:
+    metas = [_meta(meta.account, meta.is_writable, meta.is_signer) for meta in accounts]
+    infos = [_info(meta.account) for meta in accounts]
+    return _start(metas), _start(infos), len(accounts)
+
+
+@inline
+def _forward(accounts: tuple[Meta, ...], remaining: Remaining) -> tuple[Address, Address, int]:
+    """Remaining accounts pass on no signature, and cannot change one that is in use here."""
+    if len(accounts) + len(remaining) > MAX_WITH_REMAINING:
+        raise errors.TooManyForwardedAccounts
+    metas, infos = intrinsics.scratch(_Metas), intrinsics.scratch(_Infos)
+    count = 0
+    for meta in accounts:
+        metas[count] = _meta(meta.account, meta.is_writable, meta.is_signer)
+        infos[count] = _info(meta.account)
+        count += 1
+    for index, account in enumerate(remaining, count):
+        metas[index] = _meta(account, account.is_writable and not account._is_in_use(), False)
+        infos[index] = _info(account)
+    return address_of(metas), address_of(infos), count + len(remaining)
 
 
 @inline

@@ -243,6 +243,20 @@ class Fixed(_Record):
     def __ge__(self, other: "Fixed | int") -> bool:
         return not self < other
 
+    # The compiler prefers these two to a comparison, which would hide the result's range.
+    @inline
+    def __min__(self: _Fixed, other: _Fixed) -> _Fixed:
+        return self.from_raw(min(self.raw, self._raw_of_twin(other)))
+
+    @inline
+    def __max__(self: _Fixed, other: _Fixed) -> _Fixed:
+        return self.from_raw(max(self.raw, self._raw_of_twin(other)))
+
+    def _raw_of_twin(self: _Fixed, other: _Fixed) -> int:
+        if not (isinstance(other, type(self)) and isinstance(self, type(other))):
+            refuse("the result could have either type; convert one number with .to(...)")
+        return other.raw
+
     if not TYPE_CHECKING:
 
         @inline

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, dataclass_transform, overload
 
+from sbf import calls
 from sbf.accounts import Account, give_data
 from sbf.decorators import Kernel, inline, struct
 from sbf.intrinsics import refuse, stored_bytes
@@ -59,7 +60,8 @@ class Program:
         if function is None:
             return lambda function: self.instruction(function, discriminator=discriminator)  # type: ignore[call-overload]
         declared = Kernel(function, "instruction")
-        function._DISCRIMINATOR = self._reserve("global", function.__name__, discriminator)
+        discriminator = self._reserve("global", function.__name__, discriminator)
+        calls.declare(function, self.address, discriminator)
         self.instructions.append(declared)
         return declared
 

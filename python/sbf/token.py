@@ -3,16 +3,36 @@
 import enum
 from typing import Any, ClassVar, NamedTuple
 
-from sbf import cpi, errors, pda, system
-from sbf.accounts import Account, ProgramAccount
+from sbf import cpi, errors, extensions, pda, system, sysvars
+from sbf.accounts import Account, ProgramAccount, Remaining
 from sbf.constraints import find, key_of
 from sbf.cpi import encode, readonly, signer, writable
-from sbf.decorators import inline, kernel, struct
-from sbf.functions import require
-from sbf.intrinsics import account_of_type, account_types, mark_closed, mark_tied, parameter, refuse
-from sbf.markers import Marker, explained
+from sbf.decorators import inline, struct
+from sbf.extensions import DESCRIPTIVE as DESCRIPTIVE
+from sbf.extensions import Extension as Extension
+from sbf.extensions import Fee as Fee
+from sbf.extensions import close_authority as close_authority
+from sbf.extensions import frozen_by_default as frozen_by_default
+from sbf.extensions import metadata_pointer as metadata_pointer
+from sbf.extensions import non_transferable as non_transferable
+from sbf.extensions import number_of, optional_key, tied_key
+from sbf.extensions import permanent_delegate as permanent_delegate
+from sbf.extensions import transfer_fee as transfer_fee
+from sbf.extensions import transfer_hook as transfer_hook
+from sbf.functions import copy, require
+from sbf.intrinsics import (
+    account_of_type,
+    account_types,
+    decode,
+    mark_closed,
+    mark_tied,
+    parameter,
+    refuse,
+)
+from sbf.markers import Marker
 from sbf.pubkey import Pubkey
-from sbf.scalars import u8, u16, u32, u64
+from sbf.scalars import u8, u32, u64
+from sbf.unchecked.memory import wrap
 
 ID = Pubkey("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA")
 ID_2022 = Pubkey("TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb")
@@ -24,8 +44,6 @@ _MULTISIG_LENGTH = 355
 # With extensions, the byte after an account's length says what it is.
 _MINT_TYPE, _ACCOUNT_TYPE = 1, 2
 _FROZEN = 2
-# These only describe a mint: interest for display, metadata, groups and the scale for display.
-_HARMLESS_EXTENSIONS = (10, 18, 19, 20, 21, 22, 23, 25)
 
 
 class AnyTokenProgram(ProgramAccount):
@@ -87,7 +105,7 @@ class _TokenState(Account):
         if self._OWNER is not None:
             return
         is_2022 = self.owner_program == ID_2022
-        if not is_2022 and self.owner_program != ID:
+        if not is_2022 and (ID not in self._PROGRAMS or self.owner_program != ID):
             self._reject_owner()
         if self.data_length != self._space() and not (
             is_2022
@@ -95,6 +113,12 @@ class _TokenState(Account):
             and self.unchecked_data[_ACCOUNT_LENGTH] == kind
         ):
             raise errors.AccountDidNotDeserialize
+
+    def _allocate(self, payer: Account, new: cpi.Meta, extended_by: int) -> None:
+        """An account of either program goes to the one that the instruction was given."""
+        length = extensions.START + extended_by if extended_by else self._space()
+        program = account_of_type(AnyTokenProgram).key if self._PROGRAMS[1:] else self._PROGRAMS[0]
+        system.create_exempt(payer, new, length, length, program)
 
 
 class AnyTokenAccount(_TokenState):
@@ -127,10 +151,13 @@ class AnyTokenAccount(_TokenState):
         if rule.is_associated:
             _create_associated(self, payer, parameter(rule.owner), mint)
             return
-        if len(self._PROGRAMS) > 1:
-            refuse("only token.associated can create an account of either token program")
-        system.create_exempt(payer, new, _ACCOUNT_LENGTH, _ACCOUNT_LENGTH, ID)
-        _call(self, b"\x12" + _tied_key(rule.owner), writable(self), readonly(mint))
+        extended_by = 0
+        if ID_2022 in self._PROGRAMS:
+            present = extensions.present(mint.unchecked_data)
+            for extension, _, length in extensions.IN_ACCOUNTS:
+                extended_by += (present >> extension & 1) * (extensions.HEADER + length)
+        self._allocate(payer, new, extended_by)
+        _call(self, b"\x12" + tied_key(rule.owner), writable(self), readonly(mint))
 
 
 class TokenAccount(AnyTokenAccount):
@@ -140,8 +167,15 @@ class TokenAccount(AnyTokenAccount):
     _PROGRAMS = (ID,)
 
 
+class Token2022Account(AnyTokenAccount):
+    _PROGRAMS = (ID_2022,)
+
+
 class AnyMint(_TokenState):
-    """A mint of either program, with no extension that could take or block a transfer."""
+    """A mint of either program. A subclass can allow other `EXTENSIONS`."""
+
+    EXTENSIONS: ClassVar[tuple[Extension, ...]] = DESCRIPTIVE
+    """A mint with any other extension is refused."""
 
     mint_authority: OptionalKey
     supply: u64
@@ -149,27 +183,67 @@ class AnyMint(_TokenState):
     initialized: u8
     freeze_authority: OptionalKey
 
+    def __init_subclass__(cls) -> None:
+        if not isinstance(cls.EXTENSIONS, tuple) or not all(
+            isinstance(extension, Extension) for extension in cls.EXTENSIONS
+        ):
+            raise TypeError("EXTENSIONS is a tuple, as in (token.Extension.TRANSFER_FEE,)")
+        if "EXTENSIONS" in vars(cls) and ID_2022 not in cls._PROGRAMS:
+            raise TypeError("a token.Mint has no extensions; derive from token.AnyMint")
+        super().__init_subclass__()
+
+    def has(self, extension: Extension) -> bool:
+        return self.extension_data(extension) is not None
+
+    def extension_data(self, extension: Extension) -> bytes | None:
+        return extensions.find(self, extension)
+
+    def current_fee(self) -> Fee:
+        """This epoch's transfer fee, which is zero for a mint that has none."""
+        data = self.extension_data(Extension.TRANSFER_FEE)
+        if data is None:
+            return Fee(0, 0, 0)
+        fees = decode(extensions.Fees, data, errors.AccountDidNotDeserialize)
+        return copy(fees.newer if sysvars.clock().epoch >= fees.newer.first_epoch else fees.older)
+
     def _check_rest(self) -> None:
         self._check_layout(_MINT_TYPE)
         if self.initialized == 0:
             raise errors.AccountNotInitialized
+        is_extended = ID_2022 in self._PROGRAMS and self.data_length != self._space()
+        if is_extended and extensions.present(self.unchecked_data) & ~self._allowed():
+            raise errors.MintExtensionNotAllowed
 
-    def _screen(self, rules: Any) -> None:
-        if len(self._PROGRAMS) == 1:
-            return
-        rule = find(rules, Admits)
-        allowed = _HARMLESS_EXTENSIONS + (() if rule is None else rule.extensions)
-        _check_extensions(self.unchecked_data, sum(tuple(1 << number for number in allowed)))
+    def _allowed(self) -> int:
+        """A constant, with a bit for each of `EXTENSIONS`."""
+        allowed = 0
+        for extension in self.EXTENSIONS:
+            allowed |= 1 << extension
+        return allowed
 
     def _create(self, payer: Account, new: cpi.Meta, rules: Any) -> None:
         rule = find(rules, MintedBy)
-        if len(self._PROGRAMS) > 1:
-            refuse("a new mint belongs to one program; declare it as a token.Mint")
         if rule is None or rule.authority is None or rule.decimals is None:
             refuse("a new mint needs token.minted_by, with authority and decimals")
-        system.create_exempt(payer, new, self._space(), self._space(), ID)
-        data = b"\x14" + encode(u8, rule.wanted_decimals()) + _tied_key(rule.authority) + b"\0"
-        _call(self, data, writable(self))
+        settings = tuple(each for each in rules if isinstance(each, extensions.Setting))
+        length = 0
+        for setting in settings:
+            if ID in self._PROGRAMS or not self._allowed() >> setting.extension & 1:
+                refuse(
+                    "a new mint's class has to allow its extensions; derive one from ",
+                    "token.Token2022Mint, and list them in EXTENSIONS",
+                )
+            if setting.state and rule.freeze_authority is None:
+                refuse("nobody could thaw these accounts; give token.minted_by a freeze_authority")
+            length += extensions.HEADER + setting.length
+        if extensions.START + length == _MULTISIG_LENGTH:
+            length += 2  # As Token-2022 does, to tell the two apart.
+        self._allocate(payer, new, length)
+        for setting in settings:
+            _call(self, setting.initializer(), writable(self))
+        decimals = encode(u8, number_of(rule.decimals))
+        keys = tied_key(rule.authority), optional_key(rule.freeze_authority)
+        _call(self, b"".join((b"\x14", decimals, *keys)), writable(self))
 
 
 class Mint(AnyMint):
@@ -179,17 +253,8 @@ class Mint(AnyMint):
     _PROGRAMS = (ID,)
 
 
-@kernel
-def _check_extensions(data: bytes, allowed: u64) -> None:
-    """Extensions follow the type byte, each as a number, a length and that many bytes."""
-    position: u32 = _ACCOUNT_LENGTH + 1
-    while position + 4 <= len(data):
-        number = int.from_bytes(data[position : position + 2], "little")
-        if number == 0:
-            return
-        if not allowed >> number & 1:
-            raise errors.MintExtensionNotAllowed
-        position += 4 + int.from_bytes(data[position + 2 : position + 4], "little")
+class Token2022Mint(AnyMint):
+    _PROGRAMS = (ID_2022,)
 
 
 def holds(*, mint: Pubkey | str | None = None, owner: Pubkey | str | None = None) -> Marker:
@@ -212,27 +277,15 @@ def associated(*, mint: Pubkey | str, owner: Pubkey | str) -> Marker:
 
 
 def minted_by(
-    *, authority: Pubkey | str | None = None, decimals: int | str | None = None
+    *,
+    authority: Pubkey | str | None = None,
+    decimals: int | str | None = None,
+    freeze_authority: Pubkey | str | None = None,
 ) -> Marker:
-    """The mint has this authority and these decimals."""
-    if authority is None and decimals is None:
-        raise TypeError("token.minted_by needs an authority, decimals or both")
-    return Marker("minted_by", MintedBy(authority, decimals), applies_to=AnyMint)
-
-
-def unchecked_extensions(*numbers: u16, reason: str) -> Marker:
-    """Admit these Token-2022 extensions of a mint, such as 1 (fees) or 14 (a transfer hook)."""
-    if not all(0 < number < 64 for number in numbers):
-        raise ValueError("an extension's number is from 1 to 63")
-    extra = tuple(sorted(set(numbers) - set(_HARMLESS_EXTENSIONS)))
-    return explained("unchecked_extensions", reason, Admits(extra))
-
-
-@inline
-def _tied_key(source: Any) -> Pubkey:
-    if isinstance(source, str) and isinstance(parameter(source), Account):
-        mark_tied(parameter(source))
-    return key_of(source)
+    """The mint has those of these that are given."""
+    if authority is None and decimals is None and freeze_authority is None:
+        raise TypeError("token.minted_by needs an authority, decimals or a freeze_authority")
+    return Marker("minted_by", MintedBy(authority, decimals, freeze_authority), applies_to=AnyMint)
 
 
 class Holds(NamedTuple):
@@ -254,28 +307,31 @@ class Holds(NamedTuple):
 class MintedBy(NamedTuple):
     authority: Any
     decimals: Any
-
-    def wanted_decimals(self) -> int:
-        return int(parameter(self.decimals) if isinstance(self.decimals, str) else self.decimals)
+    freeze_authority: Any
 
     def enforce(self, mint: AnyMint) -> None:
         if self.authority is not None and not mint.mint_authority.holds(key_of(self.authority)):
             raise errors.ConstraintMintMintAuthority
-        if self.decimals is not None and mint.decimals != self.wanted_decimals():
+        freezer = self.freeze_authority
+        if freezer is not None and not mint.freeze_authority.holds(key_of(freezer)):
+            raise errors.ConstraintMintFreezeAuthority
+        if self.decimals is not None and mint.decimals != number_of(self.decimals):
             raise errors.ConstraintMintDecimals
-
-
-class Admits(NamedTuple):
-    extensions: Any
 
 
 @inline
 def _program_of(account: Any) -> Pubkey:
-    return ID if len(account._PROGRAMS) == 1 else account.owner_program
+    program: Pubkey = account.owner_program if account._PROGRAMS[1:] else account._PROGRAMS[0]
+    return program
 
 
 @inline
 def _call(subject: Any, data: bytes, *accounts: cpi.Meta) -> None:
+    _call_with(subject, data, accounts, None)
+
+
+@inline
+def _call_with(subject: Any, data: bytes, accounts: Any, remaining: Remaining | None) -> None:
     """Call the program that owns `subject`. It refuses the other program's accounts."""
     programs = [
         kind for kind in account_types() or () if ID in kind.ADDRESSES or ID_2022 in kind.ADDRESSES
@@ -284,7 +340,7 @@ def _call(subject: Any, data: bytes, *accounts: cpi.Meta) -> None:
         require(
             account_of_type(AnyTokenProgram).key == _program_of(subject), errors.InvalidProgramId
         )
-    cpi.call(_program_of(subject), subject._PROGRAMS, accounts, data)
+    cpi.call(_program_of(subject), subject._PROGRAMS, accounts, data, remaining)
 
 
 @inline
@@ -309,18 +365,26 @@ def transfer(
     authority: Account,
     amount: u64,
     mint: AnyMint | None = None,
-) -> None:
-    """Move tokens. Token-2022 needs the mint, which makes this TransferChecked."""
+    hook_accounts: Remaining | None = None,
+) -> u64:
+    """Move tokens, and give the amount that arrived, which a transfer fee makes smaller.
+
+    Token-2022 needs the mint, and a mint with a hook the accounts that the hook asks for.
+    """
+    before = destination.amount
     if mint is None:
-        if len(source._PROGRAMS) > 1:
+        if ID_2022 in source._PROGRAMS:
             refuse("Token-2022 needs the mint to transfer; pass mint=...")
         data = b"\x03" + encode(u64, amount)
         _call(source, data, writable(source), writable(destination), signer(authority))
     else:
+        if hook_accounts is None and mint._allowed() >> Extension.TRANSFER_HOOK & 1:
+            refuse("this mint may have a hook; take a Remaining, and pass it as hook_accounts=...")
         data = b"\x0c" + encode(u64, amount) + encode(u8, mint.decimals)
-        _call(
-            source, data, writable(source), readonly(mint), writable(destination), signer(authority)
-        )
+        accounts = writable(source), readonly(mint), writable(destination), signer(authority)
+        _call_with(source, data, accounts, hook_accounts)
+    # A hook cannot call Token-2022 again, so the balance has not fallen.
+    return wrap(u64, destination.amount - before)
 
 
 @inline

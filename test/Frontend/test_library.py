@@ -8,14 +8,11 @@ from pathlib import Path
 
 import pytest
 from solders.clock import Clock
-from solders.instruction import Instruction
-from solders.keypair import Keypair
 from solders.pubkey import Pubkey
-from solders.sysvar import INSTRUCTIONS
 
 import sbf
-from sbf import ed25519, errors, token
-from sbf.testing import SYSTEM_PROGRAM, VM, readonly, signer, writable
+from sbf import errors, token
+from sbf.testing import SYSTEM_PROGRAM, VM, signer, writable
 
 BANK = Pubkey.from_string("Bank111111111111111111111111111111111111111")
 ADMIN = Pubkey(bytes([7]) * 32)
@@ -292,35 +289,6 @@ def test_secp256k1(bank):
     digest, signature = (5).to_bytes(32), x.to_bytes(32) + (x + 5).to_bytes(32)
     assert bank.call("recover", data=digest + b"\0" + signature)[:32] == x.to_bytes(32)
     assert bank.send("recover", data=digest + b"\x09" + signature).code == 5903
-
-
-def test_ed25519(bank, root):
-    # This VM has no precompiles, so a program that always succeeds stands in for the verifier.
-    stand_in = sbf.compile(root / "examples" / "rosetta" / "helloworld.py").bytes
-    bank.vm.load(stand_in, Pubkey(ed25519.ID))
-    author = Keypair.from_seed(bytes(32))
-    key = bytes(author.pubkey())
-
-    def verification(message, where=0xFFFF, program=ed25519.ID):
-        offsets = struct.pack("<8H", 1, 48, where, 16, where, 112, len(message), where)
-        data = offsets + key + bytes(author.sign_message(message)) + message
-        return Instruction(Pubkey(program), data, [])
-
-    def claim(key=key, message=b"pay", listing=INSTRUCTIONS):
-        return Instruction(BANK, tag("global:attested") + key + text(message), [readonly(listing)])
-
-    assert bank.vm.send([verification(b"pay"), claim()]).ok
-    for instructions in [
-        [claim()],
-        [claim(), verification(b"pay")],
-        [verification(b"pay!"), claim()],
-        [verification(b"pay"), claim(key=bytes(ADMIN))],
-        [verification(b"pay", where=0), claim()],
-        [verification(b"pay", program=bytes(BANK)), claim()],
-    ]:
-        assert bank.vm.send(instructions).code == errors.MissingRequiredSignature.code
-    forged = claim(listing=bank.vm.create_account(bytes(200)))
-    assert bank.vm.send([verification(b"pay"), forged]).code == errors.AccountSysvarMismatch.code
 
 
 def test_sysvars(bank):

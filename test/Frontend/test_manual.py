@@ -13,7 +13,14 @@ DOCS = Path(__file__).parents[2] / "docs"
 MANUAL = (DOCS / "language.md").read_text()
 EXAMPLES = [
     example
-    for page in ("language.md", "programs.md", "from-anchor.md")
+    for page in (
+        "language.md",
+        "programs.md",
+        "from-anchor.md",
+        "tokens.md",
+        "sysvars.md",
+        "fixed-point.md",
+    )
     for example in re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
 ]
 

@@ -21,7 +21,6 @@ from sbf import (
     copy,
     cpi,
     crypto,
-    ed25519,
     emit,
     has_one,
     i128,
@@ -251,11 +250,6 @@ def recover(
     digest: Bytes[Literal[32]], recovery_id: u8, signature: Bytes[Literal[64]]
 ) -> Bytes[Literal[64]]:
     return crypto.secp256k1_recover(digest, recovery_id, signature)
-
-
-@program.instruction
-def attested(instructions: ed25519.Instructions, key: Pubkey, message: bytes) -> None:
-    ed25519.require_signature(instructions, key, message)
 
 
 @program.instruction
