@@ -26,6 +26,8 @@ struct Program {
   std::vector<const Object *> Errors;
   /// Whether to note each assignment for the debugger.
   bool NamesVariables = false;
+  /// The target's, in LLVM's notation. Addresses and C structs follow it.
+  std::string DataLayout = "e-p:64:64-i64:64";
 };
 
 /// Translates the entry kernel, or else the file's `Program` or `@entrypoint`,

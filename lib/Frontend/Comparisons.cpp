@@ -129,8 +129,19 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
       !Left.is(Type::List)) {
     if (Left.Ty->hasFloats())
       refuse(FloatItems);
-    mlir::Value A = create<kernel::BytesViewOp>(toIR(Left));
-    return CompareBytes(A, create<kernel::BytesViewOp>(toIR(Right)));
+    if (!kernel::hasPadding(Left.Ty->Storage)) {
+      mlir::Value A = create<kernel::BytesViewOp>(toIR(Left));
+      return CompareBytes(A, create<kernel::BytesViewOp>(toIR(Right)));
+    }
+    // Another program may leave anything between the fields.
+    if (Left.is(Type::Struct)) {
+      Value Equal = makeBool(true);
+      for (unsigned Each = 0; Each < Left.Ty->Elements.size(); ++Each) {
+        Value A = getField(Left, Each);
+        Equal = both(Equal, compare(Predicate::eq, A, getField(Right, Each)));
+      }
+      return Relation == Predicate::eq ? Equal : negate(Equal);
+    }
   }
   if (Both(Type::Tuple) || (IsList(Left) && IsList(Right)))
     return compareSequences(Relation, Left, Right);

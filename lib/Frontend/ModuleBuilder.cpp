@@ -34,7 +34,7 @@ static bool isEntrypoint(const Object *Function) {
 }
 
 ModuleBuilder::ModuleBuilder(mlir::MLIRContext &Context, const Program &Input)
-    : Context(Context), Input(Input), Types(Context, Errors),
+    : Context(Context), Input(Input), Types(Context, Errors, Input.DataLayout),
       Module(mlir::ModuleOp::create(
           mlir::FileLineColLoc::get(&Context, Input.File, 1, 1))) {
   llvm::copy_if(

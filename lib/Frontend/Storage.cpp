@@ -145,7 +145,7 @@ Value ValueBuilder::construct(
     const Type &Ty, llvm::function_ref<void(mlir::Value)> Initialise) {
   mlir::Value Ref = allocate(Ty);
   mark(Effect::Create, Ref);
-  if (!Ty.getFixedSize())
+  if (!Ty.getFixedSize() || kernel::hasPadding(Ty.Storage))
     Storage.Effects.push_back(
         {Effect::Initialise, create<kernel::ClearOp>(Ref), Ref});
   Initialise(Ref);

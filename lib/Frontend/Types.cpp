@@ -44,7 +44,9 @@ mlir::Type Type::getDataLayout() const {
   unsigned Hidden = countHiddenFields();
   return kernel::StructType::get(Whole.getContext(), Whole.getName(),
                                  Whole.getFieldNames().drop_front(Hidden),
-                                 Whole.getFieldTypes().drop_front(Hidden));
+                                 Whole.getFieldTypes().drop_front(Hidden),
+                                 Whole.getLayout(), Whole.getAlignment(),
+                                 Whole.getPadding().drop_front(Hidden));
 }
 
 std::optional<uint64_t> Type::getFixedSize() const {
@@ -61,8 +63,9 @@ bool Type::isPassedPlainly() const {
   return is(None) || is(Never) || (Signature && (!Storage || getFixedSize()));
 }
 
-TypeTable::TypeTable(mlir::MLIRContext &Context, Reporter &Errors)
-    : Context(Context), Errors(Errors) {
+TypeTable::TypeTable(mlir::MLIRContext &Context, Reporter &Errors,
+                     llvm::StringRef DataLayout)
+    : Context(Context), Errors(Errors), Target(DataLayout) {
   auto Add = [&](Type::Category Kind, const char *Name,
                  mlir::Type Storage = nullptr, mlir::Type Signature = nullptr) {
     Type New{Kind, Name};
@@ -77,7 +80,8 @@ TypeTable::TypeTable(mlir::MLIRContext &Context, Reporter &Errors)
   Add(Type::Int, "int");
   auto Double = mlir::Float64Type::get(&Context);
   Add(Type::Float, "float", Double, Double);
-  Add(Type::Address, "Address", getInteger(64, false)->Storage,
+  Add(Type::Address, "Address",
+      getInteger(Target.getPointerSizeInBits(), false)->Storage,
       mlir::LLVM::LLVMPointerType::get(&Context));
   Add(Type::Bytes, "bytes", nullptr, kernel::BytesType::get(&Context));
   Add(Type::Tuple, "tuple");
@@ -395,14 +399,58 @@ static mlir::Location locateField(const Object &Class, llvm::StringRef Name,
   return Fallback;
 }
 
+/// Why a field cannot be in a struct whose fields are aligned, or null.
+static const char *findUnalignable(mlir::Type Field, kernel::LayoutKind Kind) {
+  if (!kernel::isFixedSize(Field))
+    return "its size varies; use an Array or Bytes, with a count beside it";
+  if (llvm::isa<mlir::TupleType>(Field))
+    return "a tuple is packed; use a @struct with this layout";
+  auto Array = llvm::dyn_cast<kernel::ArrayType>(Field);
+  if (!Array)
+    return nullptr;
+  auto Lanes = llvm::dyn_cast<kernel::ArrayType>(Array.getElementType());
+  if (Kind == kernel::LayoutKind::Std430 && Lanes && Lanes.getIsLanes() &&
+      !llvm::isPowerOf2_64(Lanes.getLength()))
+    return "its vectors would need padding between them; use a power of 2 of "
+           "lanes, or put each in a struct with this layout";
+  return findUnalignable(Array.getElementType(), Kind);
+}
+
+bool TypeTable::layOutStruct(Type &Struct, mlir::Location Loc) {
+  const Object &Class = *Struct.Class;
+  const Object *Chosen = Class.getAttribute("__sbf_layout__");
+  kernel::LayoutKind Kind =
+      kernel::symbolizeLayoutKind(Chosen ? Chosen->Data : "")
+          .value_or(kernel::LayoutKind::Packed);
+  llvm::SmallVector<mlir::StringAttr> Names;
+  llvm::SmallVector<mlir::Type> Fields;
+  for (auto [Field, Element] : llvm::zip(Class.getItems(), Struct.Elements)) {
+    Names.push_back(mlir::StringAttr::get(&Context, Field->Name));
+    Fields.push_back(Element->Storage);
+    const char *Cause = findUnalignable(Element->Storage, Kind);
+    if (Cause && Kind != kernel::LayoutKind::Packed) {
+      refuse(locateField(Class, Field->Name, Loc),
+             "the layout \"" + Chosen->Data + "\" cannot hold '" +
+                 Element->Name + "': " + Cause);
+      return false;
+    }
+  }
+  Struct.Storage = Struct.Signature = kernel::layOut(
+      kernel::StructType::get(
+          &Context, mlir::StringAttr::get(&Context, Class.Name), Names, Fields),
+      Kind, Target, Struct.countHiddenFields());
+  if (kernel::getSize(Struct.Storage) <= kernel::MaxSize)
+    return true;
+  refuse(locateField(Class, Names.back(), Loc),
+         "this struct would take 4 GiB or more");
+  return false;
+}
+
 const Type *TypeTable::resolveRecord(const Object &Class, mlir::Location Loc) {
   bool IsStruct = Class.is(Object::StructType);
   Type New{IsStruct ? Type::Struct : Type::Tuple, Class.Name};
   New.Class = &Class;
   New.IsAccount = IsStruct && Class.getAttribute("_MUST_SIGN");
-  llvm::SmallVector<mlir::StringAttr> Names;
-  llvm::SmallVector<mlir::Type> Fields;
-  uint64_t Size = 0;
   for (const Object *Field : Class.getItems()) {
     mlir::Location Where = locateField(Class, Field->Name, Loc);
     const Object *Declared = Field->getType();
@@ -414,19 +462,12 @@ const Type *TypeTable::resolveRecord(const Object &Class, mlir::Location Loc) {
         IsStruct ? resolveStorage(*Declared, Where) : resolve(*Declared, Where);
     if (Element->is(Type::None))
       return refuse(Where, "a field cannot be None");
-    if (IsStruct)
-      Size += kernel::getSize(Element->Storage);
-    if (Size > kernel::MaxSize)
-      return refuse(Where, "this struct would take 4 GiB or more");
     New.Elements.push_back(Element);
-    Names.push_back(mlir::StringAttr::get(&Context, Field->Name));
-    Fields.push_back(Element->Storage);
   }
-  if (IsStruct)
-    New.Storage = New.Signature = kernel::StructType::get(
-        &Context, mlir::StringAttr::get(&Context, Class.Name), Names, Fields);
-  else
+  if (!IsStruct)
     layOutTuple(New);
+  else if (!layOutStruct(New, Loc))
+    return get(Type::None);
   return intern(New);
 }
 

@@ -6,6 +6,7 @@
 #include "Frontend/Object.h"
 #include "Reporter.h"
 #include "mlir/IR/Types.h"
+#include "llvm/IR/DataLayout.h"
 
 #include <map>
 
@@ -99,7 +100,8 @@ struct Type {
 
 class TypeTable {
 public:
-  TypeTable(mlir::MLIRContext &Context, Reporter &Errors);
+  TypeTable(mlir::MLIRContext &Context, Reporter &Errors,
+            llvm::StringRef DataLayout);
 
   const Type *get(Type::Category Kind) const { return Plain.at(Kind); }
   /// The type of the values that are read from a `Declared`.
@@ -133,9 +135,12 @@ private:
   const Type *resolveRecord(const Object &Class, mlir::Location Loc);
   const Type *resolveEnum(const Object &Class, mlir::Location Loc);
   void layOutTuple(Type &Tuple);
+  /// Gives false after an error.
+  bool layOutStruct(Type &Struct, mlir::Location Loc);
 
   mlir::MLIRContext &Context;
   Reporter &Errors;
+  llvm::DataLayout Target;
   std::map<std::tuple<std::string, const Object *, std::vector<const Type *>>,
            Type>
       Unique;

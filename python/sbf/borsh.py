@@ -1,12 +1,13 @@
 """Borsh, the encoding of arguments and results, for types spelled as in the Anchor IDL."""
 
+import dataclasses
+import enum
 import math
 import re
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, SupportsBytes
 
-from sbf.fixed import Fixed
 from sbf.pubkey import Pubkey
 
 Type = str | Mapping[str, Any]
@@ -15,6 +16,7 @@ Type = str | Mapping[str, Any]
 _INTEGER = re.compile(r"([ui])(8|16|32|64|128|256)")
 _FLOAT_FORMATS = {"f32": "<f", "f64": "<d"}
 _KEY_SIZE = 32
+_PADDING = re.compile(r"_padding_\d+")
 
 
 class BorshError(ValueError):
@@ -48,6 +50,30 @@ class Member(str):
     __str__ = __repr__
 
 
+class Variant(dict[str, Any]):
+    """A decoded enum member with fields: `{"Name": fields}`, and the fields as attributes."""
+
+    def __getattribute__(self, name: str) -> Any:
+        (fields,) = dict.values(self)
+        is_field = isinstance(fields, Struct) and name in fields
+        return fields[name] if is_field else super().__getattribute__(name)
+
+    def __repr__(self) -> str:
+        ((name, fields),) = dict.items(self)
+        return repr(fields) if isinstance(fields, Struct) else f"{name}{fields!r}"
+
+
+def is_padding(definition: Mapping[str, Any], field: Type) -> bool:
+    """Whether a field of an entry of `types` only fills a gap in an aligned layout."""
+    is_aligned = "repr" in definition and isinstance(field, Mapping)
+    return is_aligned and bool(_PADDING.fullmatch(field.get("name", "")))  # type: ignore[union-attr]
+
+
+def are_named(fields: Sequence[Type]) -> bool:
+    """Whether these are the fields of a struct, and not the bare types of a tuple."""
+    return all(isinstance(field, Mapping) and "name" in field for field in fields)
+
+
 class Codec:
     """Encodes and decodes values, given the `types` of an interface."""
 
@@ -55,13 +81,16 @@ class Codec:
         self, types: Iterable[Mapping[str, Any]] = (), make_key: Callable[[bytes], object] = Pubkey
     ) -> None:
         self._make_key = make_key
-        self._definitions = {entry["name"]: entry["type"] for entry in types}
+        self._definitions = {entry["name"]: entry for entry in types}
 
-    def field_types(self, type: Type | None) -> dict[object, Type]:
-        """The fields of a struct; none for any other type."""
+    def field_types(self, type: Type | None, variant: object = None) -> dict[object, Type]:
+        """The named fields of a struct or of an enum's variant; none for any other type."""
         match type:
             case {"defined": {"name": name}}:
-                return {f["name"]: f["type"] for f in self._definitions[name].get("fields", ())}
+                body = self._definitions[name]["type"]
+                body = next((v for v in body.get("variants", ()) if v["name"] == variant), body)
+                fields = body.get("fields", ())
+                return {f["name"]: f["type"] for f in fields} if are_named(fields) else {}
         return {}
 
     def encode(self, type: Type, value: object, name: str = "value") -> bytes:
@@ -91,7 +120,7 @@ class Codec:
             case str() if type in _FLOAT_FORMATS:
                 return _encode_float(type, value, name)
             case str() if _INTEGER.fullmatch(type):
-                return _encode_integer(type, value.raw if isinstance(value, Fixed) else value, name)
+                return _encode_integer(type, value, name)
             case {"array": ["u8", length]} if isinstance(value, bytes | bytearray):
                 if len(value) != length:
                     raise BorshError(f"{name}: expected {length} bytes, not {len(value)}")
@@ -101,12 +130,7 @@ class Codec:
             case {"tuple": items}:
                 return self._encode_items(items, value, name)
             case {"defined": {"name": defined}}:
-                definition = self._definitions[defined]
-                if _is_tuple(definition):
-                    return self._encode_items(definition["fields"], value, name)
-                if definition["kind"] == "enum":
-                    return _encode_member(defined, definition["variants"], value, name)
-                return self._encode_struct(defined, definition.get("fields", []), value, name)
+                return self._encode_defined(self._definitions[defined], value, name)
         raise BorshError(f"{name}: unknown type {type!r}")
 
     def decode(self, type: Type, data: bytes, name: str = "value", whole: bool = True) -> object:
@@ -126,10 +150,28 @@ class Codec:
             self.encode(type, value[index], f"{name}[{index}]") for index, type in enumerate(types)
         )
 
-    def _encode_struct(
-        self, defined: str, fields: Sequence[Mapping[str, Any]], value: object, name: str
+    def _encode_defined(self, entry: Mapping[str, Any], value: object, name: str) -> bytes:
+        body = entry["type"]
+        if body["kind"] == "type":
+            return self.encode(body["alias"], value, name)
+        if body["kind"] != "enum":
+            return self._encode_fields(entry, body.get("fields", []), value, name)
+        names = [variant["name"] for variant in body["variants"]]
+        member, fields = _split_member(entry["name"], value)
+        if member not in names:
+            raise _expected(name, f"a member of {entry['name']} ({', '.join(names)})", value)
+        variant = body["variants"][tag := names.index(member)]
+        return bytes([tag]) + self._encode_fields(variant, variant.get("fields", []), fields, name)
+
+    def _encode_fields(
+        self, owner: Mapping[str, Any], fields: Sequence[Any], value: object, name: str
     ) -> bytes:
-        names = [field["name"] for field in fields]
+        if not are_named(fields):
+            return self._encode_items(fields, value, name)
+        defined = owner["name"]
+        names = [field["name"] for field in fields if not is_padding(owner, field)]
+        if dataclasses.is_dataclass(value):
+            value = vars(value)
         if not isinstance(value, Mapping):
             shape = ", ".join(f"{field!r}: ..." for field in names)
             raise _expected(name, f"the fields of {defined}, as {{{shape}}}", value)
@@ -140,7 +182,9 @@ class Codec:
             if key not in value:
                 raise BorshError(f"{name}: field {key!r} of {defined} is missing")
         return b"".join(
-            self.encode(field["type"], value[field["name"]], f"{name}.{field['name']}")
+            bytes(field["type"]["array"][1])
+            if is_padding(owner, field)
+            else self.encode(field["type"], value[field["name"]], f"{name}.{field['name']}")
             for field in fields
         )
 
@@ -176,25 +220,27 @@ class Codec:
         raise BorshError(f"{name}: unknown type {type!r}")
 
     def _read_defined(self, defined: str, reader: "_Reader", name: str) -> object:
-        definition = self._definitions[defined]
-        if _is_tuple(definition):
-            return self._read({"tuple": definition["fields"]}, reader, name)
-        if definition["kind"] == "enum":
-            variants = definition["variants"]
-            member = Member(variants[reader.take_tag(len(variants), defined, name)]["name"])
-            member.enum = defined
-            return member
-        fields = (
-            (field["name"], self._read(field["type"], reader, f"{name}.{field['name']}"))
-            for field in definition.get("fields", [])
-        )
-        return Struct(defined, fields)
+        entry = self._definitions[defined]
+        body = entry["type"]
+        if body["kind"] == "type":
+            return self._read(body["alias"], reader, name)
+        if body["kind"] != "enum":
+            return self._read_fields(entry, body.get("fields", []), reader, name)
+        variant = body["variants"][reader.take_tag(len(body["variants"]), defined, name)]
+        if fields := variant.get("fields"):
+            return Variant({variant["name"]: self._read_fields(variant, fields, reader, name)})
+        member = Member(variant["name"])
+        member.enum = defined
+        return member
 
-
-def _is_tuple(definition: Mapping[str, Any]) -> bool:
-    """An IDL has a tuple as a struct whose fields are bare types."""
-    fields = definition.get("fields", ())
-    return any(isinstance(field, str) or "name" not in field for field in fields)
+    def _read_fields(
+        self, owner: Mapping[str, Any], fields: Sequence[Any], reader: "_Reader", name: str
+    ) -> object:
+        if not are_named(fields):
+            return self._read({"tuple": fields}, reader, name)
+        read = [(f, self._read(f["type"], reader, f"{name}.{f['name']}")) for f in fields]
+        kept = ((field["name"], value) for field, value in read if not is_padding(owner, field))
+        return Struct(owner["name"], kept)
 
 
 class _Reader:
@@ -254,11 +300,15 @@ def _encode_key(value: object, name: str) -> bytes:
         raise BorshError(f"{name}: {error}") from None
 
 
-def _encode_member(
-    defined: str, variants: Sequence[Mapping[str, Any]], value: object, name: str
-) -> bytes:
-    names = [variant["name"] for variant in variants]
-    member = value.removeprefix(f"{defined}.") if isinstance(value, str) else None
-    if member not in names:
-        raise _expected(name, f"a member of {defined} ({', '.join(names)})", value)
-    return bytes([names.index(member)])
+def _split_member(defined: str, value: object) -> tuple[object, object]:
+    """The name and the fields of an enum's member, however it is written."""
+    if isinstance(value, enum.Enum):
+        return value.name, {}
+    if isinstance(value, str):
+        return value.removeprefix(f"{defined}."), {}
+    if dataclasses.is_dataclass(value):
+        return type(value).__name__, value
+    if isinstance(value, Mapping) and len(value) == 1:
+        (member,) = value
+        return member, value[member]
+    return None, None

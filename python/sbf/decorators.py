@@ -7,10 +7,12 @@ from typing import (
     Any,
     Concatenate,
     Generic,
+    Literal,
     ParamSpec,
     Self,
     TypeVar,
     dataclass_transform,
+    get_args,
     overload,
 )
 
@@ -19,6 +21,8 @@ _Rest = ParamSpec("_Rest")
 _Result = TypeVar("_Result")
 _Class = TypeVar("_Class")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+Layout = Literal["packed", "c", "scalar", "std430"]
 
 
 class Kernel(Generic[_Parameters, _Result]):
@@ -72,16 +76,32 @@ def inline(function: _Function) -> _Function:
     return function
 
 
+@overload
+def struct(cls: type[_Class], /, *, layout: Layout | None = None) -> type[_Class]: ...
+
+
+@overload
+def struct(*, layout: Layout) -> Callable[[type[_Class]], type[_Class]]: ...
+
+
 @dataclass_transform()
-def struct(cls: type[_Class]) -> type[_Class]:
+def struct(cls: Any = None, /, *, layout: Layout | None = None) -> Any:
     """Make a class of annotated fields a struct: a dataclass, packed as in Borsh.
 
-    Its methods are compiled like kernels.
+    `layout` aligns the fields instead. Its methods are compiled like kernels.
     """
     import dataclasses  # Slow to import, and many programs have no struct.
 
+    if layout not in (None, *get_args(Layout)):
+        raise ValueError(f"a layout is one of {', '.join(map(repr, get_args(Layout)))}")
+    if cls is None:
+        return functools.partial(struct, layout=layout)
     if not isinstance(cls, type):
         raise TypeError("@struct goes directly above a 'class'")
+    if layout:
+        setattr(cls, "__sbf_layout__", layout)  # noqa: B010
+    if is_struct(cls):  # An account is one already.
+        return cls
     setattr(cls, "__sbf_struct__", cls)  # noqa: B010
     docstring = cls.__doc__
     dataclasses.dataclass(cls)

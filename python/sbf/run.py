@@ -156,7 +156,7 @@ class _LiteralReader:
         match node, type:
             case _, {"option": item}:
                 return self.read(node, item)
-            case ((ast.List(items) | ast.Tuple(items)), {"array": [element, _]}):
+            case ((ast.List(items) | ast.Tuple(items)), {"array": [element, _]} | {"vec": element}):
                 return [self.read(item, element) for item in items]
             case ((ast.List(items) | ast.Tuple(items)), {"tuple": types}) if len(types) == len(
                 items
@@ -174,6 +174,9 @@ class _LiteralReader:
                 called == name
             ):
                 return self._read_fields([f.arg for f in fields], [f.value for f in fields], type)
+            case ast.Call(ast.Name(called), [], fields), {"defined": _}:
+                names, values = [f.arg for f in fields], [f.value for f in fields]
+                return {called: self._read_fields(names, values, type, called)}
             case ast.Name(word), "f32" | "f64" if word in _FLOAT_NAMES:
                 return _FLOAT_NAMES[word]
             case ast.Name(word), "bool":
@@ -191,9 +194,13 @@ class _LiteralReader:
         return ast.literal_eval(node)
 
     def _read_fields(
-        self, names: Sequence[object], values: Sequence[ast.expr], type: Type | None
+        self,
+        names: Sequence[object],
+        values: Sequence[ast.expr],
+        type: Type | None,
+        variant: str | None = None,
     ) -> dict[object, object]:
-        types = self._codec.field_types(type)
+        types = self._codec.field_types(type, variant)
         return {
             name: self.read(value, types.get(name))
             for name, value in zip(names, values, strict=True)

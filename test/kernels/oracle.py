@@ -257,7 +257,10 @@ class InsertChecks(ast.NodeTransformer):
 
 
 def is_marked(node, decorator):
-    return any(ast.unparse(mark) == decorator for mark in getattr(node, "decorator_list", ()))
+    return any(
+        ast.unparse(mark).partition("(")[0] == decorator
+        for mark in getattr(node, "decorator_list", ())
+    )
 
 
 def insert_checks(module):

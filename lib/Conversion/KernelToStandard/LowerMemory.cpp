@@ -271,7 +271,13 @@ bool FunctionLowering::lowerMemory(Operation *Op) {
   };
   auto SizeOf = [&](Value Ref) { return E.constant(getPointeeSize(Ref)); };
   llvm::TypeSwitch<Operation *>(Op)
-      .Case([&](AllocOp Alloc) { Define(E.allocate(getPointeeSize(Alloc))); })
+      .Case([&](AllocOp Alloc) {
+        auto Slot =
+            E.allocate(getPointeeSize(Alloc)).getDefiningOp<LLVM::AllocaOp>();
+        Slot.setAlignment(std::max<uint64_t>(
+            *Slot.getAlignment(), getAlignment(Alloc.getType().getPointee())));
+        Define(Slot);
+      })
       .Case([&](TableOp Table) {
         Define(E.addressOfData(
             *encodeTable(Table.getContents(), Table.getType().getPointee())));

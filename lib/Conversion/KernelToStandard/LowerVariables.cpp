@@ -70,7 +70,8 @@ DITypeAttr TypeDescriber::record(Type T) {
     Members.push_back(member(Struct ? Struct.getFieldNames()[Position].str()
                                     : "_" + std::to_string(Position),
                              describe(Field), Bits));
-    Bits += 8 * getSize(Field);
+    Bits +=
+        8 * (getSize(Field) + (Struct ? Struct.getPaddingAfter(Position) : 0));
   }
   return compose(dwarf::DW_TAG_structure_type,
                  Struct ? Struct.getName() : StringAttr(), {}, Bits, Members);

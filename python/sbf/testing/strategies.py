@@ -6,7 +6,7 @@ from typing import Any
 from hypothesis import strategies as st
 from solders.pubkey import Pubkey
 
-from sbf.borsh import Type
+from sbf.borsh import Type, are_named, is_padding
 
 # An IDL does not give the bounds of vectors and strings, and most are short.
 _LONGEST = 8
@@ -17,7 +17,7 @@ class Strategies:
     """Gives values that a `Client` encodes. Addresses are drawn from `addresses`."""
 
     def __init__(self, idl: Mapping[str, Any], addresses: Sequence[Pubkey]) -> None:
-        self._definitions = {entry["name"]: entry["type"] for entry in idl.get("types", ())}
+        self._definitions = {entry["name"]: entry for entry in idl.get("types", ())}
         self._addresses = addresses
 
     def of(self, type: Type) -> st.SearchStrategy[Any]:
@@ -48,10 +48,24 @@ class Strategies:
                 return st.deferred(lambda: self._defined(self._definitions[name]))
         raise TypeError(f"cannot make values of {type}; give a strategy in 'values'")
 
-    def _defined(self, definition: Mapping[str, Any]) -> st.SearchStrategy[Any]:
-        if definition["kind"] == "enum":
-            return st.sampled_from([variant["name"] for variant in definition["variants"]])
-        fields = definition.get("fields", ())
+    def _defined(self, entry: Mapping[str, Any]) -> st.SearchStrategy[Any]:
+        body = entry["type"]
+        if body["kind"] == "type":
+            return self.of(body["alias"])
+        if body["kind"] != "enum":
+            return self._fields([f for f in body.get("fields", ()) if not is_padding(entry, f)])
+        return st.one_of(
+            [
+                st.fixed_dictionaries({variant["name"]: self._fields(variant["fields"])})
+                if variant.get("fields")
+                else st.just(variant["name"])
+                for variant in body["variants"]
+            ]
+        )
+
+    def _fields(self, fields: Sequence[Any]) -> st.SearchStrategy[Any]:
+        if not are_named(fields):
+            return self.of({"tuple": fields})
         return st.fixed_dictionaries({field["name"]: self.of(field["type"]) for field in fields})
 
 

@@ -46,8 +46,8 @@ kernel.program "p" at "PPPPPPPPPPPPPPPPPPPPPPPPPPPPPPPP" attributes {
     replaced_errors = {Nothing = #kernel.error<ValueError>}} {}
 
 // -----
-// expected-error @+1 {{elements must have a fixed size}}
-!bad = !kernel.array<2, !kernel.vector<list, 2, ui8>>
+// expected-error @+1 {{padding needs a layout, and fields of fixed sizes}}
+!bad = !kernel.struct<"S" c align 4, items: !kernel.vector<list, 2, ui8>>
 
 // -----
 // expected-error @+1 {{cannot have this capacity}}

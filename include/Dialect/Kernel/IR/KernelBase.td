@@ -72,22 +72,64 @@ def Kernel_Enum : Kernel_Type<"Enum", "enum"> {
 
 def Kernel_Array : Kernel_Type<"Array", "array"> {
   let summary = "fixed array";
-  let description = [{ Storage only: `!kernel.array<4, ui64>`. }];
-  let parameters = (ins "uint64_t":$length, "::mlir::Type":$elementType);
-  let assemblyFormat = "`<` $length `,` $elementType `>`";
+  let description = [{
+    Storage only: `!kernel.array<4, ui64>`. The lanes of a short vector are
+    `!kernel.array<4, f32, lanes true>`, which only std430 tells apart.
+  }];
+  let parameters = (ins "uint64_t":$length, "::mlir::Type":$elementType,
+                        DefaultValuedParameter<"bool", "false">:$isLanes);
+  let builders = [TypeBuilder<(ins "uint64_t":$length, "::mlir::Type":$element),
+    [{ return $_get($_ctxt, length, element, false); }]>];
+  let assemblyFormat = [{
+    `<` $length `,` $elementType (`,` `lanes` $isLanes^)? `>`
+  }];
   let genVerifyDecl = 1;
+}
+
+def Kernel_LayoutKind : I32Enum<"LayoutKind", "layout of a struct", [
+    I32EnumCase<"Packed", 0, "packed">, I32EnumCase<"C", 1, "c">,
+    I32EnumCase<"Scalar", 2, "scalar">, I32EnumCase<"Std430", 3, "std430">]> {
+  let cppNamespace = "::sbf::kernel";
 }
 
 def Kernel_Struct : Kernel_Type<"Struct", "struct"> {
   let summary = "struct";
   let description = [{
     Storage only: `!kernel.struct<"Point", x: si32, y: si32>`. A stored tuple
-    is the builtin `tuple<si32, si32>`.
+    is the builtin `tuple<si32, si32>`. A layout other than `packed` has been
+    worked out for the target, by `layOut`, and is written with the padding
+    after each field: `!kernel.struct<"S" c align 8, a: ui8 pad 7, b: ui64>`.
   }];
   let parameters = (ins "::mlir::StringAttr":$name,
                         ArrayRefParameter<"::mlir::StringAttr">:$fieldNames,
-                        ArrayRefParameter<"::mlir::Type">:$fieldTypes);
+                        ArrayRefParameter<"::mlir::Type">:$fieldTypes,
+                        "::sbf::kernel::LayoutKind":$layout,
+                        "unsigned":$alignment,
+                        ArrayRefParameter<"unsigned">:$padding);
+  let builders = [TypeBuilder<(ins "::mlir::StringAttr":$name,
+      "::llvm::ArrayRef<::mlir::StringAttr>":$names,
+      "::llvm::ArrayRef<::mlir::Type>":$types), [{
+    return $_get($_ctxt, name, names, types, LayoutKind::Packed, 1,
+                 ::llvm::SmallVector<unsigned>(types.size(), 0));
+  }]>];
+  let extraClassDeclaration = [{
+    unsigned getPaddingAfter(unsigned Position) const {
+      return getPadding()[Position];
+    }
+  }];
   let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
+}
+
+def Kernel_Union : Kernel_Type<"Union", "union"> {
+  let summary = "enumeration with fields";
+  let description = [{
+    Storage only: a `ui8` tag, and then the struct at that position among 1 to
+    256, as in `!kernel.union<"Level", [!kernel.struct<"Full">, ...]>`.
+  }];
+  let parameters = (ins "::mlir::StringAttr":$name,
+                        ArrayRefParameter<"::sbf::kernel::StructType">:$variants);
+  let assemblyFormat = "`<` $name `,` ` ` `[` qualified($variants) `]` `>`";
   let genVerifyDecl = 1;
 }
 
@@ -112,9 +154,10 @@ def Kernel_VectorKind : I32Enum<"VectorKind", "kind of vector", [
 def Kernel_Vector : Kernel_Type<"Vector", "vector"> {
   let summary = "up to a fixed number of elements";
   let description = [{
-    Storage only: a `ui32` length and then that many elements of a fixed size,
-    as in `!kernel.vector<list, 10, ui64>`. Bytes and strings hold `ui8`. An
-    option has a `ui8` length and a capacity of 1.
+    Storage only: a `ui32` length and then that many elements, as in
+    `!kernel.vector<list, 10, ui64>`. Bytes and strings hold `ui8`. An option
+    has a `ui8` length and a capacity of 1. The capacity 2^32 - 1 means no bound:
+    nothing that holds such a vector can be allocated or change its size.
   }];
   let parameters = (ins EnumParameter<Kernel_VectorKind>:$kind,
                         "uint64_t":$capacity, "::mlir::Type":$elementType);

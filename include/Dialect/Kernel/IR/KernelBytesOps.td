@@ -19,8 +19,8 @@ def Kernel_BytesConstantOp : Kernel_Op<"bytes.constant", [Pure]> {
 def Kernel_BytesViewOp : Kernel_Op<"bytes.view"> {
   let summary = "View the whole of any storage, without a copy";
   let description = [{
-    Storage has no padding, so two values of one type with no float in it are
-    equal exactly when their views are. To return a view of a `kernel.alloc`, or
+    Two values of one type with no float and no padding in it are equal exactly
+    when their views are. To return a view of a `kernel.alloc`, or
     to keep it past a write, pass it through `kernel.bytes.concat` first.
   }];
   let arguments = (ins Kernel_Ref:$ref);

@@ -14,6 +14,11 @@
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "llvm/ADT/APSInt.h"
 
+namespace sbf::kernel {
+/// The most bytes that the first `Count` lanes of a `Lanes` can take.
+uint64_t measureLanes(mlir::VectorType Lanes, mlir::Value Count);
+} // namespace sbf::kernel
+
 #define GET_OP_CLASSES
 #include "Dialect/Kernel/IR/KernelOps.h.inc"
 

@@ -23,8 +23,8 @@ def Kernel_TableOp : Kernel_Op<"table", [Pure]> {
   let description = [{
     `contents` is an integer or float attribute of any type for a scalar, a
     string for fixed bytes or a pubkey, and an array attribute of these for an
-    array, struct or tuple. Equal tables are emitted once. Nothing may write to
-    one.
+    array, struct, tuple or vector. A union has its tag and its variant in one.
+    Equal tables are emitted once. Nothing may write to one.
   }];
   let arguments = (ins AnyAttr:$contents);
   let results = (outs Kernel_Ref:$result);
@@ -78,6 +78,40 @@ def Kernel_StoreOp : Kernel_AccessOp<"store"> {
   let arguments = (ins Arg<Kernel_Ref, "", [MemWrite]>:$ref,
                        Kernel_Scalar:$value);
   let assemblyFormat = "$ref `,` $value attr-dict `:` qualified(type($ref))";
+}
+
+class Kernel_LanesOp<string mnemonic>
+    : Kernel_Op<mnemonic, [MemoryAccessOpInterface]> {
+  let extraClassDeclaration = [{
+    ::mlir::OpOperand &getAccessAddress() { return getAddressMutable(); }
+    ::mlir::Value getAccessData() { return getValue(); }
+    /// Of the lanes that it touches, or of all if that is not known.
+    uint64_t getAccessWidth() {
+      return measureLanes(getValue().getType(), getCount());
+    }
+  }];
+}
+
+def Kernel_Lanes : FixedVectorOfRankAndType<[1], [I8, I16, I32, I64, F32, F64]>;
+
+def Kernel_LoadLanesOp : Kernel_LanesOp<"load_lanes"> {
+  let summary = "Read the first `count` lanes of a short vector";
+  let description = [{
+    The other lanes are 0, and their memory is not touched. `count` is trusted
+    to be from 0 to the number of lanes.
+  }];
+  let arguments = (ins Arg<Kernel_Address, "", [MemRead]>:$address,
+                       Kernel_Int:$count);
+  let results = (outs Kernel_Lanes:$value);
+  let assemblyFormat = "$address `,` $count attr-dict `:` type($value)";
+}
+
+def Kernel_StoreLanesOp : Kernel_LanesOp<"store_lanes"> {
+  let summary = "Write the first `count` lanes, each as `kernel.store` would";
+  let arguments = (ins Arg<Kernel_Address, "", [MemWrite]>:$address,
+                       Kernel_Int:$count, Kernel_Lanes:$value);
+  let assemblyFormat =
+      "$address `,` $count `,` $value attr-dict `:` type($value)";
 }
 
 def Kernel_CopyOp : Kernel_Op<"copy", [SameTypeOperands]> {

@@ -30,6 +30,9 @@ bool isStorage(mlir::Type T);
 /// The fields of a struct or tuple; nothing for any other type.
 llvm::ArrayRef<mlir::Type> getFields(mlir::Type T);
 
+/// The fields, the element or the variants of a storage type.
+llvm::SmallVector<mlir::Type> getParts(mlir::Type T);
+
 /// Appends the types of the SSA values that carry a parameter or result which
 /// the author declared as `T`.
 void flattenType(mlir::Type T, llvm::SmallVectorImpl<mlir::Type> &Values);

@@ -1,4 +1,4 @@
-// KernelVectorOps.td - Storage whose size changes.
+// KernelVectorOps.td - Storage whose size changes: vectors and unions.
 // What follows a vector moves when its length does, so a reference to anything
 // after it in the same `root` is stale from then on. A root has room for the
 // largest value of its type: a `kernel.alloc`, or an account that is that long.
@@ -33,6 +33,27 @@ def Kernel_ContentsOp : Kernel_Op<"contents"> {
   let assemblyFormat = "$vector attr-dict `:` qualified(type($vector))";
 }
 
+def Kernel_TagOp : Kernel_Op<"tag"> {
+  let summary = "The position of the variant that a union holds";
+  let description = [{
+    This and every op that steps over a union fail with AccountDidNotDeserialize
+    if its stored tag names no variant.
+  }];
+  let arguments = (ins Kernel_Ref:$base);
+  let results = (outs Kernel_Int:$result);
+  let assemblyFormat = "$base attr-dict `:` qualified(type($base))";
+  let hasVerifier = 1;
+}
+
+def Kernel_PayloadOp : Kernel_Op<"payload", [Pure, InferTypeOpAdaptor]> {
+  let summary = "Where a union's variant, or an option's element 0, would be";
+  let description = [{ The result may be used only if that is what it holds. }];
+  let arguments = (ins Kernel_Ref:$base, I32Attr:$position);
+  let results = (outs Kernel_Ref:$result);
+  let assemblyFormat =
+      "$base `[` $position `]` attr-dict `:` qualified(type($base))";
+}
+
 def Kernel_SpliceOp : Kernel_Op<"splice"> {
   let summary = "`vector[start:start + removed] = [zero] * added`";
   let description = [{
@@ -64,8 +85,20 @@ def Kernel_AssignOp : Kernel_Op<"assign",
   }];
 }
 
+def Kernel_ChooseOp : Kernel_Op<"choose"> {
+  let summary = "Like `kernel.assign`, for a union and one of its variants";
+  let arguments = (ins Kernel_Ref:$root, Kernel_Ref:$target,
+                       Kernel_Ref:$source);
+  let assemblyFormat = [{
+    $target `in` $root `,` $source attr-dict `:` qualified(type($target)) `in`
+    qualified(type($root)) `,` qualified(type($source))
+  }];
+  let extraClassDeclaration = "std::optional<unsigned> findTag();";
+  let hasVerifier = 1;
+}
+
 def Kernel_ClearOp : Kernel_Op<"clear"> {
-  let summary = "Initialise storage: zeros, and every vector empty";
+  let summary = "Initialise storage: zeros, so empty vectors and first variants";
   let arguments = (ins Kernel_Ref:$ref);
   let assemblyFormat = "$ref attr-dict `:` qualified(type($ref))";
 }
@@ -73,7 +106,7 @@ def Kernel_ClearOp : Kernel_Op<"clear"> {
 def Kernel_ValidateOp : Kernel_Op<"validate"> {
   let summary = "Check that bytes from outside start with a valid value";
   let description = [{
-    Fails with `error` if the bytes end early, or hold a bad bool or enum, a
+    Fails with `error` if the bytes end early, or hold a bad bool or tag, a
     vector above its capacity or a string that is not UTF-8. Yields the value's
     size. It costs one comparison for a type that has none of these.
   }];

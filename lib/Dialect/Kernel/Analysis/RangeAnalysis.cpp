@@ -186,6 +186,7 @@ LogicalResult RangeAnalysis::checkInput(FuncOp Function) {
     if (Op.getNumRegions() ||
         isa<LengthOp, ContentsOp, SpliceOp, AssignOp, ClearOp, ValidateOp>(
             Op) ||
+        isa<TagOp, PayloadOp, ChooseOp, LoadLanesOp, StoreLanesOp>(Op) ||
         isa<PowModOp, FromFloatOp, BytesIndexOp, BytesSliceOp>(Op) ||
         (Op.hasTrait<OpTrait::IsTerminator>() &&
          !isa<cf::BranchOp, cf::CondBranchOp, ReturnOp, FailOp>(Op)))

@@ -163,9 +163,52 @@ LogicalResult ElementOp::inferReturnTypes(MLIRContext *,
   return success();
 }
 
+LogicalResult PayloadOp::inferReturnTypes(MLIRContext *,
+                                          std::optional<Location> Loc,
+                                          Adaptor Op,
+                                          SmallVectorImpl<Type> &Results) {
+  Type Base = getPointee(Op.getBase());
+  auto Vector = dyn_cast<kernel::VectorType>(Base);
+  SmallVector<Type> Parts = getParts(Base);
+  if (!(Vector ? Vector.getKind() == VectorKind::Option
+               : isa<UnionType>(Base)) ||
+      !Op.getPositionAttr() || Op.getPosition() >= Parts.size())
+    return emitOptionalError(Loc, "there is no such payload");
+  Results.push_back(RefType::get(Parts[Op.getPosition()]));
+  return success();
+}
+
+LogicalResult TagOp::verify() {
+  if (!isa<UnionType>(getPointee(getBase())))
+    return emitOpError("needs a union");
+  return success();
+}
+
+std::optional<unsigned> ChooseOp::findTag() {
+  if (auto Union = dyn_cast<UnionType>(getPointee(getTarget())))
+    for (auto [Tag, Variant] : llvm::enumerate(Union.getVariants()))
+      if (Variant == getPointee(getSource()))
+        return Tag;
+  return std::nullopt;
+}
+
+LogicalResult ChooseOp::verify() {
+  if (!findTag())
+    return emitOpError("needs a union and one of its variants");
+  return success();
+}
+
+uint64_t kernel::measureLanes(mlir::VectorType Lanes, Value Count) {
+  uint64_t Touched = Lanes.getNumElements();
+  if (auto Known = Count.getDefiningOp<ConstantOp>())
+    Touched = Known.getValue().getLimitedValue(Touched);
+  return Touched * getSize(Lanes.getElementType());
+}
+
 LogicalResult FillOp::verify() {
   auto Array = dyn_cast<ArrayType>(getPointee(getArray()));
-  if (!Array || Array.getElementType() != getPointee(getValue()) ||
+  if (!Array || !isFixedSize(Array) ||
+      Array.getElementType() != getPointee(getValue()) ||
       !(isScalar(getValue().getType()) || isa<RefType>(getValue().getType())))
     return emitOpError("needs an array and one of its elements");
   return success();

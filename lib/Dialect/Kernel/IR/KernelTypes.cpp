@@ -31,7 +31,9 @@ bool kernel::isIntegral(Type T) {
   unsigned Width = Integer.getWidth();
   if (Integer.isSignless())
     return Width == 1;
-  return Width >= 8 && Width <= 256 && llvm::isPowerOf2_32(Width);
+  // The widest stands for `int` where Python calls a kernel.
+  return Width >= 8 && Width <= (Integer.isSigned() ? 512 : 256) &&
+         llvm::isPowerOf2_32(Width);
 }
 
 bool kernel::isScalar(Type T) {
@@ -42,7 +44,7 @@ bool kernel::isStorage(Type T) {
   if (auto Tuple = dyn_cast<TupleType>(T))
     return llvm::all_of(Tuple.getTypes(), isStorage);
   return isScalar(T) || isa<ArrayType, StructType, FixedBytesType, PubkeyType,
-                            kernel::VectorType>(T);
+                            kernel::VectorType, UnionType>(T);
 }
 
 ArrayRef<Type> kernel::getFields(Type T) {
@@ -51,6 +53,16 @@ ArrayRef<Type> kernel::getFields(Type T) {
   if (auto Tuple = dyn_cast<TupleType>(T))
     return Tuple.getTypes();
   return {};
+}
+
+SmallVector<Type> kernel::getParts(Type T) {
+  if (auto Array = dyn_cast<ArrayType>(T))
+    return {Array.getElementType()};
+  if (auto Vector = dyn_cast<kernel::VectorType>(T))
+    return {Vector.getElementType()};
+  if (auto Union = dyn_cast<UnionType>(T))
+    return SmallVector<Type>(Union.getVariants());
+  return SmallVector<Type>(getFields(T));
 }
 
 void kernel::flattenType(Type T, SmallVectorImpl<Type> &Values) {
@@ -79,9 +91,19 @@ LogicalResult EnumType::verify(ErrorEmitter Emit, StringAttr,
   return success();
 }
 
-LogicalResult ArrayType::verify(ErrorEmitter Emit, uint64_t, Type Element) {
-  if (!isFixedSize(Element))
-    return Emit() << "elements must have a fixed size";
+LogicalResult UnionType::verify(ErrorEmitter Emit, StringAttr,
+                                ArrayRef<StructType> Variants) {
+  if (Variants.empty() || Variants.size() > 256)
+    return Emit() << "a union has 1 to 256 variants";
+  if (DenseSet<Type>(llvm::from_range, Variants).size() != Variants.size())
+    return Emit() << "the variants of a union must differ";
+  return success();
+}
+
+LogicalResult ArrayType::verify(ErrorEmitter Emit, uint64_t, Type Element,
+                                bool IsLanes) {
+  if (IsLanes && !Element.isIntOrFloat())
+    return Emit() << "lanes hold numbers";
   return verifyStorage(Emit, Element);
 }
 
@@ -92,7 +114,7 @@ LogicalResult kernel::VectorType::verify(ErrorEmitter Emit, VectorKind Kind,
   if ((Kind == VectorKind::Bytes || Kind == VectorKind::String) &&
       !Element.isUnsignedInteger(8))
     return Emit() << "bytes and strings hold ui8";
-  return ArrayType::verify(Emit, Capacity, Element);
+  return verifyStorage(Emit, Element);
 }
 
 IntegerType kernel::VectorType::getLengthType() const {
@@ -107,9 +129,16 @@ LogicalResult RefType::verify(ErrorEmitter Emit, Type Pointee) {
 
 LogicalResult StructType::verify(ErrorEmitter Emit, StringAttr,
                                  ArrayRef<StringAttr> Names,
-                                 ArrayRef<Type> Fields) {
-  if (Names.size() != Fields.size())
+                                 ArrayRef<Type> Fields, LayoutKind Layout,
+                                 unsigned Alignment,
+                                 ArrayRef<unsigned> Padding) {
+  if (Names.size() != Fields.size() || Padding.size() != Fields.size())
     return Emit() << "each field has one name";
+  if (!llvm::isPowerOf2_32(Alignment))
+    return Emit() << "an alignment is a power of 2";
+  if (Layout == LayoutKind::Packed ? Alignment > 1 || llvm::sum_of(Padding)
+                                   : !llvm::all_of(Fields, isFixedSize))
+    return Emit() << "padding needs a layout, and fields of fixed sizes";
   return success(llvm::all_of(Fields, [&](Type Field) {
     return succeeded(verifyStorage(Emit, Field));
   }));
@@ -119,27 +148,44 @@ Type StructType::parse(AsmParser &Parser) {
   StringAttr Name;
   SmallVector<StringAttr> Names;
   SmallVector<Type> Fields;
-  if (Parser.parseLess() || Parser.parseAttribute(Name))
+  SmallVector<unsigned> Padding;
+  StringRef Keyword = "packed";
+  unsigned Alignment = 1;
+  if (Parser.parseLess() || Parser.parseAttribute(Name) ||
+      (succeeded(
+           Parser.parseOptionalKeyword(&Keyword, {"c", "scalar", "std430"})) &&
+       (Parser.parseKeyword("align") || Parser.parseInteger(Alignment))))
     return {};
   while (succeeded(Parser.parseOptionalComma())) {
     std::string Field;
     if (Parser.parseKeywordOrString(&Field) ||
         Parser.parseColonType(Fields.emplace_back()))
       return {};
+    Padding.push_back(0);
+    if (succeeded(Parser.parseOptionalKeyword("pad")) &&
+        Parser.parseInteger(Padding.back()))
+      return {};
     Names.push_back(Parser.getBuilder().getStringAttr(Field));
   }
   if (Parser.parseGreater())
     return {};
-  return Parser.getChecked<StructType>(Parser.getContext(), Name, Names,
-                                       Fields);
+  return Parser.getChecked<StructType>(
+      Parser.getContext(), Name, ArrayRef(Names), ArrayRef(Fields),
+      *symbolizeLayoutKind(Keyword), Alignment, ArrayRef(Padding));
 }
 
 void StructType::print(AsmPrinter &Printer) const {
   Printer << '<' << getName();
-  for (auto [Name, Field] : llvm::zip(getFieldNames(), getFieldTypes())) {
+  if (getLayout() != LayoutKind::Packed)
+    Printer << ' ' << stringifyLayoutKind(getLayout()) << " align "
+            << getAlignment();
+  for (auto [Name, Field, Padding] :
+       llvm::zip(getFieldNames(), getFieldTypes(), getPadding())) {
     Printer << ", ";
     Printer.printKeywordOrString(Name.getValue());
     Printer << ": " << Field;
+    if (Padding)
+      Printer << " pad " << Padding;
   }
   Printer << '>';
 }

@@ -17,7 +17,7 @@ constexpr uint64_t LengthSize = 4;
 static Type getEncoding(Type T) {
   if (isa<BytesType>(T))
     return Vector::get(
-        T.getContext(), VectorKind::Bytes, MaxSize - LengthSize,
+        T.getContext(), VectorKind::Bytes, Unbounded,
         IntegerType::get(T.getContext(), 8, IntegerType::Unsigned));
   auto Ref = dyn_cast<RefType>(T);
   return Ref ? Ref.getPointee() : T;
@@ -31,16 +31,16 @@ static TupleType getEncoding(MLIRContext *Context, TypeRange Types) {
 
 //===--- Reading ----------------------------------------------------------===//
 
-/// Whether some bytes of the right size are not a `Storage`.
-static bool hasInvalidValues(Type Storage) {
-  if (auto Array = dyn_cast<ArrayType>(Storage))
-    return hasInvalidValues(Array.getElementType());
+/// Whether some bytes of the right size are not a `Storage` as they stand.
+bool BorshReader::needsVisit(Type Storage) const {
   return Storage.isInteger(1) || isa<EnumType>(Storage) ||
-         llvm::any_of(getFields(Storage), hasInvalidValues);
+         (ClearsPadding && hasPadding(Storage)) ||
+         llvm::any_of(getParts(Storage),
+                      [&](Type Part) { return needsVisit(Part); });
 }
 
 void BorshReader::checkFixed(Value At, Type Storage) {
-  if (!hasInvalidValues(Storage))
+  if (!needsVisit(Storage))
     return;
   if (isScalar(Storage))
     return B.require(B.make<FitsOp>(B.loadAt(At, 0, 8), Storage), Error);
@@ -50,10 +50,15 @@ void BorshReader::checkFixed(Value At, Type Storage) {
       Value Start = B.make<MulOp>(Index, B.number(getSize(Element)));
       checkFixed(B.make<OffsetOp>(At, Start), Element);
     });
+  auto Struct = dyn_cast<StructType>(Storage);
   uint64_t Start = 0;
-  for (Type Field : getFields(Storage)) {
+  for (auto [Position, Field] : llvm::enumerate(getFields(Storage))) {
     checkFixed(B.offset(At, Start), Field);
     Start += getSize(Field);
+    unsigned Padding = Struct ? Struct.getPaddingAfter(Position) : 0;
+    if (Padding && ClearsPadding)
+      B.zero(B.offset(At, Start), B.number(Padding));
+    Start += Padding;
   }
 }
 
@@ -105,36 +110,78 @@ void BorshReader::checkText(Value At, Value Count) {
       });
 }
 
+void BorshReader::need(Value More) {
+  Needed = B.add(Needed, More);
+  B.require(Length, Predicate::ge, Needed, Error);
+}
+
+/// The least size of the items is known to be there.
+void BorshReader::advanceItems(Value Count, Type Element) {
+  if (!isFixedSize(Element)) {
+    Values After = B.iterate(Count, {Offset, Needed}, [&](const Values &Now) {
+      Offset = Now[0];
+      Needed = Now[1];
+      advance(Element);
+      return Values{B.bound(Offset), B.bound(Needed)};
+    });
+    Offset = After[0];
+    Needed = After[1];
+    return;
+  }
+  Value First = B.make<OffsetOp>(Address, Offset);
+  Value Step = B.number(getSize(Element));
+  Offset = B.add(Offset, B.make<MulOp>(Count, Step));
+  if (needsVisit(Element))
+    B.repeat(Count, [&](Value Index) {
+      checkFixed(B.make<OffsetOp>(First, B.make<MulOp>(Index, Step)), Element);
+    });
+}
+
+void BorshReader::advanceVector(Value At, Vector List) {
+  Type Element = List.getElementType();
+  Value Count = B.loadAt(At, 0, List.getLengthType().getWidth());
+  if (List.getCapacity() != Unbounded)
+    B.require(Count, Predicate::le, B.number(List.getCapacity()), Error);
+  need(B.make<MulOp>(Count, B.number(getLeastSize(Element))));
+  skip(getLeastSize(List));
+  if (List.getKind() == VectorKind::String)
+    checkText(B.offset(At, getLeastSize(List)), Count);
+  advanceItems(Count, Element);
+}
+
+void BorshReader::advanceUnion(Value At, UnionType Union) {
+  ArrayRef<StructType> Variants = Union.getVariants();
+  Value Tag = B.loadAt(At, 0, 8);
+  B.require(Tag, Predicate::lt, B.number(Variants.size()), Error);
+  Values Before = {B.add(Offset, 1), Needed};
+  uint64_t Shortest = getLeastSize(Union) - 1;
+  Values After = B.dispatch(Tag, Variants.size(), [&](unsigned Position) {
+    Offset = Before[0];
+    Needed = Before[1];
+    if (uint64_t More = getLeastSize(Variants[Position]) - Shortest)
+      need(B.number(More));
+    advance(Variants[Position]);
+    return Values{Offset, Needed};
+  });
+  Offset = After[0];
+  Needed = After[1];
+}
+
 void BorshReader::advance(Type Storage) {
   Value At = B.make<OffsetOp>(Address, Offset);
   if (isFixedSize(Storage)) {
     checkFixed(At, Storage);
-    Offset = B.add(Offset, getSize(Storage));
-    return;
-  }
-  auto List = dyn_cast<Vector>(Storage);
-  if (!List) {
+    skip(getSize(Storage));
+  } else if (auto List = dyn_cast<Vector>(Storage)) {
+    advanceVector(At, List);
+  } else if (auto Union = dyn_cast<UnionType>(Storage)) {
+    advanceUnion(At, Union);
+  } else if (auto Array = dyn_cast<ArrayType>(Storage)) {
+    advanceItems(B.number(Array.getLength()), Array.getElementType());
+  } else {
     for (Type Field : getFields(Storage))
       advance(Field);
-    return;
   }
-  Type Element = List.getElementType();
-  Value Count = B.loadAt(At, 0, List.getLengthType().getWidth());
-  if (getSize(List) < MaxSize)
-    B.require(Count, Predicate::le, B.number(List.getCapacity()), Error);
-  Value Step = B.number(getSize(Element));
-  Value Size = B.make<MulOp>(Count, Step);
-  Needed = B.add(Needed, Size);
-  B.require(Length, Predicate::ge, Needed, Error);
-  Offset = B.add(B.add(Offset, getLeastSize(List)), Size);
-
-  Value First = B.offset(At, getLeastSize(List));
-  if (List.getKind() == VectorKind::String)
-    checkText(First, Count);
-  else if (hasInvalidValues(Element))
-    B.repeat(Count, [&](Value Index) {
-      checkFixed(B.make<OffsetOp>(First, B.make<MulOp>(Index, Step)), Element);
-    });
 }
 
 SmallVector<Value> BorshReader::read(TypeRange Types, bool IsAll) {
@@ -231,6 +278,12 @@ LogicalResult sbf::kernel::checkEncodable(FuncOp Kernel, TypeRange Arguments) {
            << "'" << Kernel.getName()
            << "' takes or returns a raw address or word, which instruction "
               "data and return data cannot hold";
+  for (Type Result : Kernel.getResultTypes())
+    if (isa<RefType>(Result) && !isBounded(getEncoding(Result)))
+      return emitError(Kernel.getLoc())
+             << "the result of '" << Kernel.getName()
+             << "' has a part with no bound on its length; use Vec[T, "
+                "Literal[N]] or String[Literal[N]] there";
   if (getLeastSize(Results) > MaxReturnData)
     return emitError(Kernel.getLoc())
            << "the result of '" << Kernel.getName() << "' takes "

@@ -19,6 +19,10 @@ public:
   /// Parameters of these flattened types. If `IsAll`, nothing may follow them.
   llvm::SmallVector<mlir::Value> read(mlir::TypeRange Types, bool IsAll);
 
+  /// For bytes that may not be written. Padding is otherwise set to 0, so that
+  /// what a caller hides there reaches no account, event or result.
+  void keepPadding() { ClearsPadding = false; }
+
   /// Passes over bytes that are known to be there.
   void skip(uint64_t Count) { Offset = B.add(Offset, Count); }
 
@@ -27,6 +31,11 @@ public:
 
 private:
   void advance(mlir::Type Storage);
+  void advanceVector(mlir::Value At, VectorType List);
+  void advanceUnion(mlir::Value At, UnionType Union);
+  void advanceItems(mlir::Value Count, mlir::Type Element);
+  void need(mlir::Value More);
+  bool needsVisit(mlir::Type Storage) const;
   void checkFixed(mlir::Value At, mlir::Type Storage);
   void checkText(mlir::Value At, mlir::Value Count);
 
@@ -37,6 +46,7 @@ private:
   mlir::Value Offset;
   /// The least length that holds everything, given the lengths read so far.
   mlir::Value Needed;
+  bool ClearsPadding = true;
 };
 
 /// Reports why values of these types cannot cross the program's boundary.

@@ -4,6 +4,7 @@
 #include "Dialect/Kernel/Analysis/Interval.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
 #include "KernelBuilder.h"
+#include "Lanes.h"
 #include "Vectors.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -175,6 +176,8 @@ static void expand(Operation *Op) {
         B.require(B.make<BytesLengthOp>(Store.getValue()), Predicate::eq,
                   B.number(Size), BuiltinError::ValueError);
       })
+      .Case<LoadLanesOp, StoreLanesOp>(
+          [&](auto Access) { expandLanes(B, Access, Access.getCount()); })
       .Case([&](ToBytesOp To) { requireFit(B, To); })
       .Case<PowModOp, FromFloatOp, BytesIndexOp, BytesSliceOp>(
           [&](auto Compound) {

@@ -54,6 +54,22 @@ void KernelBuilder::repeat(Value Count, function_ref<void(Value)> Body) {
       });
 }
 
+KernelBuilder::Values
+KernelBuilder::iterate(Value Count, Values Initial,
+                       function_ref<Values(const Values &)> Step) {
+  Initial.push_back(Count);
+  Values Last = loop(
+      Initial,
+      [&](const Values &All) { return cmp(All.back(), Predicate::gt, 0); },
+      [&](const Values &All) {
+        Values Next = Step(Values(llvm::drop_end(All)));
+        Next.push_back(add(All.back(), -1));
+        return Next;
+      });
+  Last.pop_back();
+  return Last;
+}
+
 KernelBuilder::Values KernelBuilder::choose(Value Condition,
                                             function_ref<Values()> IfTrue,
                                             function_ref<Values()> IfFalse,
@@ -71,6 +87,16 @@ KernelBuilder::Values KernelBuilder::choose(Value Condition,
     Branch.setWeights({Odds, 1});
   setInsertionPointToStart(After);
   return addArguments(After, Chosen, getLoc());
+}
+
+KernelBuilder::Values
+KernelBuilder::dispatch(Value Index, unsigned Count,
+                        function_ref<Values(unsigned)> Case) {
+  if (Count == 1)
+    return Case(0);
+  return choose(
+      cmp(Index, Predicate::eq, Count - 1), [&] { return Case(Count - 1); },
+      [&] { return dispatch(Index, Count - 1, Case); });
 }
 
 void KernelBuilder::when(Value Condition, function_ref<void()> Body) {

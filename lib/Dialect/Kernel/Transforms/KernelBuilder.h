@@ -24,6 +24,10 @@ public:
   mlir::Value cmp(mlir::Value A, Predicate P, int64_t B) {
     return make<CmpOp>(P, A, number(B));
   }
+  /// The same offset into storage, in a form whose range a loop cannot widen.
+  mlir::Value bound(mlir::Value Offset) {
+    return make<AndOp>(Offset, number(MaxSize));
+  }
   mlir::Type getUnsigned(unsigned Bits) {
     return getIntegerType(Bits, /*isSigned=*/false);
   }
@@ -66,10 +70,16 @@ public:
               llvm::function_ref<Values(const Values &)> Body);
   /// Runs `Body` on each number from 0 up to `Count`.
   void repeat(mlir::Value Count, llvm::function_ref<void(mlir::Value)> Body);
+  /// Applies `Step` to the variables `Count` times.
+  Values iterate(mlir::Value Count, Values Initial,
+                 llvm::function_ref<Values(const Values &)> Step);
   /// The values of whichever function `Condition` picks. Any `Odds` say how
   /// much likelier the first is.
   Values choose(mlir::Value Condition, llvm::function_ref<Values()> IfTrue,
                 llvm::function_ref<Values()> IfFalse, int32_t Odds = 0);
+  /// The values that `Case` gives for `Index`, which is below `Count`.
+  Values dispatch(mlir::Value Index, unsigned Count,
+                  llvm::function_ref<Values(unsigned)> Case);
   void when(mlir::Value Condition, llvm::function_ref<void()> Body);
 };
 

@@ -1,6 +1,7 @@
 // Vectors.cpp - Rewrites what touches storage of variable size.
-// Every length is tested against its capacity as it is read, so that whatever
-// an account holds, nothing reaches outside the largest value of its type.
+// Every length and tag is tested as it is read, so that whatever an account
+// holds, nothing reaches outside the largest value of its type. A type with no
+// bound has no such value, and has to be validated before it is used.
 
 #include "Vectors.h"
 
@@ -10,36 +11,72 @@
 using namespace mlir;
 using namespace sbf::kernel;
 
+using Values = KernelBuilder::Values;
 using Vector = sbf::kernel::VectorType;
 
 static Type getPointee(Value Ref) {
   return cast<RefType>(Ref.getType()).getPointee();
 }
 
-static Value readLength(KernelBuilder &B, Value Address, Vector Type) {
-  Value Length = B.loadAt(Address, 0, Type.getLengthType().getWidth());
+/// The number at `Address`, which must not be above `Limit`.
+static Value readCount(KernelBuilder &B, Value Address, unsigned Bits,
+                       uint64_t Limit) {
+  Value Count = B.loadAt(Address, 0, Bits);
   B.require(
-      Length, Predicate::le, B.number(Type.getCapacity()),
+      Count, Predicate::le, B.number(Limit),
       ErrorAttr::get(B.getContext(), InputError::AccountDidNotDeserialize));
-  return Length;
+  return Count;
 }
 
-static Value countBytes(KernelBuilder &B, Value Elements, Vector Type) {
-  return B.make<MulOp>(Elements, B.number(getSize(Type.getElementType())));
+static Value readLength(KernelBuilder &B, Value Address, Vector Type) {
+  return readCount(B, Address, Type.getLengthType().getWidth(),
+                   Type.getCapacity());
+}
+
+static Value readTag(KernelBuilder &B, Value Address, UnionType Type) {
+  return readCount(B, Address, 8, Type.getVariants().size() - 1);
+}
+
+static Value skip(KernelBuilder &B, Value Base, Value Offset, TypeRange Types);
+
+/// The size of `Count` elements that start at `First`.
+static Value measureItems(KernelBuilder &B, Value First, Value Count,
+                          Type Element) {
+  if (isFixedSize(Element))
+    return B.make<MulOp>(Count, B.number(getSize(Element)));
+  return B.iterate(Count, {B.number(0)}, [&](const Values &Size) -> Values {
+    return {B.bound(skip(B, First, Size[0], Element))};
+  })[0];
+}
+
+/// The size of a `T`, other than a struct or tuple, that starts at `At`.
+static Value measureAt(KernelBuilder &B, Value At, Type T) {
+  if (auto Union = dyn_cast<UnionType>(T))
+    return B.dispatch(readTag(B, At, Union), Union.getVariants().size(),
+                      [&](unsigned Tag) -> Values {
+                        return {
+                            skip(B, At, B.number(1), Union.getVariants()[Tag])};
+                      })[0];
+  if (auto Array = dyn_cast<ArrayType>(T))
+    return measureItems(B, At, B.number(Array.getLength()),
+                        Array.getElementType());
+  auto List = cast<Vector>(T);
+  uint64_t Prefix = getLeastSize(List);
+  Value Length = readLength(B, At, List);
+  return B.add(
+      measureItems(B, B.offset(At, Prefix), Length, List.getElementType()),
+      Prefix);
 }
 
 /// The offset just after values of `Types` that start at `Base + Offset`.
 static Value skip(KernelBuilder &B, Value Base, Value Offset, TypeRange Types) {
   for (Type T : Types) {
-    if (auto List = dyn_cast<Vector>(T)) {
-      Value Length = readLength(B, B.make<OffsetOp>(Base, Offset), List);
-      Offset =
-          B.add(B.add(Offset, getLeastSize(T)), countBytes(B, Length, List));
-    } else if (isFixedSize(T)) {
+    if (isFixedSize(T))
       Offset = B.add(Offset, getSize(T));
-    } else {
+    else if (isa<StructType, TupleType>(T))
       Offset = skip(B, Base, Offset, getFields(T));
-    }
+    else
+      Offset = B.add(Offset, measureAt(B, B.make<OffsetOp>(Base, Offset), T));
   }
   return Offset;
 }
@@ -49,11 +86,15 @@ static Value measure(KernelBuilder &B, Value Ref) {
   return skip(B, B.make<AddressOfOp>(Ref), B.number(0), getPointee(Ref));
 }
 
+static Type getElementType(Value Ref) { return getParts(getPointee(Ref))[0]; }
+
+/// The address of an element of an array or a vector.
 static Value locateElement(KernelBuilder &B, Value Ref, Value Index) {
-  auto Type = cast<Vector>(getPointee(Ref));
-  return B.make<OffsetOp>(
-      B.make<AddressOfOp>(Ref),
-      B.add(countBytes(B, Index, Type), getLeastSize(Type)));
+  auto List = dyn_cast<Vector>(getPointee(Ref));
+  Value First =
+      B.offset(B.make<AddressOfOp>(Ref), List ? getLeastSize(List) : 0);
+  return B.make<OffsetOp>(First,
+                          measureItems(B, First, Index, getElementType(Ref)));
 }
 
 /// Makes the `Old` bytes at `Start` into `New` bytes, whose contents are left
@@ -91,9 +132,11 @@ static void expand(KernelBuilder &B, SpliceOp Op) {
             BuiltinError::CapacityError);
 
   Value Start = locateElement(B, Op.getVector(), Op.getStart());
-  Value Added = countBytes(B, Op.getAdded(), Type);
-  resizeGap(B, Op.getRoot(), Start, countBytes(B, Op.getRemoved(), Type),
-            Added);
+  Value Removed =
+      measureItems(B, Start, Op.getRemoved(), Type.getElementType());
+  Value Added = B.make<MulOp>(Op.getAdded(),
+                              B.number(getClearedSize(Type.getElementType())));
+  resizeGap(B, Op.getRoot(), Start, Removed, Added);
   B.zero(Start, Added);
   StoreOp::create(B, B.refAt(Address, B.number(0), Type.getLengthType()),
                   B.make<NarrowOp>(Type.getLengthType(), NewLength));
@@ -112,9 +155,30 @@ static void expand(KernelBuilder &B, AssignOp Op) {
   B.move(Target, B.make<AddressOfOp>(Op.getSource()), Size);
 }
 
+static void expand(KernelBuilder &B, ChooseOp Op) {
+  Value Target = B.make<AddressOfOp>(Op.getTarget());
+  Value Size = measure(B, Op.getSource());
+  resizeGap(B, Op.getRoot(), Target, measure(B, Op.getTarget()),
+            B.add(Size, 1));
+  Type Byte = B.getUnsigned(8);
+  StoreOp::create(B, B.refAt(Target, B.number(0), Byte),
+                  B.make<NarrowOp>(Byte, B.number(*Op.findTag())));
+  B.move(B.offset(Target, 1), B.make<AddressOfOp>(Op.getSource()), Size);
+}
+
+static Value expand(KernelBuilder &B, TagOp Op) {
+  return readTag(B, B.make<AddressOfOp>(Op.getBase()),
+                 cast<UnionType>(getPointee(Op.getBase())));
+}
+
+static Value expand(KernelBuilder &B, PayloadOp Op) {
+  return B.refAt(B.make<AddressOfOp>(Op.getBase()), B.number(1),
+                 getPointee(Op));
+}
+
 static void expand(KernelBuilder &B, ClearOp Op) {
   B.zero(B.make<AddressOfOp>(Op.getRef()),
-         B.number(getLeastSize(getPointee(Op.getRef()))));
+         B.number(getClearedSize(getPointee(Op.getRef()))));
 }
 
 static void expand(KernelBuilder &B, CopyOp Op) {
@@ -134,8 +198,11 @@ static Value expand(KernelBuilder &B, LengthOp Op) {
 }
 
 static Value expand(KernelBuilder &B, ElementOp Op) {
-  Value Length = readLength(B, B.make<AddressOfOp>(Op.getBase()),
-                            cast<Vector>(getPointee(Op.getBase())));
+  Type Base = getPointee(Op.getBase());
+  Value Length = isa<ArrayType>(Base)
+                     ? B.number(cast<ArrayType>(Base).getLength())
+                     : readLength(B, B.make<AddressOfOp>(Op.getBase()),
+                                  cast<Vector>(Base));
   B.require(B.cmp(Op.getIndex(), Predicate::ge, 0), BuiltinError::IndexError);
   B.require(Op.getIndex(), Predicate::lt, Length, BuiltinError::IndexError);
   return B.make<RefAtOp>(Op.getType(),
@@ -145,18 +212,22 @@ static Value expand(KernelBuilder &B, ElementOp Op) {
 static Value expand(KernelBuilder &B, ContentsOp Op) {
   auto Type = cast<Vector>(getPointee(Op.getVector()));
   Value Length = readLength(B, B.make<AddressOfOp>(Op.getVector()), Type);
-  return B.make<BytesAtOp>(locateElement(B, Op.getVector(), B.number(0)),
-                           countBytes(B, Length, Type));
+  Value First = locateElement(B, Op.getVector(), B.number(0));
+  return B.make<BytesAtOp>(
+      First, measureItems(B, First, Length, Type.getElementType()));
 }
 
 static Value expand(KernelBuilder &B, BytesViewOp Op) {
-  return B.make<BytesAtOp>(B.make<AddressOfOp>(Op.getRef()),
-                           measure(B, Op.getRef()));
+  // With a bound on its length, a copy can be in the frame.
+  Value Size = B.make<MinOp>(measure(B, Op.getRef()),
+                             B.number(getSize(getPointee(Op.getRef()))));
+  return B.make<BytesAtOp>(B.make<AddressOfOp>(Op.getRef()), Size);
 }
 
 static Value expand(KernelBuilder &B, ValidateOp Op) {
   BorshReader Reader(B, B.make<AddressOfOp>(Op.getInput()),
                      B.make<BytesLengthOp>(Op.getInput()), Op.getError());
+  Reader.keepPadding();
   Reader.read(RefType::get(Op.getStorage()), /*IsAll=*/false);
   return Reader.getOffset();
 }
@@ -181,12 +252,12 @@ static void expand(Operation *Op) {
       isFixedSize(getPointee(Op->getOperand(0))))
     return;
   llvm::TypeSwitch<Operation *>(Op)
-      .Case<FieldOp, ElementOp, BytesViewOp, LengthOp, ContentsOp, ValidateOp>(
-          [&](auto Typed) {
-            Op->getResult(0).replaceAllUsesWith(expand(B, Typed));
-            Op->erase();
-          })
-      .Case<SpliceOp, AssignOp, ClearOp, CopyOp>([&](auto Typed) {
+      .Case<FieldOp, ElementOp, BytesViewOp, LengthOp, ContentsOp, ValidateOp,
+            TagOp, PayloadOp>([&](auto Typed) {
+        Op->getResult(0).replaceAllUsesWith(expand(B, Typed));
+        Op->erase();
+      })
+      .Case<SpliceOp, AssignOp, ChooseOp, ClearOp, CopyOp>([&](auto Typed) {
         expand(B, Typed);
         Op->erase();
       });
