@@ -111,8 +111,7 @@ Value FunctionBuilder::callObject(const Value &Called, const Node &Call) {
   case Object::EnumType: {
     const Type &Class = *Types.resolve(Host, locate().Loc);
     if (Class.IsAccount)
-      return refuse(
-          "an account is made by the constraint init(...) on a parameter");
+      return constructAccount(Class, Call);
     if (std::optional<Value> Result = constructSpecial(Host, Call))
       return *Result;
     Arguments Given = emitArguments(Call, &Class);
@@ -185,6 +184,7 @@ Value FunctionBuilder::callFunction(const Object &Function, const Object *Class,
       hasFailed() ? nullptr : Module.getCallee(Function, Class, locate().Loc);
   if (!Called)
     return makeNone();
+  noteIfUnchecked(*Called);
   std::optional<Value> Rest;
   if (Called->Definition->child("args").optional("vararg")) {
     size_t Count = std::min(Called->Parameters.size(), Given.Positional.size());
@@ -204,6 +204,7 @@ Value FunctionBuilder::callFunction(const Object &Function, const Object *Class,
     // An account keeps its own class.
     if (Declared->IsAccount)
       IsExpanded |= Checked.back().Ty != Declared;
+    IsExpanded |= isAccountGroup(*Declared);
   }
   if (Called->Result->is(Type::Never))
     StoppingCall = Here;

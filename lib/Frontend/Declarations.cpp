@@ -16,7 +16,9 @@ public:
   explicit ClientNames(Reporter &Errors) : Errors(Errors) {}
 
   void add(llvm::StringRef Name, mlir::Location Loc) {
-    std::string Camel = llvm::convertToCamelFromSnakeCase(Name.trim('_'));
+    std::string Camel = Name.trim('_').str();
+    llvm::replace(Camel, '.', '_');
+    Camel = llvm::convertToCamelFromSnakeCase(Camel);
     llvm::erase(Camel, '_');
     if (!Camel.empty())
       Camel.front() = llvm::toLower(Camel.front());
@@ -44,13 +46,18 @@ private:
   template <typename Op>
   void declareTypes(llvm::StringRef List);
   void checkNames(const Type &Ty);
+  void checkMigrations(llvm::ArrayRef<const Callee *> Instructions);
+  void describeStorage(const Type &Account, NamedAttrList &Entry);
   void declareInstruction(const Callee &Instruction);
   void declareAccount(const Callee &Instruction,
                       const AccountParameter &Account);
   void declareChecks(const AccountParameter &Account, NamedAttrList &Checks);
   mlir::DictionaryAttr describeAccount(const Callee &Instruction,
                                        const AccountParameter &Account);
-  Attribute describeSeed(const Callee &Instruction, const Object &Seed);
+  /// Clears `IsLocal` if the seed lies outside the group of `Derived`.
+  Attribute describeSeed(const Callee &Instruction,
+                         const AccountParameter &Derived, const Object &Seed,
+                         bool &IsLocal);
   NamedAttrList describeDocs(const Object &Owner);
 
   ModuleBuilder &Module;
@@ -91,6 +98,7 @@ void Declarer::declare(llvm::ArrayRef<const Callee *> Instructions) {
   Builder.createBlock(&Program.getContents());
   declareTypes<kernel::AccountTypeOp>("accounts");
   declareTypes<kernel::EventOp>("events");
+  checkMigrations(Instructions);
   ClientNames Names(Module.Errors);
   for (const Callee *Instruction : Instructions) {
     Names.add(Instruction->Function->Name, Instruction->Definition->Loc);
@@ -122,11 +130,62 @@ void Declarer::declareTypes(llvm::StringRef List) {
     const Type &Ty =
         *Module.Types.resolve(*Class, Definition ? Definition->Loc : Loc);
     checkNames(Ty);
+    NamedAttrList Entry = describeDocs(*Class);
+    if (Ty.IsAccount)
+      describeStorage(Ty, Entry);
     if (Ty.is(Type::Struct))
       Op::create(Builder, Definition ? Definition->Start : Loc,
                  Class->getAttribute("_DISCRIMINATOR")->Data,
                  llvm::cast<kernel::StructType>(Ty.getDataLayout()),
-                 describeDocs(*Class).getDictionary(&Module.Context));
+                 Entry.getDictionary(&Module.Context));
+  }
+}
+
+/// Adds the capacity of each list and string in `Ty`, under its path.
+static void addCapacities(const Type &Ty, const std::string &Path,
+                          mlir::Builder &Builder, NamedAttrList &Capacities) {
+  if (Ty.Capacity && !Ty.is(Type::Optional))
+    Capacities.set(Path, Builder.getI64IntegerAttr(*Ty.Capacity));
+  for (auto [Position, Element] : llvm::enumerate(Ty.Elements))
+    if (!Element->getFixedSize())
+      addCapacities(*Element,
+                    (Path.empty() ? "" : Path + ".") +
+                        (Ty.is(Type::Struct)
+                             ? Ty.Class->getItems()[Position]->Name
+                             : std::to_string(Position)),
+                    Builder, Capacities);
+}
+
+/// What a later build must know to stay compatible, and Anchor's IDL leaves
+/// out.
+void Declarer::describeStorage(const Type &Account, NamedAttrList &Entry) {
+  if (const Object *Next = Account.Class->getAttribute("_NEXT");
+      !Next->is(Object::None))
+    Entry.append("migrates_to", Builder.getStringAttr(Next->Name));
+  if (Account.getFixedSize())
+    return;
+  NamedAttrList Capacities;
+  addCapacities(Account, "", Builder, Capacities);
+  Entry.append("capacities", Capacities.getDictionary(&Module.Context));
+  Entry.append("space", Builder.getI64IntegerAttr(
+                            kernel::getSize(Account.getDataLayout())));
+}
+
+void Declarer::checkMigrations(llvm::ArrayRef<const Callee *> Instructions) {
+  llvm::DenseSet<const Object *> Migrated;
+  for (const Callee *Instruction : Instructions)
+    for (const AccountParameter &Account : Instruction->Accounts)
+      if (Account.isMigrated())
+        Migrated.insert_range(
+            Account.Ty->Class->getAttribute("_EARLIER")->getItems());
+  for (const Object *Class : Contract.getAttribute("accounts")->getItems()) {
+    const Object *Next = Class->getAttribute("_NEXT");
+    if (!Next->is(Object::None) && !Migrated.contains(Class))
+      Module.Errors.error(
+          Class->getDefinition() ? Class->getDefinition()->Loc : Loc,
+          "no instruction migrates a '" + Class->Name +
+              "', so such accounts would be stuck; take one as Annotated[Mut[" +
+              Next->Name + "], migrate(payer=...)]");
   }
 }
 
@@ -154,6 +213,7 @@ void Declarer::declareInstruction(const Callee &Instruction) {
       Instruction.RawData.has_value(), Function.Data == "fallback",
       describeDocs(Function).getDictionary(&Module.Context));
   Builder.createBlock(&Op.getAccounts());
+  // Codama joins a group's name to those of its accounts.
   ClientNames Accounts(Module.Errors), Arguments(Module.Errors);
   for (const AccountParameter &Account : Instruction.Accounts) {
     Accounts.add(Account.Name, Account.Where->Loc);
@@ -186,12 +246,18 @@ void Declarer::declareAccount(const Callee &Instruction,
       Checks.append(Flag, Builder.getUnitAttr());
   llvm::SmallVector<int32_t> Others;
   for (auto [Index, Other] : llvm::enumerate(Instruction.Accounts))
-    if (Other.Position < Account.Position && mustDiffer(Other, Account))
+    if (&Other < &Account && mustDiffer(Other, Account))
       Others.push_back(Index);
   if (!Others.empty())
     Checks.append("distinct_from", Builder.getDenseI32ArrayAttr(Others));
   if (!Account.isCreated())
     declareChecks(Account, Checks);
+  llvm::SmallVector<llvm::StringRef> Constraints;
+  for (const Object *Marker : Account.Markers)
+    if (!Marker->getAttribute("rule")->is(Object::None))
+      Constraints.push_back(Marker->getAttribute("spelling")->Data);
+  if (!Constraints.empty())
+    Checks.append("constraints", Builder.getStrArrayAttr(Constraints));
   Checks.append("idl", describeAccount(Instruction, Account));
   kernel::AccountOp::create(Builder, Account.Where->Start, mlir::TypeRange(),
                             mlir::ValueRange(), Checks.getAttrs());
@@ -211,7 +277,16 @@ void Declarer::declareChecks(const AccountParameter &Account,
   const Object &Owner = *Class.getAttribute("_OWNER");
   if (Owner.is(Object::None))
     return;
-  Checks.append("owners", Builder.getStrArrayAttr({Owner.Data}));
+  llvm::SmallVector<llvm::StringRef> Owners = {Owner.Data}, Earlier;
+  for (const Object *Other : Class.getAttribute("_OTHER_OWNERS")->getItems())
+    Owners.push_back(Other->Data);
+  Checks.append("owners", Builder.getStrArrayAttr(Owners));
+  if (Account.isMigrated())
+    return;
+  for (const Object *Version : Class.getAttribute("_EARLIER")->getItems())
+    Earlier.push_back(Version->getAttribute("_DISCRIMINATOR")->Data);
+  if (!Earlier.empty())
+    Checks.append("earlier", Builder.getStrArrayAttr(Earlier));
   const std::string &Tag = Class.getAttribute("_DISCRIMINATOR")->Data;
   if (!Tag.empty())
     Checks.append("discriminator", Builder.getStringAttr(Tag));
@@ -226,7 +301,11 @@ void Declarer::declareChecks(const AccountParameter &Account,
 }
 
 Attribute Declarer::describeSeed(const Callee &Instruction,
-                                 const Object &Seed) {
+                                 const AccountParameter &Derived,
+                                 const Object &Seed, bool &IsLocal) {
+  if (Seed.is(Object::Builtin) && Seed.Name == "sbf.this_program")
+    return describeSeed(Instruction, Derived, *Contract.getAttribute("address"),
+                        IsLocal);
   NamedAttrList Entry;
   auto Finish = [&](llvm::StringRef Kind) {
     Entry.append("kind", Builder.getStringAttr(Kind));
@@ -239,24 +318,31 @@ Attribute Declarer::describeSeed(const Callee &Instruction,
   }
   // A class stands for the instruction's account of that class.
   bool IsPath = Seed.is(Object::String);
-  auto [Root, Fields] = llvm::StringRef(Seed.Data).split('.');
+  std::string Path = qualifyPath(Instruction, Derived, Seed.Data);
   for (const AccountParameter &Account : Instruction.Accounts) {
-    if (IsPath ? Account.Name != Root : !Account.Ty->derivesFrom(Seed))
+    if (IsPath ? !Account.isRootOf(Path) : !Account.Ty->derivesFrom(Seed))
       continue;
-    bool IsKey = Fields.empty() || Fields == "key";
-    Entry.append("path",
-                 Builder.getStringAttr(IsKey ? Account.Name : Seed.Data));
+    bool IsKey =
+        !IsPath || Path == Account.Name || Path == Account.Name + ".key";
+    IsLocal &= Account.getGroup() == Derived.getGroup();
+    llvm::StringRef Written = IsKey ? Account.Name : Path;
+    if (IsLocal)
+      Written.consume_front(Derived.getGroup());
+    Entry.append("path", Builder.getStringAttr(Written));
     if (!IsKey)
       Entry.append("account", Builder.getStringAttr(Account.Ty->Name));
     return Finish("account");
   }
   if (!IsPath)
-    return describeSeed(Instruction,
-                        *Seed.getAttribute("ADDRESSES")->getItems()[0]);
+    return describeSeed(Instruction, Derived,
+                        *Seed.getAttribute("ADDRESSES")->getItems()[0],
+                        IsLocal);
   Entry.append("path", Builder.getStringAttr(Seed.Data));
   return Finish("arg");
 }
 
+/// Anchor's paths cannot leave a group. One that does is written in full, under
+/// a key that Anchor's clients ignore.
 mlir::DictionaryAttr
 Declarer::describeAccount(const Callee &Instruction,
                           const AccountParameter &Account) {
@@ -265,28 +351,46 @@ Declarer::describeAccount(const Callee &Instruction,
     if (const Object *Key = Marker->getAttribute("address");
         Key->is(Object::Pubkey))
       Entry.set("address", Builder.getStringAttr(Key->Name));
-    llvm::SmallVector<Attribute> Seeds;
-    for (const Object *Seed : Marker->getAttribute("seeds")->getItems())
-      Seeds.push_back(describeSeed(Instruction, *Seed));
-    if (Seeds.empty())
+    llvm::ArrayRef<const Object *> Parts =
+        Marker->getAttribute("seeds")->getItems();
+    if (Parts.empty())
       continue;
-    NamedAttrList Derivation;
-    Derivation.append("seeds", Builder.getArrayAttr(Seeds));
-    if (const Object *Owner = Marker->getAttribute("program");
-        !Owner->is(Object::None))
-      Derivation.append("program", describeSeed(Instruction, *Owner));
-    Entry.set("pda", Derivation.getDictionary(&Module.Context));
+    bool IsLocal = true;
+    auto Derive = [&] {
+      llvm::SmallVector<Attribute> Seeds;
+      for (const Object *Seed : Parts)
+        Seeds.push_back(describeSeed(Instruction, Account, *Seed, IsLocal));
+      NamedAttrList Derivation;
+      Derivation.append("seeds", Builder.getArrayAttr(Seeds));
+      if (const Object *Owner = Marker->getAttribute("program");
+          !Owner->is(Object::None))
+        Derivation.append("program",
+                          describeSeed(Instruction, Account, *Owner, IsLocal));
+      return Derivation.getDictionary(&Module.Context);
+    };
+    Attribute Local = Derive();
+    Entry.set(IsLocal ? "pda" : "qualified_pda", IsLocal ? Local : Derive());
   }
 
-  llvm::SmallVector<llvm::StringRef> Holders;
+  llvm::SmallVector<llvm::StringRef> Near, Far;
   for (const AccountParameter &Holder : Instruction.Accounts)
     for (const Object *Marker : Holder.Markers)
       for (const Object *Related :
-           Marker->getAttribute("relations")->getItems())
-        if (Related->Data == Account.Name && !Holder.isCreated())
-          Holders.push_back(Holder.Name);
-  if (!Holders.empty())
-    Entry.set("relations", Builder.getStrArrayAttr(Holders));
+           Marker->getAttribute("relations")->getItems()) {
+        // Clients cannot decode an account that is yet to be migrated.
+        if (qualifyPath(Instruction, Holder, Related->Data) != Account.Name ||
+            Holder.isCreated() || Holder.isMigrated())
+          continue;
+        if (Holder.getGroup() == Account.getGroup())
+          Near.push_back(llvm::StringRef(Holder.Name)
+                             .drop_front(Holder.getGroup().size()));
+        else
+          Far.push_back(Holder.Name);
+      }
+  if (!Near.empty())
+    Entry.set("relations", Builder.getStrArrayAttr(Near));
+  if (!Far.empty())
+    Entry.set("qualified_relations", Builder.getStrArrayAttr(Far));
   return Entry.getDictionary(&Module.Context);
 }
 

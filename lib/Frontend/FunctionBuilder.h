@@ -252,9 +252,21 @@ private:
   // Instructions.cpp
   Value viewAccount(const Type &Ty, mlir::Value Record);
   void receiveInstruction(mlir::ValueRange Parts);
+  /// The account or group of this type, made of the first of `Accounts`.
+  Value takeAccounts(const Type &Declared, llvm::ArrayRef<Value> &Accounts);
+  Value qualifyRule(const AccountParameter &Account, const Value &Rule);
   void applyConstraints();
-  /// The value of "escrow.maker" in a constraint.
-  Value followPath(llvm::StringRef Path);
+  /// The value of "escrow.maker" in a constraint. If `IsRead`, a whole
+  /// parameter as the instruction's body would get it.
+  Value followPath(llvm::StringRef Path, bool IsRead = false);
+
+  // Migrations.cpp
+  Value runMigration(const Value &Old);
+  Value constructAccount(const Type &New, const Node &Call);
+
+  // Review.cpp
+  void noteUnchecked(const llvm::Twine &What);
+  void noteIfUnchecked(const Callee &Called);
 
   // Text.cpp
   Value joinTexts(llvm::ArrayRef<Value> Parts);
@@ -281,8 +293,12 @@ private:
   Values Inputs;
   /// By an account's reference: its rules, and its bump.
   llvm::DenseMap<mlir::Value, Value> RulesAndBumps;
-  /// The positions of the accounts that are yet to be created.
-  llvm::SmallDenseSet<unsigned> Unborn;
+  /// One for each of `Target.Accounts`.
+  Values AccountInputs;
+  /// Which of those are yet to be created or migrated.
+  llvm::SmallDenseSet<unsigned> Unready;
+  /// The account whose migration is being expanded.
+  const Value *Migrating = nullptr;
   LoopShapes &Widened;
   bool MustRebuild = false;
   std::vector<Local> Locals;

@@ -49,9 +49,10 @@ static void checkAccount(const AccountParameter &Account, bool MayBeNone,
       Account.Ty->Class->getAttribute("_OWNER")->is(Object::None))
     Refuse("nothing says who owns a '" + Class +
            "'; write @program.account above the class");
-  if (Account.isCreated() && !Account.isMutable())
-    Refuse("a new account is changed; declare it as Mut[" + Class + "]");
-  if (Account.find("init_in_steps") && !MayBeNone)
+  if ((Account.isCreated() || Account.isMigrated()) && !Account.isMutable())
+    Refuse(llvm::Twine(Account.isCreated() ? "a new" : "a migrated") +
+           " account is changed; declare it as Mut[" + Class + "]");
+  if (Account.takesSteps() && !MayBeNone)
     Refuse("this account is None until the last step; declare it as Mut[" +
            Class + "] | None");
   for (const Object *Marker : Account.Markers)
@@ -60,36 +61,93 @@ static void checkAccount(const AccountParameter &Account, bool MayBeNone,
       Refuse("'" + Marker->Name + "' does not apply to a " + Class);
 }
 
+static const Type &withoutNone(const Type &Ty) {
+  return Ty.is(Type::Optional) ? *Ty.getElement(0) : Ty;
+}
+
+static bool holdsAccounts(const Type &Ty) {
+  return withoutNone(Ty).IsAccount || isAccountGroup(withoutNone(Ty));
+}
+
+bool frontend::isAccountGroup(const Type &Ty) {
+  return Ty.is(Type::Tuple) && Ty.Class &&
+         llvm::any_of(llvm::make_pointee_range(Ty.Elements), holdsAccounts);
+}
+
+/// Adds the account that `Field` declares, or all those of its group.
+static void addAccounts(Callee &Instruction, unsigned Position,
+                        const std::string &Name, const Object &Field,
+                        const Type &Declared, Reporter &Errors) {
+  const Node *Where = Instruction.Arguments[Position];
+  const Type &Ty = withoutNone(Declared);
+  bool MayBeNone = &Ty != &Declared;
+  AccountParameter Account{Position, Name,      Where,
+                           &Ty,      MayBeNone, getMarkers(*Field.getType())};
+  auto Refuse = [&](const llvm::Twine &Message) {
+    Errors.error(Where->Loc, Message);
+  };
+  if (!Field.getItems().empty())
+    Refuse("clients pass every account, so '" + Name +
+           "' cannot have a default");
+  if (Ty.IsAccount) {
+    llvm::append_range(Account.Markers,
+                       Ty.Class->getAttribute("_MARKERS")->getItems());
+    Account.IsOptional &= !Account.takesSteps();
+    checkAccount(Account, MayBeNone, Errors);
+    Instruction.Accounts.push_back(Account);
+    return;
+  }
+  if (!isAccountGroup(Ty))
+    return Refuse("a group holds only accounts and other groups; make '" +
+                  Name + "' a parameter of the instruction");
+  if (MayBeNone || !Account.Markers.empty())
+    return Refuse("'" + Name + "' is a group; put '" +
+                  (MayBeNone ? "| None" : Account.Markers.front()->Name) +
+                  "' on the accounts in it");
+  for (auto [Member, Element] : llvm::zip(Ty.Class->getItems(), Ty.Elements))
+    addAccounts(Instruction, Position, Name + "." + Member->Name, *Member,
+                *Element, Errors);
+}
+
+std::string frontend::qualifyPath(const Callee &Instruction,
+                                  const AccountParameter &Account,
+                                  llvm::StringRef Path) {
+  for (llvm::StringRef Group = Account.getGroup(); !Group.empty();
+       Group = Group.take_front(Group.drop_back().rfind('.') + 1)) {
+    std::string Member = (Group + Path.split('.').first + ".").str();
+    if (llvm::any_of(Instruction.Accounts, [&](const AccountParameter &Other) {
+          return llvm::StringRef(Other.Name + ".").starts_with(Member);
+        }))
+      return (Group + Path).str();
+  }
+  return Path.str();
+}
+
 void frontend::classifyParameters(Callee &Instruction, Reporter &Errors) {
+  if (holdsAccounts(*Instruction.Result))
+    Errors.error(Instruction.Definition->child("returns").Loc,
+                 "an instruction cannot return accounts; return their keys");
   bool SawRemaining = false;
   for (auto [Position, Each] : llvm::enumerate(Instruction.Parameters)) {
     const Type *Declared = Instruction.Types[Position];
-    bool MayBeNone = Declared->is(Type::Optional);
-    const Type *Ty = MayBeNone ? Declared->getElement(0) : Declared;
-    const Node *Where = Instruction.Arguments[Position];
-    AccountParameter Account{
-        unsigned(Position),
-        Each.Name,
-        Where,
-        Ty,
-        MayBeNone,
-        getMarkers(*Instruction.Function->getItems()[Position]->getType())};
-    auto Refuse = [&](const llvm::Twine &Message) {
+    const Object &Field = *Instruction.Function->getItems()[Position];
+    llvm::SmallVector<const Object *> Markers = getMarkers(*Field.getType());
+    auto Refuse = [&, Where = Instruction.Arguments[Position]](
+                      const llvm::Twine &Message) {
       Errors.error(Where->Loc, Message);
     };
 
     if (Each.IsOptional)
       Refuse("clients pass every parameter, so it cannot have a default");
-    if (Ty->IsAccount) {
-      Account.IsOptional &= !Account.find("init_in_steps");
-      checkAccount(Account, MayBeNone, Errors);
-      Instruction.Accounts.push_back(Account);
-    } else if (Account.find("RawData")) {
+    if (holdsAccounts(*Declared)) {
+      addAccounts(Instruction, Position, Each.Name.str(), Field, *Declared,
+                  Errors);
+    } else if (!Markers.empty() && Markers.front()->Name == "RawData") {
       if (std::exchange(Instruction.RawData, Position))
         Refuse("RawData is all the rest of the data, so there is only one");
-    } else if (!Account.Markers.empty()) {
-      Refuse("'" + Account.Markers.front()->Name +
-             "' applies to accounts, and '" + Each.Name + "' is an argument");
+    } else if (!Markers.empty()) {
+      Refuse("'" + Markers.front()->Name + "' applies to accounts, and '" +
+             Each.Name + "' is an argument");
     } else if (Declared->is(Type::Accounts)) {
       if (std::exchange(SawRemaining, true))
         Refuse("an instruction has only one list of remaining accounts");
@@ -120,12 +178,15 @@ void FunctionBuilder::receiveInstruction(mlir::ValueRange Parts) {
     llvm::SaveAndRestore At(Here, Account.Where);
     Value Record = wrap(Type::Address, Parts.front());
     Parts = Parts.drop_front();
-    Value &Input = Inputs[Account.Position] =
-        viewAccount(*Account.Ty, Record.IR);
+    Value &Input =
+        AccountInputs.emplace_back(viewAccount(*Account.Ty, Record.IR));
+    for (const Object *Marker : Account.Markers)
+      if (!Marker->getAttribute("reason")->is(Object::None))
+        noteUnchecked(Account.Name + ": " +
+                      Marker->getAttribute("spelling")->Data);
     if (!Account.isMutable())
       Storage.ReadOnly[Input.IR] =
-          ("declare '" + Account.Name + "' as Mut[" + Account.Ty->Name + "]")
-              .str();
+          "declare '" + Account.Name + "' as Mut[" + Account.Ty->Name + "]";
     // A program's address is checked, which says all there is to say.
     if (!Account.find("untied") &&
         Account.Ty->Class->getAttribute("ADDRESSES")->getItems().empty())
@@ -149,68 +210,132 @@ void FunctionBuilder::receiveInstruction(mlir::ValueRange Parts) {
   if (Target.RawData)
     Inputs[*Target.RawData] = receive(*Types.get(Type::Bytes), Parts);
   applyConstraints();
+
+  llvm::ArrayRef<Value> Next = AccountInputs;
+  for (auto [Input, Declared] : llvm::zip(Inputs, Target.Types))
+    if (holdsAccounts(*Declared))
+      Input = takeAccounts(*Declared, Next);
+}
+
+Value FunctionBuilder::takeAccounts(const Type &Declared,
+                                    llvm::ArrayRef<Value> &Accounts) {
+  if (!isAccountGroup(Declared))
+    return Accounts.consume_front();
+  Values Members;
+  for (const Type *Element : Declared.Elements)
+    Members.push_back(takeAccounts(*Element, Accounts));
+  return makeItems(&Declared, Members);
+}
+
+Value FunctionBuilder::qualifyRule(const AccountParameter &Account,
+                                   const Value &Rule) {
+  if (Rule.is(Type::String))
+    return makeText(Type::String, qualifyPath(Target, Account, Rule.getText()));
+  if (!Rule.is(Type::Tuple))
+    return Rule;
+  Values Items;
+  for (const Value &Item : Rule.Items)
+    Items.push_back(qualifyRule(Account, Item));
+  return makeItems(Rule.Ty, Items);
 }
 
 void FunctionBuilder::applyConstraints() {
-  Values Rules, Bumps;
+  struct Progress {
+    size_t Index;
+    const AccountParameter &Account;
+    Value &Input;
+    Value Rules = {};
+    /// Of an account that is migrated: itself, and its length before.
+    Value Migrated = {}, OldLength = {};
+  };
+  llvm::SmallVector<Progress, 0> All;
+  for (auto [Index, Account] : llvm::enumerate(Target.Accounts))
+    All.push_back({Index, Account, AccountInputs[Index]});
   auto ForEachAccount = [&](auto Step) {
-    for (auto [Index, Account] : llvm::enumerate(Target.Accounts)) {
-      llvm::SaveAndRestore At(Here, Account.Where);
+    for (Progress &Each : All) {
+      llvm::SaveAndRestore At(Here, Each.Account.Where);
       if (!hasFailed())
-        Step(Index, Account, Inputs[Account.Position]);
+        Step(Each);
     }
   };
-  auto Remember = [&](size_t Index, const Value &Input) {
-    const Value &Account = Input.is(Type::Optional) ? Input.Items[1] : Input;
-    RulesAndBumps[Account.IR] = makeTuple({Rules[Index], Bumps[Index]});
+  auto Remember = [&](const Progress &Each, const Value &Bump) {
+    RulesAndBumps[getPayload(Each.Input).IR] = makeTuple({Each.Rules, Bump});
+  };
+  // `Step` gives a number, and whether the account is ready for use.
+  auto Prepare = [&](Progress &Each, llvm::StringRef Step) {
+    Value Outcome = callLibrary(Step, {Each.Input, Each.Rules});
+    if (hasFailed())
+      return Outcome;
+    Unready.erase(Each.Index);
+    if (Each.Account.takesSteps())
+      Each.Input = makeOptional(Outcome.getItem(1), Each.Input);
+    return Outcome.getItem(0);
   };
 
-  ForEachAccount([&](size_t, const AccountParameter &Account, Value Input) {
+  ForEachAccount([&](Progress &Each) {
     Values Own;
-    for (const Object *Marker : Account.Markers)
+    for (const Object *Marker : Each.Account.Markers)
       if (Value Rule = import(*Marker->getAttribute("rule"));
           !Rule.is(Type::None))
-        Own.push_back(Rule);
-    callLibrary("constraints.load",
-                {Input, Rules.emplace_back(makeTuple(Own))});
-    if (Account.isCreated())
-      Unborn.insert(Account.Position);
+        Own.push_back(qualifyRule(Each.Account, Rule));
+    Each.Rules = makeTuple(Own);
+    callLibrary("constraints.load", {Each.Input, Each.Rules});
+    if (Each.Account.isCreated() || Each.Account.isMigrated())
+      Unready.insert(Each.Index);
   });
-  ForEachAccount([&](size_t Index, const AccountParameter &, Value Input) {
-    Bumps.push_back(callLibrary("constraints.enforce", {Input, Rules[Index]}));
-    Remember(Index, Input);
+  // Constraints read the new fields, and the payer may need its bump.
+  ForEachAccount([&](Progress &Each) {
+    Each.Migrated = Each.Input;
+    if (Each.Account.isMigrated())
+      Each.OldLength = Prepare(Each, "migrations.convert");
   });
-  ForEachAccount([&](size_t Index, const AccountParameter &Account,
-                     Value &Input) {
-    if (!Account.isCreated())
-      return;
-    Value Outcome = callLibrary("constraints.create", {Input, Rules[Index]});
-    if (hasFailed())
-      return;
-    Bumps[Index] = Outcome.getItem(0);
-    Remember(Index, Input);
-    Unborn.erase(Account.Position);
-    if (Account.find("init_in_steps"))
-      Input = makeOptional(Outcome.getItem(1), Input);
+  ForEachAccount([&](Progress &Each) {
+    Remember(Each,
+             callLibrary("constraints.enforce", {Each.Input, Each.Rules}));
+  });
+  ForEachAccount([&](Progress &Each) {
+    if (Each.Account.isMigrated())
+      callLibrary("migrations.fund",
+                  {Each.Migrated, Each.Rules, Each.OldLength});
+    else if (Each.Account.isCreated())
+      Remember(Each, Prepare(Each, "constraints.create"));
   });
   if (Target.findRemaining())
-    ForEachAccount([&](size_t, const AccountParameter &Account, Value Input) {
-      if (!Account.find("may_repeat"))
-        callLibrary("constraints.lend", {Input, makeBool(Account.isMutable())});
+    ForEachAccount([&](Progress &Each) {
+      if (!Each.Account.find("may_repeat"))
+        callLibrary("constraints.lend",
+                    {Each.Account.isMigrated() ? Each.Migrated : Each.Input,
+                     makeBool(Each.Account.isMutable())});
     });
 }
 
-Value FunctionBuilder::followPath(llvm::StringRef Path) {
-  auto [Name, Fields] = Path.split('.');
+Value FunctionBuilder::followPath(llvm::StringRef Path, bool IsRead) {
+  size_t Index = llvm::find_if(Target.Accounts,
+                               [&](const AccountParameter &Account) {
+                                 return Account.isRootOf(Path);
+                               }) -
+                 Target.Accounts.begin();
+  llvm::StringRef Name = Path.split('.').first;
   size_t Position = Target.findParameter(Name);
   if (Position == Inputs.size())
     return refuse("'" + Name + "' is not a parameter of '" +
                   Target.Function->Name + "'");
-  if (!Fields.empty() && Unborn.contains(Position))
-    return refuse("'" + Name + "' does not exist yet when '" + Path +
+  bool IsAccount = Index < Target.Accounts.size();
+  if (IsAccount)
+    Name = Target.Accounts[Index].Name;
+  else if (isAccountGroup(*Target.Types[Position]))
+    return refuse("'" + Path + "' is no account of the group '" + Name + "'");
+  llvm::StringRef Fields = Path.substr(Name.size() + 1);
+  if ((IsRead || !Fields.empty()) && Unready.contains(Index))
+    return refuse("'" + Name + "' " +
+                  (Target.Accounts[Index].isCreated() ? "does not exist"
+                                                      : "is not migrated") +
+                  " yet when '" + Path +
                   "' is read; name the account or argument that it comes from");
-  Value Result = unwrap(Inputs[Position]);
-  while (!Fields.empty()) {
+  Value Result = IsAccount ? AccountInputs[Index] : Inputs[Position];
+  if (IsRead)
+    return Result;
+  for (Result = unwrap(Result); !Fields.empty();) {
     std::tie(Name, Fields) = Fields.split('.');
     Result = unwrap(getAttribute(Result, Name));
   }

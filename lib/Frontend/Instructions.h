@@ -24,13 +24,30 @@ struct AccountParameter {
   bool isMutable() const { return find("Mut"); }
   /// Whether the instruction may be the account's first use.
   bool isCreated() const;
+  bool isMigrated() const {
+    return find("migrate") || find("migrate_in_steps");
+  }
+  /// Whether it is None until the last of several calls.
+  bool takesSteps() const {
+    return find("init_in_steps") || find("migrate_in_steps");
+  }
   bool mustSign() const;
   /// Whether it has fields.
   bool isTyped() const { return Ty->Elements.size() > NumHiddenFields; }
 
-  /// Among all the parameters.
+  /// The path of its group, with a dot after it; empty outside groups.
+  llvm::StringRef getGroup() const {
+    return llvm::StringRef(Name).take_front(Name.rfind('.') + 1);
+  }
+  /// Whether `Path` is this account, or leads into it.
+  bool isRootOf(llvm::StringRef Path) const {
+    return Path.consume_front(Name) && (Path.empty() || Path.front() == '.');
+  }
+
+  /// Among all the parameters. The accounts of a group share one.
   unsigned Position;
-  llvm::StringRef Name;
+  /// As in "user", or in a group "pool.vault".
+  std::string Name;
   const Node *Where;
   /// Without `| None`.
   const Type *Ty;
@@ -38,6 +55,14 @@ struct AccountParameter {
   bool IsOptional;
   llvm::SmallVector<const Object *> Markers;
 };
+
+/// Whether it is a NamedTuple of accounts, or of further groups.
+bool isAccountGroup(const Type &Ty);
+
+/// A path in a constraint of `Account`, from the instruction's parameters. Its
+/// first name is looked for in the account's group, and then outwards.
+std::string qualifyPath(const Callee &Instruction,
+                        const AccountParameter &Account, llvm::StringRef Path);
 
 /// Finds the accounts among an instruction's parameters, and checks them all.
 void classifyParameters(Callee &Instruction, Reporter &Errors);

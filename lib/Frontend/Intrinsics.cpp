@@ -170,6 +170,12 @@ FunctionBuilder::callProgramIntrinsic(llvm::StringRef Name,
     return import(*Module.Input.Contract->getAttribute(Name));
   if (Name == "parameter")
     return followPath(Given[0].getText());
+  if (Name == "related_field") {
+    llvm::StringRef Path = Given[1].getText();
+    return getAttribute(Given[0], Path.substr(Path.rfind('.') + 1));
+  }
+  if (Name == "run_migration")
+    return runMigration(Given[0]);
 
   if (Name == "account_types") {
     if (!Target.isInstruction())
@@ -180,9 +186,9 @@ FunctionBuilder::callProgramIntrinsic(llvm::StringRef Name,
     return makeTuple(Classes);
   }
   if (Name == "account_of_type") {
-    for (const AccountParameter &Account : Target.Accounts)
+    for (auto [Account, Input] : llvm::zip(Target.Accounts, AccountInputs))
       if (Account.Ty->derivesFrom(*Given[0].Host))
-        return unwrap(Inputs[Account.Position]);
+        return unwrap(Input);
     return refuse("the instruction needs an account of type " +
                   Given[0].Host->Name + " for this; add such a parameter");
   }

@@ -1,7 +1,7 @@
 """The types of an instruction's accounts. Each is the account's record in the input, in place."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar, overload
 
 import sbf
@@ -17,7 +17,7 @@ from sbf.intrinsics import (
     refuse,
     validate_data,
 )
-from sbf.markers import MUTABLE
+from sbf.markers import MUTABLE, Marker
 from sbf.pubkey import Pubkey
 from sbf.scalars import u8, u32, u64
 from sbf.unchecked import accounts as raw
@@ -69,9 +69,21 @@ class Account:
     """Of a program."""
     _DISCRIMINATOR: ClassVar[bytes] = b""
     _OWNER: ClassVar[Any] = None
+    _OTHER_OWNERS: ClassVar[tuple[Pubkey, ...]] = ()
+    _MARKERS: ClassVar[tuple[Marker, ...]] = ()
+    """What every parameter of the class tells clients."""
+    # Its versions so far, the one after it, and the function that makes that one.
+    _EARLIER: ClassVar[tuple[Any, ...]] = ()
+    _NEXT: ClassVar[Any] = None
+    _MIGRATION: ClassVar[Any] = None
     _IS_EXTERNAL: ClassVar[bool] = False
     _MUST_SIGN: ClassVar[bool] = False
     _MAY_BE_LONGER: ClassVar[bool] = True
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **fields: object) -> None:
+            """Only in a migration: make the account this version, with these new fields."""
 
     def __init_subclass__(cls) -> None:
         for name in vars(cls).get("__annotations__", ()):
@@ -157,8 +169,14 @@ class Account:
         self._check_rest()
 
     def _check_data(self) -> None:
-        if self._header.owner != self._OWNER:
+        if self._header.owner != self._OWNER and not (
+            self._OTHER_OWNERS and self._header.owner in self._OTHER_OWNERS
+        ):
             self._reject_owner()
+        if self._EARLIER and not self._starts_with(self._DISCRIMINATOR):
+            for kind in self._EARLIER:
+                if self._starts_with(kind._DISCRIMINATOR):
+                    raise errors.AccountNotMigrated
         if self._header.data_length < len(self._tag):
             raise errors.AccountDiscriminatorNotFound
         if self._tag != self._DISCRIMINATOR:
@@ -169,6 +187,9 @@ class Account:
             not self._MAY_BE_LONGER and self._header.data_length != self._space()
         ):
             raise errors.AccountDidNotDeserialize
+
+    def _starts_with(self, discriminator: bytes) -> bool:
+        return self.unchecked_data.startswith(discriminator)
 
     def _check_rest(self) -> None:
         """The checks that the entry point leaves to the class."""
@@ -210,7 +231,7 @@ class Account:
 
     def _claim(self, use: u8, conflicts: u8) -> None:
         uses: Address = address_of(self) + _USES
-        if load(u8, uses) & conflicts:
+        if conflicts and load(u8, uses) & conflicts:
             raise errors.ConstraintDuplicateMutableAccount
         store(u8, uses, load(u8, uses) | use)
 
@@ -220,6 +241,7 @@ class Account:
             self._claim(_WRITTEN if is_mutable else _READ, 0)
 
 
+_LISTS = (tuple, list, set, frozenset)
 _METHODS = ("send_lamports", "resize", "close")
 
 
@@ -310,12 +332,26 @@ def give_data(cls: type[_Account], owner: Pubkey, discriminator: bytes) -> type[
 
 
 def external_account(
-    owner: Pubkey, *, discriminator: bytes = b""
+    *owners: Pubkey | Collection[Pubkey], discriminator: bytes = b"", may_be_longer: bool = False
 ) -> Callable[[type[_Account]], type[_Account]]:
-    """Declare a kind of account that another program owns. Its fields are read-only."""
+    """Declare a kind of account that any of these programs may own. Its fields are read-only.
+
+    With no discriminator only its length tells it from their other accounts, so a class of a fixed
+    size has to match it exactly, unless `may_be_longer`.
+    """
+    keys: list[Any] = [
+        key for owner in owners for key in (owner if isinstance(owner, _LISTS) else [owner])
+    ]
+    if not keys or not all(isinstance(key, Pubkey) for key in keys):
+        raise TypeError('name its owners, as in @external_account(Pubkey("..."))')
+    if not isinstance(discriminator, bytes):
+        raise TypeError('a discriminator is bytes, such as b"\\x01"')
+    first, *others = sorted(set(keys))
 
     def declare(cls: type[_Account]) -> type[_Account]:
-        cls._IS_EXTERNAL = True
-        return give_data(cls, owner, discriminator)
+        give_data(cls, first, discriminator)
+        cls._IS_EXTERNAL, cls._OTHER_OWNERS = True, tuple(others)
+        cls._MAY_BE_LONGER = bool(discriminator or may_be_longer)
+        return cls
 
     return declare

@@ -14,6 +14,7 @@ from sbf.intrinsics import (
     mark_tied,
     parameter,
     refuse,
+    related_field,
     stored_bytes,
     this_program,
 )
@@ -44,7 +45,7 @@ def address(key: Pubkey | str) -> Marker:
 
 def init(*, payer: str) -> Marker:
     """Create the account. Without `seeds`, it must sign."""
-    return Marker("init", Init(payer, "always"))
+    return Marker("init", Init(payer, "every time"))
 
 
 def init_if_needed(*, payer: str) -> Marker:
@@ -59,7 +60,7 @@ def init_in_steps(*, payer: str) -> Marker:
 
 def zeroed() -> Marker:
     """The client has made the account for this program, which has not used it. It must sign."""
-    return Marker("zeroed", Init(None, "zeroed"))
+    return Marker("zeroed", Init(None, "once zeroed"))
 
 
 @inline
@@ -113,7 +114,7 @@ class HasOne(NamedTuple):
 
     def enforce(self, account: Account) -> None:
         for name in self.names:
-            if getattr(account, name) != key_of(name):
+            if related_field(account, name) != key_of(name):
                 raise errors.ConstraintHasOne
 
 
@@ -128,6 +129,7 @@ class HasAddress(NamedTuple):
 class Init(NamedTuple):
     payer: Any
     when: Any
+    """Two words, since in a group one could be taken for the name of an account."""
 
 
 @inline
@@ -182,7 +184,7 @@ def create(account: Any, rules: Any) -> tuple[int, bool]:
         refuse("a new account's fields are zero, so has_one cannot hold; assign them in the body")
     if (fixed := find(rules, HasAddress)) is not None:
         fixed.enforce(account)
-    is_called = rule.when in ("always", "if needed")
+    is_called = rule.when in ("every time", "if needed")
     if (derived := find(rules, Seeds)) is not None:
         bump = derived.verify(account, will_sign=is_called)
         new = cpi.Meta(account, True, True, derived.signing_seeds(account, bump))
@@ -205,7 +207,7 @@ def create(account: Any, rules: Any) -> tuple[int, bool]:
 @inline
 def _allocate(account: Account, rule: Init, new: cpi.Meta) -> bool:
     space = account._space()
-    if rule.when == "zeroed":
+    if rule.when == "once zeroed":
         _expect_blank(account, space)
         return True
     if rule.when != "in steps":

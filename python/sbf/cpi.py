@@ -64,7 +64,7 @@ def _signing_seeds(account: Account) -> Any:
         if hasattr(rule, "signing_seeds"):
             return rule.signing_seeds(account, bump)
     for rule in rules:
-        if hasattr(rule, "payer"):  # A new account with no seeds has signed.
+        if hasattr(rule, "when"):  # A new account with no seeds has signed.
             return ()
     refuse(
         "this account cannot sign; declare it as a Signer or with seeds(...), ",

@@ -56,6 +56,16 @@ def parameter(path: str, /) -> Any:
     only_compiled()
 
 
+def related_field(account: object, path: str, /) -> Any:
+    """The account's field that is named as the last part of `path`."""
+    only_compiled()
+
+
+def run_migration(old: object, /) -> None:
+    """Expand the `@program.migration` of this account's class."""
+    only_compiled()
+
+
 def account_types() -> tuple[Any, ...] | None:
     """The classes of the instruction's named accounts; None outside an instruction."""
     only_compiled()

@@ -1,6 +1,6 @@
 """What can stand in an instruction's `Annotated[...]` parameters."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 
 class Marker:
@@ -9,23 +9,37 @@ class Marker:
     def __init__(
         self,
         name: str,
-        rule: object = None,
+        rule: Any = None,
         *,
         seeds: tuple[object, ...] | None = None,
         program: object = None,
         address: object = None,
         relations: tuple[str, ...] = (),
         applies_to: type | None = None,
+        reason: str | None = None,
     ) -> None:
         self.name = name
         self.rule = rule
         """A named tuple, for sbf.constraints to apply when the instruction starts."""
         self.applies_to = applies_to
+        self.reason = reason
+        """Why the author waives a check."""
         # What the IDL tells clients.
         self.seeds = seeds
         self.program = program
         self.address = address
         self.relations = relations
+
+    @property
+    def spelling(self) -> str:
+        """Much as the author wrote it, for an audit."""
+        parts: list[str] = []
+        for name, value in zip(getattr(self.rule, "_fields", ()), self.rule or (), strict=True):
+            if isinstance(value, tuple) and not parts:
+                parts += map(repr, value)
+            elif value is not None and not isinstance(value, bool) and name != "when":
+                parts.append(f"{name}={value!r}")
+        return f"{self.name}({', '.join(parts + ([repr(self.reason)] if self.reason else []))})"
 
     def __repr__(self) -> str:
         return self.name
@@ -40,7 +54,7 @@ RawData = Annotated[bytes, Marker("RawData")]
 def explained(name: str, reason: str, rule: object = None) -> Marker:
     if not isinstance(reason, str) or not reason.strip():
         raise ValueError(f"{name} needs a reason, for those who review this program")
-    return Marker(name, rule)
+    return Marker(name, rule, reason=reason)
 
 
 def untied(reason: str) -> Marker:

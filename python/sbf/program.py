@@ -1,8 +1,9 @@
 """A program: its address, instructions, accounts and events."""
 
+import functools
 import hashlib
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar, dataclass_transform, overload
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar, dataclass_transform, get_type_hints, overload
 
 from sbf import calls
 from sbf.accounts import Account, give_data
@@ -15,6 +16,10 @@ from sbf.unchecked.cpi import slices_of
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Account = TypeVar("_Account", bound=type[Account])
 _Class = TypeVar("_Class", bound=type)
+
+
+def _hash(space: str, name: str) -> bytes:
+    return hashlib.sha256(f"{space}:{name}".encode()).digest()[:8]
 
 
 @dataclass_transform()
@@ -47,6 +52,7 @@ class Program:
         self.instructions: list[Kernel[..., Any]] = []
         self.accounts: list[type[Account]] = []
         self.events: list[type] = []
+        self._has_own_discriminator: set[type] = set()
         self._taken: dict[str, dict[str, bytes]] = {"global": {}, "account": {}, "event": {}}
 
     @overload
@@ -78,17 +84,65 @@ class Program:
     def account(self, cls: _Account, /) -> _Account: ...
 
     @overload
-    def account(self, /, *, discriminator: bytes) -> Callable[[_Account], _Account]: ...
+    def account(
+        self, /, *, discriminator: bytes | None = None, earlier: Iterable[type[Account]] = ()
+    ) -> Callable[[_Account], _Account]: ...
 
-    def account(self, cls: Any = None, /, *, discriminator: bytes | None = None) -> Any:
-        """Declare a kind of account that this program owns."""
+    def account(
+        self,
+        cls: Any = None,
+        /,
+        *,
+        discriminator: bytes | None = None,
+        earlier: Iterable[type[Account]] = (),
+    ) -> Any:
+        """Declare a kind of account that this program owns, and its earlier versions in order."""
         if cls is None:
-            return lambda cls: self.account(cls, discriminator=discriminator)  # type: ignore[call-overload]
+            return functools.partial(self.account, discriminator=discriminator, earlier=earlier)
         if discriminator and not any(discriminator):
             raise ValueError("a new account is all zeros, so a discriminator cannot be")
-        discriminator = self._reserve("account", cls.__name__, discriminator)
-        self.accounts.append(give_data(cls, self.address, discriminator))
+        if isinstance(earlier, type):
+            raise TypeError(f"'earlier' is a list, as in earlier=[{earlier.__name__}]")
+        versions = [*earlier, cls]
+        if not all(isinstance(each, type) and versions.count(each) == 1 for each in versions):
+            raise TypeError("'earlier' lists each earlier class once, the oldest first")
+        for number, version in enumerate(versions, start=1):
+            if version not in self.accounts or version is cls:
+                # The first version was deployed under the name that the last one has now.
+                hashed = _hash("account", cls.__name__ + f":{number}" * (number > 1))
+                given = discriminator if version is cls else None
+                tag = self._reserve("account", version.__name__, hashed if given is None else given)
+                self.accounts.append(give_data(version, self.address, tag))
+            elif version not in self._has_own_discriminator or vars(version)["_NEXT"]:
+                raise ValueError(
+                    f"an earlier version takes its discriminator from '{cls.__name__}'; remove "
+                    f"@program.account from '{version.__name__}', or give it discriminator=..."
+                )
+            version._EARLIER, version._MIGRATION = tuple(versions[: number - 1]), None
+            version._NEXT = None if version is cls else versions[number]
+        if discriminator:
+            self._has_own_discriminator.add(cls)
         return cls
+
+    def migration(self, function: _Function, /) -> _Function:
+        """Declare how an earlier version of an account, the first parameter, becomes the next.
+
+        Any further parameters are the migrating instruction's of the same names.
+        """
+        inline(function)
+        types = get_type_hints(function)
+        code = function.__code__
+        old: Any = types.get(code.co_varnames[0]) if code.co_argcount else None
+        if old not in self.accounts or old._NEXT is None:
+            raise TypeError(
+                "a migration's first parameter is a class listed in @program.account(earlier=[...])"
+            )
+        if types.get("return") is not old._NEXT:
+            raise TypeError(f"the migration of '{old.__name__}' returns '{old._NEXT.__name__}'")
+        if old._MIGRATION is not None:
+            raise ValueError(f"'{old.__name__}' has a migration already")
+        old._MIGRATION = function
+        return function
 
     @overload
     def event(self, cls: _Class, /) -> _Class: ...
@@ -110,7 +164,7 @@ class Program:
 
     def _reserve(self, space: str, name: str, discriminator: bytes | None) -> bytes:
         if discriminator is None:
-            discriminator = hashlib.sha256(f"{space}:{name}".encode()).digest()[:8]
+            discriminator = _hash(space, name)
         if not isinstance(discriminator, bytes) or not discriminator:
             raise ValueError('a discriminator is at least one byte, such as b"\\x01"')
         if name in self._taken[space]:

@@ -1,10 +1,12 @@
 """Fills in the accounts that an IDL says how to find."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import TYPE_CHECKING, Any
 
 from solders.instruction import AccountMeta
 from solders.pubkey import Pubkey
+
+from sbf.idl import split_path
 
 if TYPE_CHECKING:
     from sbf.testing.client import Client
@@ -14,6 +16,17 @@ _LENGTH_PREFIX = 4
 
 class UnknownAccount(TypeError):
     """An account that has to be given."""
+
+
+def flatten_groups(values: dict[str, Any], keep: Container[str] = ()) -> dict[str, Any]:
+    """Turns `{"pool": {"vault": key}}` into `{"pool.vault": key}`, except under `keep`."""
+    flat: dict[str, Any] = {}
+    for name, value in dict.items(values):
+        if isinstance(value, dict) and name not in keep:
+            flat |= {f"{name}.{inner}": item for inner, item in flatten_groups(value).items()}
+        else:
+            flat[name] = value
+    return flat
 
 
 class Resolver:
@@ -64,7 +77,7 @@ class Resolver:
             return account["address"]
         for holder in account.get("relations", ()):
             try:
-                return self._client.fetch(self._key(holder))[name]
+                return self._client.fetch(self._key(holder))[name.rpartition(".")[2]]
             except (UnknownAccount, LookupError):
                 continue
         if pda := account.get("pda"):
@@ -76,7 +89,7 @@ class Resolver:
     def _seed(self, seed: Mapping[str, Any]) -> bytes:
         if seed["kind"] == "const":
             return bytes(seed["value"])
-        name, *fields = seed["path"].split(".")
+        name, fields = split_path(seed["path"], [*self._accounts, *self._argument_types])
         type: Any
         if seed["kind"] == "arg":
             value, type = self._values[name], self._argument_types[name]

@@ -18,7 +18,8 @@ from sbf.binary import Binary
 from sbf.borsh import Codec, Struct
 from sbf.compiler import File, Output
 from sbf.diagnostics import read_json
-from sbf.testing.addresses import Resolver
+from sbf.idl import flatten_accounts
+from sbf.testing.addresses import Resolver, flatten_groups
 from sbf.testing.outcome import Outcome
 from sbf.testing.vm import VM, readonly
 
@@ -130,7 +131,7 @@ class Client:
         if not outcome.ok:
             raise self.explain(instructions, outcome)
         receipt = self.receipt(instructions, outcome)
-        for name, address in dict.items(receipt.accounts):
+        for name, address in flatten_groups(receipt.accounts).items():
             self.roles.setdefault(name, {})[address] = None
         return receipt
 
@@ -139,8 +140,15 @@ class Client:
         accounts, entry = Struct("Accounts", ()), None
         for instruction in instructions:
             if entry := self._identify(instruction):
-                pairs = zip(entry["accounts"], instruction.accounts, strict=False)
-                dict.update(accounts, {account["name"]: meta.pubkey for account, meta in pairs})
+                named = flatten_accounts(entry["accounts"])
+                for account, meta in zip(named, instruction.accounts, strict=False):
+                    *groups, name = account["name"].split(".")
+                    group = accounts
+                    for part in groups:
+                        if not isinstance(dict.get(group, part), Struct):
+                            group[part] = Struct("Accounts", ())
+                        group = group[part]
+                    group[name] = meta.pubkey
         returns = entry and entry.get("returns")
         value = returns and self.codec.decode(returns, outcome.return_data, "result")
         return Receipt(value, self.events(outcome), accounts, outcome)
@@ -155,6 +163,7 @@ class Client:
     ) -> Instruction:
         """What `call` would send. An account given as an `AccountMeta` keeps its own flags."""
         entry = self.describe(name)
+        values = flatten_groups(values, keep={argument["name"] for argument in entry["args"]})
         known = {item["name"] for item in entry["accounts"] + entry["args"]}
         if unknown := sorted(values.keys() - known):
             raise TypeError(f"{name} has no account or argument '{unknown[0]}'")
@@ -168,9 +177,9 @@ class Client:
         return Instruction(self.address, data, metas)
 
     def describe(self, name: str) -> Mapping[str, Any]:
-        """An instruction's entry in the IDL."""
-        entry: Mapping[str, Any] = self._find("instructions", name)
-        return entry
+        """An instruction's entry in the IDL. An account in a group is named "group.account"."""
+        entry = self._find("instructions", name)
+        return {**entry, "accounts": flatten_accounts(entry["accounts"])}
 
     def fetch(self, address: Pubkey) -> Struct:
         """Decodes an account of this program."""

@@ -163,15 +163,31 @@ void AccountParser::checkContents(AccountOp Account, Value Record) {
   if (Tag.empty() && !Account.getSize())
     return;
   Value Length = B.loadAt(Record, DataLength, 64);
+  ArrayAttr Earlier = Account.getEarlierAttr();
+  auto RefuseEarlier = [&] {
+    for (StringRef Old : Earlier.getAsValueRange<StringAttr>())
+      B.when(B.cmp(Length, Predicate::ge, Old.size()), [&] {
+        B.when(startsWith(B, B.offset(Record, Data), Old), [&] {
+          B.require(B.make<arith::ConstantIntOp>(0, 1),
+                    getError(InputError::AccountNotMigrated));
+        });
+      });
+  };
   auto RequireTag = [&] {
-    requirePrefix(B, B.offset(Record, Data), Tag,
-                  getError(InputError::AccountDiscriminatorMismatch));
+    constexpr InputError Mismatch = InputError::AccountDiscriminatorMismatch;
+    Value Start = B.offset(Record, Data);
+    if (Earlier)
+      Explain(startsWith(B, Start, Tag), RefuseEarlier, Mismatch);
+    else
+      requirePrefix(B, Start, Tag, getError(Mismatch));
   };
   int64_t Size = std::max<int64_t>(Account.getSize().value_or(0), Tag.size());
   bool IsExact = Account.getSize() && !Account.getMayBeLonger();
   Explain(
       B.cmp(Length, IsExact ? Predicate::eq : Predicate::ge, Size),
       [&] {
+        if (Earlier)
+          RefuseEarlier();
         B.require(B.cmp(Length, Predicate::ge, Tag.size()),
                   getError(InputError::AccountDiscriminatorNotFound));
         RequireTag();

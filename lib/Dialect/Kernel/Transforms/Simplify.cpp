@@ -204,6 +204,8 @@ void Simplifier::visit(Block &B) {
     Builder.setLoc(Op.getLoc());
     if (Op.getNumResults() == 1)
       simplify(&Op);
+    else if (isa<UncheckedOp>(Op))
+      Op.erase();
   }
 }
 
