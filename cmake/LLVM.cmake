@@ -2,7 +2,8 @@
 
 # The packaged CMake targets lead to the 257 MB shared libraries. Given the
 # archives instead, the linker takes only the members that we use.
-file(GLOB LLVM_ARCHIVES ${LLVM_LIB_DIR}/libMLIR*.a ${LLVM_LIB_DIR}/libLLVM*.a)
+file(GLOB LLVM_ARCHIVES ${LLVM_LIB_DIR}/libMLIR*.a ${LLVM_LIB_DIR}/libLLVM*.a
+  ${LLVM_LIB_DIR}/liblld*.a)
 list(FILTER LLVM_ARCHIVES EXCLUDE REGEX
   "Test|TableGen|Tblgen|BOLT|Exegesis|CAPI|Lsp|LSP|AMDGPU|Hexagon|SPIRV")
 # By the names that they have without their development packages.

@@ -1,14 +1,43 @@
-// The 64-bit machine that the compiler runs on.
+// x86 and AArch64. Their back ends take every type and op, but for a few they
+// would call a library that a machine without a compiler lacks. Only C needs the
+// maths library.
+
+!Bits = i50
+!F = f32
+!Lanes = vector<7xf32>
+!Mask = vector<7xi1>
 
 legalize.target @host {
   legalize.include @native
-  legalize.legal_types (is_integer(type) and type <= 128)
-  legalize.legal ["llvm.intr.sadd.*", "llvm.intr.uadd.*", "llvm.intr.ssub.*", "llvm.intr.usub.*"]
-  legalize.legal ["llvm.intr.smul.with.overflow", "llvm.intr.umul.with.overflow"]
-      if (operand(0) <= 64)
-  // These would be library calls.
-  legalize.illegal ["llvm.udiv", "llvm.urem", "llvm.sdiv", "llvm.srem", "llvm.fptosi",
-                    "llvm.fptoui", "llvm.sitofp", "llvm.uitofp"] if (max(operand(0), result(0)) > 64)
+  legalize.legal_types (1)
+  legalize.legal ["llvm.*"]
+  legalize.illegal ["llvm.canonicalize"]
+  legalize.illegal ["llvm.udiv", "llvm.urem", "llvm.sdiv", "llvm.srem"]
+      if (element(result(0)) > 64)
+  legalize.illegal ["llvm.fptosi", "llvm.fptoui", "llvm.fptosi.sat", "llvm.fptoui.sat"]
+      if (element(result(0)) > 64 and element(operand(0)) <= 64)
+  legalize.illegal ["llvm.sitofp", "llvm.uitofp"]
+      if (element(operand(0)) > 64 and element(result(0)) <= 64)
+  legalize.illegal ["llvm.intr.powi", "llvm.intr.minnum", "llvm.intr.maxnum"]
+      if (element(result(0)) <= 64)
+  legalize.illegal ["llvm.intr.trunc", "llvm.intr.floor", "llvm.intr.ceil", "llvm.intr.roundeven"]
+      if (not feature("rounding") and element(result(0)) <= 64)
+
+  legalize.generic [!Lanes]
+
+  legalize.rule @canonicalize_lanes(%x: !Lanes) priority 21 {
+    %r = legalize.any ["llvm.canonicalize"](%x) : (!Lanes) -> !Lanes
+    legalize.let !F = (element(!Lanes))
+    legalize.let !Bits = (int(!F))
+    legalize.let !Mask = (vector_of(lanes(!Lanes), i1))
+    legalize.replace {
+      %is_nan = llvm.fcmp "uno" %x, %x : !Lanes
+      %nan = legalize.const (pow2(!F - 1) - pow2(precision(!F) - 2)) : !Bits
+      %nans = legalize.repeat %nan : !Bits to !Lanes
+      %result = llvm.select %is_nan, %nans, %x : !Mask, !Lanes
+      legalize.yield %result : !Lanes
+    }
+  }
 
   legalize.rule @umulh_in_hardware(%a: i64, %b: i64) priority 1 {
     %r = sbf.umulh %a, %b

@@ -4,7 +4,9 @@
 #define SBF_DRIVER_BUILD_H
 
 #include "Driver/Session.h"
+#include "Native/Thunks.h"
 #include "llvm/Support/Error.h"
+#include "llvm/TargetParser/Triple.h"
 
 #include <optional>
 #include <string>
@@ -14,6 +16,12 @@ namespace sbf {
 
 /// The options of `sbf build`.
 struct BuildOptions {
+  /// "sbf", "host", "wasm32" or a triple.
+  std::string Target = "sbf";
+  /// For "host". If empty, this machine's.
+  std::string Triple;
+  /// If given, the output is an object for this very processor, to be loaded.
+  std::optional<ThunkOptions> Thunk;
   /// If empty, the version that an assembly file names, or else v3.
   std::string Arch;
   /// "0", "2" or "s".
@@ -48,7 +56,14 @@ struct BuildOutput {
   std::string DebugFile;
   /// The Anchor IDL as JSON, if an input declares a program.
   std::string IDL;
+  /// For a thunk: how much stack its variables may need.
+  uint64_t StackSize = 0;
 };
+
+/// The triple that the options ask for, which is empty for SBF. Gives nothing
+/// after reporting an error.
+std::optional<llvm::Triple> getTriple(Session &Current,
+                                      const BuildOptions &Options);
 
 std::optional<BuildOutput> build(Session &Current,
                                  std::vector<BuildInput> Inputs,

@@ -18,6 +18,7 @@ def OptimizePass : Pass<"sbf-optimize", "::mlir::ModuleOp"> {
     Option<"Level", "opt", "std::string", [{"2"}], "0, 2 or s">,
     Option<"WholeProgram", "whole-program", "bool", "true",
            "Whether only entrypoint is used from outside">,
+    Option<"Triple", "triple", "std::string", [{""}], "A target other than SBF">,
   ];
   let dependentDialects = ["::mlir::DLTIDialect", "::mlir::LLVM::LLVMDialect",
                            "::sbf::SBFDialect"];

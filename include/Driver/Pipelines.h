@@ -16,8 +16,13 @@ namespace sbf {
 inline constexpr llvm::StringLiteral LegalizedAttrName = "sbf.legalized";
 
 struct PipelineOptions : mlir::PassPipelineOptions<PipelineOptions> {
-  Option<std::string> Arch{*this, "arch", llvm::cl::desc("The SBPF version"),
+  Option<std::string> Arch{*this, "arch",
+                           llvm::cl::desc("The SBPF version, host or wasm32"),
                            llvm::cl::init("v3")};
+  Option<std::string> Triple{*this, "triple",
+                             llvm::cl::desc("For host and wasm32")};
+  ListOption<std::string> Features{
+      *this, "features", llvm::cl::desc("What the rules may count on")};
   Option<std::string> Level{*this, "opt", llvm::cl::desc("0, 2 or s"),
                             llvm::cl::init("2")};
   Option<bool> LogErrors{*this, "log-errors",

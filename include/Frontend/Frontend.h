@@ -11,6 +11,8 @@
 
 namespace sbf::frontend {
 
+struct Boundary;
+
 /// An imported Python file.
 struct Program {
   std::string File;
@@ -24,6 +26,16 @@ struct Program {
   const Object *Library = nullptr;
   /// The author's exception classes, in order of definition.
   std::vector<const Object *> Errors;
+  /// The kernels that get a function of C, as Exports.h describes it.
+  std::vector<const Object *> Exports;
+  /// Whether there is no program, and so nothing but the exports.
+  bool IsOffChain = false;
+  /// Whether the author did not choose them, so that generic ones are left out.
+  bool ExportsAll = false;
+  /// Where to describe the one export, if it is Python that will call it.
+  Boundary *Described = nullptr;
+  /// The class of that export, if it is a method.
+  const Object *EntryClass = nullptr;
   /// Whether to note each assignment for the debugger.
   bool NamesVariables = false;
   /// The target's, in LLVM's notation. Addresses and C structs follow it.

@@ -32,6 +32,10 @@ inline llvm::CodeGenOptLevel getCodeGenLevel(OptLevel Level) {
 llvm::Error adoptTarget(llvm::Module &Module,
                         const llvm::TargetMachine &Machine);
 
+/// Turns every use of a syscall into a direct call of a declaration with the
+/// syscall's own signature and exact memory attributes.
+void canonicalizeSyscalls(llvm::Module &Module);
+
 struct OptimizerOptions {
   OptLevel Level = OptLevel::ComputeUnits;
   /// Whether only the entry symbol and `Imports` are used from outside. Has no

@@ -15,12 +15,14 @@
 #include "Driver/Pipelines.h"
 #include "LLVMBridge/LLVMBridge.h"
 #include "Linker/Linker.h"
+#include "Native/Native.h"
 #include "Toolchain.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace mlir;
 using namespace sbf;
@@ -43,6 +45,7 @@ public:
   Job(Session &Current, const BuildOptions &Options)
       : Current(Current), Context(Current.getContext()), Options(Options) {
     Settings.Arch = Options.Arch;
+    Settings.Triple = Options.Triple;
     Settings.Level = Options.Level;
     Settings.LogErrors = Options.LogErrors;
     Settings.Rules = Options.Rules;
@@ -54,6 +57,7 @@ public:
 private:
   using Pipeline = void(OpPassManager &, const PipelineOptions &);
 
+  bool isNative() const { return !Options.Triple.empty(); }
   LogicalResult chooseLastStage();
   LogicalResult read(BuildInput &Input);
   LogicalResult apply(Pipeline &Add, ModuleOp Module) {
@@ -120,6 +124,9 @@ LogicalResult Job::read(BuildInput &Input) {
     return fail(Input.Path,
                 "unknown kind of input; the name must end in .py, .c, "
                 ".ll, .bc, .mlir, .s or .o, or be Cargo.toml");
+  if (Kind == ".s" && isNative())
+    return fail(Input.Path, "assembly is read only for SBF; for this target, "
+                            "assemble it and give the object");
   if (Kind == ".mlir")
     return success(bool(
         Modules.emplace_back(Current.parse(File->getBuffer(), Input.Path))));
@@ -138,7 +145,7 @@ LogicalResult Job::read(BuildInput &Input) {
 
 bool Job::isLegalized(ModuleOp Module) const {
   auto Arch = Module->getAttrOfType<StringAttr>(LegalizedAttrName);
-  return Arch && Arch == Options.Arch && Options.Rules.empty();
+  return Arch && Arch == Options.Arch && Options.Rules.empty() && !isNative();
 }
 
 /// Brings all but the objects into one LLVM module.
@@ -187,6 +194,8 @@ OwningOpRef<ModuleOp> Job::legalize() {
   std::unique_ptr<llvm::Module> Linked = linkModules();
   if (!Linked)
     return nullptr;
+  if (Options.Thunk)
+    addThunk(*Linked, *Options.Thunk);
   OwningOpRef<ModuleOp> Module =
       Tools->optimize(std::move(Linked), /*WholeProgram=*/Last != Stage::Object,
                       getImports(Objects));
@@ -199,6 +208,14 @@ std::optional<std::string> Job::linkProgram(const llvm::Module &Legal,
                                             StringRef Object) {
   SmallVector<llvm::MemoryBufferRef> All = {{Object, FirstPath}};
   llvm::append_range(All, llvm::make_pointee_range(Objects));
+  if (isNative()) {
+    llvm::Expected<std::string> Library =
+        linkNative(All, Tools->getMachine().getTargetTriple());
+    if (Library)
+      return std::move(*Library);
+    (void)fail(FirstPath, toString(Library.takeError()));
+    return std::nullopt;
+  }
   LinkOptions Linking;
   Linking.Arch = Options.Arch;
   llvm::Expected<std::string> Program =
@@ -250,6 +267,8 @@ std::optional<std::string> Job::compile() {
     llvm::raw_string_ostream(Text) << *Legal;
     return Text;
   }
+  if (Options.Thunk)
+    Output.StackSize = measureFrames(*Legal);
   std::optional<std::string> Code = Tools->emit(
       *Legal, Last == Stage::Assembly ? llvm::CodeGenFileType::AssemblyFile
                                       : llvm::CodeGenFileType::ObjectFile);
@@ -263,9 +282,13 @@ std::optional<BuildOutput> Job::run(std::vector<BuildInput> Inputs) {
   }
   FirstPath = Inputs.front().Path;
   IsOnlyInput = Inputs.size() == 1;
-  Tools = Toolchain::create(Context, Options.Arch, Options.Level);
+  Tools =
+      Toolchain::create(Context, Options.Arch, Options.Level, Options.Triple,
+                        /*ForThisProcessor=*/Options.Thunk.has_value());
   if (!Tools || failed(chooseLastStage()))
     return std::nullopt;
+  if (isNative())
+    Settings.Features = getRuleFeatures(Tools->getMachine());
   for (BuildInput &Input : Inputs)
     if (failed(read(Input)))
       return std::nullopt;
@@ -298,12 +321,19 @@ std::optional<BuildOutput> sbf::build(Session &Current,
   (void)Current.guard(
       [&] {
         BuildOptions Chosen = Options;
-        if (Chosen.Arch.empty())
+        std::optional<llvm::Triple> Native = getTriple(Current, Options);
+        if (!Native)
+          return failure();
+        // From here on, `Arch` is the name of the target in the rules.
+        Chosen.Triple = Native->str();
+        if (!Native->empty())
+          Chosen.Arch = Native->isWasm() ? "wasm32" : "host";
+        else if (Chosen.Arch.empty())
           Chosen.Arch = chooseArch(Inputs);
         auto Run = [&](std::vector<BuildInput> Given, const BuildOptions &How) {
           return Job(Current, How).run(std::move(Given));
         };
-        Output = Options.Debug && Options.Emit.empty()
+        Output = Options.Debug && Options.Emit.empty() && Native->empty()
                      ? buildWithDebugFile(Current, Inputs, Chosen, Run)
                      : Run(std::move(Inputs), Chosen);
         return success();

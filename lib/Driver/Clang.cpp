@@ -7,15 +7,35 @@
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
 using namespace sbf;
 
+static std::vector<std::string> getTargetArguments(const Triple &Native) {
+  std::string Headers = getResourcePath("include");
+  if (Native.empty())
+    return {"--config=" + getResourcePath("runtime/clang.cfg"), "-isystem",
+            Headers};
+  std::vector<std::string> Arguments = {"--target=" + Native.str(),
+                                        "-emit-llvm",
+                                        "-ffp-contract=off",
+                                        "-fno-ident",
+                                        "-idirafter",
+                                        Headers};
+  if (Native.isOSBinFormatELF())
+    Arguments.push_back("-fPIC");
+  // This machine's C library describes no other.
+  Triple Own(sys::getProcessTriple());
+  if (Native.getArch() != Own.getArch() || Native.getOS() != Own.getOS())
+    Arguments.push_back("-nostdlibinc");
+  return Arguments;
+}
+
 static std::vector<std::string> getArguments(StringRef Path,
                                              const BuildOptions &Options) {
   std::vector<std::string> Arguments = {
-      "--config=" + getResourcePath("runtime/clang.cfg"), "-isystem",
-      getResourcePath("include"), "-c",
+      "-c",
       // The whole program is optimised later. This level only decides the
       // attributes and lifetime markers that clang attaches.
       Options.Level == "s" ? "-Os" : "-O2", "-Xclang", "-disable-llvm-passes",
@@ -29,6 +49,7 @@ static std::vector<std::string> getArguments(StringRef Path,
       "-fdebug-compilation-dir=.", "-Xclang", "-source-date-epoch", "-Xclang",
       "0", "-fno-color-diagnostics", "-fno-diagnostics-show-line-numbers",
       "-fno-crash-diagnostics"};
+  append_range(Arguments, getTargetArguments(Triple(Options.Triple)));
   // Code may count on the optimiser where this is defined.
   if (Options.Level == "0")
     Arguments.push_back("-U__OPTIMIZE__");

@@ -26,7 +26,7 @@ struct OptimizePass : sbf::impl::OptimizePassBase<OptimizePass> {
   void runOnOperation() override {
     ModuleOp Module = getOperation();
     std::unique_ptr<Toolchain> Tools =
-        Toolchain::create(getContext(), Arch, Level);
+        Toolchain::create(getContext(), Arch, Level, Triple);
     std::unique_ptr<llvm::Module> Exported =
         Tools ? Tools->lower(Module) : nullptr;
     OwningOpRef<ModuleOp> Optimized =

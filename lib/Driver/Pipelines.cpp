@@ -10,6 +10,8 @@
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/IR/DataLayout.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace sbf;
@@ -18,7 +20,14 @@ void sbf::buildKernelToSBF(OpPassManager &Passes,
                            const PipelineOptions &Options) {
   Passes.addPass(createNormalizeUseOrderPass());
   KernelToStandardPassOptions Lowering;
-  Lowering.Speculate = Options.Level == "2";
+  llvm::Triple Native(Options.Triple);
+  if (!Native.empty()) {
+    Lowering.PointerBits =
+        llvm::DataLayout(Native.computeDataLayout()).getPointerSizeInBits();
+    Lowering.HeapInFrame = true;
+  }
+  // A 64-bit processor has whole products and carries, and dislikes branches.
+  Lowering.Speculate = Options.Level == "2" && !Native.isArch64Bit();
   Lowering.LogErrors = Options.LogErrors;
   buildKernelLoweringPipeline(Passes, Lowering);
 }
@@ -36,16 +45,18 @@ void sbf::buildLegalize(OpPassManager &Passes, const PipelineOptions &Options) {
   Apply.Target = Options.Arch;
   Apply.RuleFiles = llvm::to_vector(Options.Rules);
   Apply.Trace = Options.TraceRules;
+  Apply.Features = llvm::to_vector(Options.Features);
   if (Options.Level == "s")
     Apply.Features.push_back("small");
   OptimizePassOptions Again{Options.Arch, Options.Level,
-                            /*WholeProgram=*/false};
+                            /*WholeProgram=*/false, Options.Triple};
   Passes.addPass(
       legalize::createEarlyPass(Apply, [Again](OpPassManager &Nested) {
         Nested.addPass(createOptimizePass(Again));
       }));
   Passes.addPass(legalize::createApplyPass(Apply));
-  if (Options.Level != "0")
+  // The clean-up counts compute units. LLVM's own back ends have theirs.
+  if (Options.Level != "0" && Options.Triple.empty())
     Passes.addPass(legalize::createCleanUpPass(
         {Apply.Target, Apply.RuleFiles, Apply.Trace}));
   buildVerifyLegal(Passes, Options);
@@ -62,7 +73,8 @@ static void buildKernelToLegalized(OpPassManager &Passes,
                                    const PipelineOptions &Options) {
   buildKernelToSBF(Passes, Options);
   buildStandardToLLVM(Passes, Options);
-  Passes.addPass(createOptimizePass({Options.Arch, Options.Level}));
+  Passes.addPass(createOptimizePass(
+      {Options.Arch, Options.Level, /*WholeProgram=*/true, Options.Triple}));
   buildLegalize(Passes, Options);
 }
 

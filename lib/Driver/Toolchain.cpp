@@ -4,6 +4,7 @@
 
 #include "Diagnostics.h"
 #include "LLVMBridge/LLVMBridge.h"
+#include "Native/Native.h"
 #include "Rust/Rust.h"
 #include "Support/Parsing.h"
 #include "Support/Verification.h"
@@ -31,14 +32,26 @@ Toolchain::Toolchain(mlir::MLIRContext &Context) : Context(Context) {
 Toolchain::~Toolchain() = default;
 
 std::unique_ptr<Toolchain> Toolchain::create(mlir::MLIRContext &Context,
-                                             StringRef Arch, StringRef Level) {
-  initializeTarget();
+                                             StringRef Arch, StringRef Level,
+                                             StringRef Native,
+                                             bool ForThisProcessor) {
   std::unique_ptr<Toolchain> Tools(new Toolchain(Context));
-  if (!Tools->succeeded(parseOptLevel(Level).moveInto(Tools->Level)) ||
-      !Tools->succeeded(createTargetMachine(Arch, getCodeGenLevel(Tools->Level))
-                            .moveInto(Tools->Machine)))
+  if (!Tools->succeeded(parseOptLevel(Level).moveInto(Tools->Level)))
+    return nullptr;
+  Tools->IsNative = !Native.empty();
+  if (!Tools->IsNative)
+    initializeTarget();
+  auto Machine =
+      Tools->IsNative
+          ? createNativeMachine(Triple(Native), Tools->Level, ForThisProcessor)
+          : createTargetMachine(Arch, getCodeGenLevel(Tools->Level));
+  if (!Tools->succeeded(std::move(Machine).moveInto(Tools->Machine)))
     return nullptr;
   return Tools;
+}
+
+Error Toolchain::adopt(Module &M) const {
+  return IsNative ? adoptNativeTarget(M, *Machine) : adoptTarget(M, *Machine);
 }
 
 bool Toolchain::succeeded(Error Outcome, StringRef File) {
@@ -107,8 +120,7 @@ std::unique_ptr<Module> Toolchain::parse(MemoryBufferRef Input) {
     }
     addPositions(*M, Positions);
   }
-  if (!succeeded(verify(*M), Name) ||
-      !succeeded(adoptTarget(*M, *Machine), Name))
+  if (!succeeded(verify(*M), Name) || !succeeded(adopt(*M), Name))
     return nullptr;
   return M;
 }
@@ -117,7 +129,7 @@ std::unique_ptr<Module> Toolchain::parseRust(MemoryBufferRef Library) {
   StringRef Name = Library.getBufferIdentifier();
   std::unique_ptr<Module> M;
   if (!succeeded(rust::readLibrary(Library, LLVM).moveInto(M), Name) ||
-      !succeeded(adoptTarget(*M, *Machine), Name))
+      !succeeded(adopt(*M), Name))
     return nullptr;
   return M;
 }
@@ -131,7 +143,7 @@ std::unique_ptr<Module> Toolchain::lower(mlir::ModuleOp Source,
         mlir::StringAttr::get(
             &Context, Machine->createDataLayout().getStringRepresentation()));
   std::unique_ptr<Module> M = exportToLLVM(Source, LLVM, EmitsDWARF);
-  if (!M || !succeeded(verify(*M)) || !succeeded(adoptTarget(*M, *Machine)))
+  if (!M || !succeeded(verify(*M)) || !succeeded(adopt(*M)))
     return nullptr;
   return M;
 }
@@ -140,7 +152,7 @@ std::unique_ptr<Module>
 Toolchain::link(std::vector<std::unique_ptr<Module>> Modules) {
   if (Modules.empty()) {
     auto Empty = std::make_unique<Module>("program", LLVM);
-    cantFail(adoptTarget(*Empty, *Machine));
+    cantFail(adopt(*Empty));
     return Empty;
   }
   Linker Joiner(*Modules.front());
@@ -169,12 +181,16 @@ Toolchain::link(std::vector<std::unique_ptr<Module>> Modules) {
 mlir::OwningOpRef<mlir::ModuleOp>
 Toolchain::optimize(std::unique_ptr<Module> M, bool WholeProgram,
                     ArrayRef<std::string> Imports) {
-  if (!succeeded(sbf::optimize(*M, *Machine, {Level, WholeProgram, Imports})))
+  if (!succeeded(IsNative ? optimizeNative(*M, *Machine, Level)
+                          : sbf::optimize(*M, *Machine,
+                                          {Level, WholeProgram, Imports})))
     return nullptr;
   return importFromLLVM(std::move(M), Context);
 }
 
 std::optional<std::string> Toolchain::emit(Module &M, CodeGenFileType Kind) {
+  if (IsNative)
+    expandLibraryCalls(M);
   SmallString<0> Output;
   raw_svector_ostream Stream(Output);
   TargetLibraryInfoImpl NoLibrary(Machine->getTargetTriple());

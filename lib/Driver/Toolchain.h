@@ -13,14 +13,19 @@
 
 namespace sbf {
 
-/// LLVM, set up for one SBPF version and optimisation level. A step that fails
+/// LLVM, set up for one target and optimisation level. A step that fails
 /// reports why through the MLIR context, and gives nothing.
 class Toolchain {
 public:
+  /// With a triple, the target is not SBF but one of LLVM's own.
   static std::unique_ptr<Toolchain> create(mlir::MLIRContext &Context,
                                            llvm::StringRef Arch,
-                                           llvm::StringRef Level);
+                                           llvm::StringRef Level,
+                                           llvm::StringRef Triple = {},
+                                           bool ForThisProcessor = false);
   ~Toolchain();
+
+  const llvm::TargetMachine &getMachine() const { return *Machine; }
 
   /// Reads LLVM assembly or bitcode.
   std::unique_ptr<llvm::Module> parse(llvm::MemoryBufferRef Input);
@@ -52,10 +57,13 @@ private:
   /// Whether neither `Outcome` nor any diagnostic of LLVM's was an error.
   bool succeeded(llvm::Error Outcome, llvm::StringRef File = {});
 
+  llvm::Error adopt(llvm::Module &Module) const;
+
   mlir::MLIRContext &Context;
   llvm::LLVMContext LLVM;
   std::unique_ptr<llvm::TargetMachine> Machine;
   OptLevel Level = OptLevel::ComputeUnits;
+  bool IsNative = false;
 };
 
 } // namespace sbf

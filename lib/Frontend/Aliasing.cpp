@@ -11,6 +11,7 @@
 
 #include "Aliasing.h"
 
+#include "Dialect/Kernel/IR/Exports.h"
 #include "Places.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -503,6 +504,26 @@ Summary FunctionChecker::run(bool HasCallers) {
   return std::move(Result);
 }
 
+/// Tells an export's callers, who are outside, what its summary would.
+static void markChanges(kernel::FuncOp Export, const Summary &Known) {
+  mlir::Builder Builder(Export.getContext());
+  llvm::SetVector<mlir::Type> Replaced;
+  for (const Change &Each : Known.Changes) {
+    Export.setArgAttr(*Each.Target.getParameter(), kernel::ChangesAttr,
+                      Builder.getUnitAttr());
+    mlir::Type Changed = Each.Target.getType();
+    if (Each.Kind == Effect::Replace)
+      Replaced.insert(Changed);
+    else if (auto Vector = llvm::dyn_cast_or_null<kernel::VectorType>(Changed);
+             Vector && Each.Kind == Effect::Resize)
+      Replaced.insert(Vector.getElementType());
+  }
+  Replaced.remove(nullptr);
+  if (!Replaced.empty())
+    Export->setAttr(kernel::ReplacesAttr,
+                    Builder.getTypeArrayAttr(Replaced.getArrayRef()));
+}
+
 /// Turns each result that is an existing array or struct into its address.
 static void returnAddresses(kernel::FuncOp Function, const Summary &Known,
                             llvm::ArrayRef<kernel::CallOp> Calls) {
@@ -569,6 +590,8 @@ void frontend::checkAliasing(
         FunctionChecker(Function, Uses.at(Function), GetSummary, Errors)
             .run(Calls.contains(Function));
     Errors.beginFunction();
+    if (kernel::isExport(Function))
+      markChanges(Function, Done);
     Summaries[Function] = std::move(Done);
     return true;
   };

@@ -9,7 +9,6 @@
 using namespace sbf;
 using namespace sbf::frontend;
 
-constexpr uint64_t FirstOwnErrorCode = 6000;
 constexpr llvm::StringLiteral EntrySymbol = "entrypoint";
 
 /// The most that a transaction can pass in, and that can be returned.
@@ -49,6 +48,8 @@ std::vector<const Object *> ModuleBuilder::chooseRoots() {
     const Node *Definition = Function->getDefinition();
     return Definition ? Definition->Loc : Module->getLoc();
   };
+  if (Input.IsOffChain)
+    return {};
   if (Input.Entry) {
     if (isEntrypoint(Input.Entry))
       Errors.error(Locate(Input.Entry),
@@ -87,6 +88,12 @@ mlir::OwningOpRef<mlir::ModuleOp> ModuleBuilder::build() {
   llvm::DenseMap<mlir::Operation *, StorageUse> Uses;
   std::vector<const Callee *> Instructions;
   size_t Translated = 0;
+  auto TranslateDeclared = [&] {
+    for (; Translated < Defined.size(); ++Translated) {
+      const Callee &Next = *Defined[Translated];
+      Uses[Next.Op] = buildFunctionBody(*this, Next);
+    }
+  };
   for (const Object *Root : Roots) {
     Errors.beginFunction();
     Callee *Found = getCallee(*Root, nullptr, Module->getLoc());
@@ -94,15 +101,19 @@ mlir::OwningOpRef<mlir::ModuleOp> ModuleBuilder::build() {
       declare(*Found);
     if (Found && Found->isInstruction())
       Instructions.push_back(Found);
-    for (; Translated < Defined.size(); ++Translated) {
-      const Callee &Next = *Defined[Translated];
-      Uses[Next.Op] = buildFunctionBody(*this, Next);
-    }
+    TranslateDeclared();
+  }
+  for (const Object *Export : Input.Exports) {
+    Errors.beginFunction();
+    declareExport(*Export);
+    TranslateDeclared();
   }
   if (!Errors.hasFailed() && !Instructions.empty())
     declareProgram(*this, *Module, Instructions);
   if (!Errors.hasFailed())
     checkAliasing(*Module, Uses, Errors);
+  if (!Errors.hasFailed())
+    finishExports();
   if (Errors.hasFailed() ||
       (Input.Entry && failed(kernel::buildEntry(*Module, Input.EntryName))))
     return nullptr;
@@ -252,7 +263,9 @@ kernel::FuncOp ModuleBuilder::declare(Callee &Target) {
   Defined.push_back(&Target);
   const Object &Function = *Target.Function;
   std::string Symbol = Function.Name;
-  if (isEntrypoint(&Function))
+  if (Target.IsExport)
+    Symbol += ".export";
+  else if (isEntrypoint(&Function))
     Symbol = EntrySymbol;
   else if (&Function == Input.Entry)
     Symbol = Input.EntryName;
@@ -296,7 +309,8 @@ kernel::FuncOp ModuleBuilder::declare(Callee &Target) {
 kernel::ErrorAttr ModuleBuilder::getError(const Object &Raised,
                                           mlir::Location Use) {
   const Object *Replacement = &Raised;
-  if (Input.Contract)
+  // Python is given the class that was raised, whatever its code on chain.
+  if (Input.Contract && !Input.Described)
     for (const Object *Pair :
          Input.Contract->getAttribute("replaced_errors")->getItems())
       if (Pair->getItems()[0] == &Raised)
@@ -310,7 +324,8 @@ kernel::ErrorAttr ModuleBuilder::getError(const Object &Raised,
                           "of your own derived from Exception");
     return nullptr;
   }
-  if (const Object *Code = Class.getAttribute("code")) {
+  if (const Object *Code = Class.getAttribute("code");
+      Code && !Input.Described) {
     if (Code->is(Object::Integer) && Code->Number.isStrictlyPositive() &&
         Code->Number.getActiveBits() <= 64)
       return kernel::ErrorAttr::get(&Context, Class.Name,

@@ -13,6 +13,8 @@
 
 namespace sbf::frontend {
 
+constexpr uint64_t FirstOwnErrorCode = 6000;
+
 struct Parameter {
   llvm::StringRef Name;
   bool IsOptional = false;
@@ -41,6 +43,7 @@ struct Callee {
   kernel::FuncOp Op;
   bool IsLibrary = false;
   bool IsAlwaysExpanded = false;
+  bool IsExport = false;
 
   // The positions of an instruction's parameters, by what they are.
   llvm::SmallVector<AccountParameter, 0> Accounts;
@@ -88,11 +91,19 @@ private:
   void checkEntrypoint(const Callee &Target);
   bool isOutermost(const Object &Function) const;
 
+  // In Exports.cpp.
+  const Type *getExportedType(const Type *Declared);
+  void declareExport(const Object &Function);
+  void finishExports();
+
   mlir::OwningOpRef<mlir::ModuleOp> Module;
   std::deque<Callee> Callees;
   /// Those that have a function, in order of first use.
   std::vector<const Callee *> Defined;
   llvm::DenseMap<std::pair<const Object *, const Object *>, Callee *> Declared;
+  llvm::MapVector<llvm::StringRef, const Callee *> Exported;
+  /// A `str` that is passed as bytes are.
+  std::optional<Type> ExportedText;
   llvm::StringSet<> Symbols;
   std::vector<const Object *> OwnErrors;
 };

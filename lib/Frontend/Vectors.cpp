@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Kernel/IR/Exports.h"
 #include "ValueBuilder.h"
 
 using namespace sbf;
@@ -30,8 +31,15 @@ Value ValueBuilder::loadVector(mlir::Value Ref, const Type &Ty,
 mlir::Value ValueBuilder::findRoot(mlir::Value Part) {
   while (auto Field = Part.getDefiningOp<kernel::FieldOp>())
     Part = Field.getBase();
+  // An export's caller leaves room.
+  bool IsParameter =
+      !Part.getDefiningOp() && Part.getParentBlock()->isEntryBlock();
+  if (IsParameter &&
+      kernel::isExport(
+          Part.getParentRegion()->getParentOfType<kernel::FuncOp>()))
+    return Part;
   if (!Part.getDefiningOp<kernel::AllocOp>() && !Storage.Records.contains(Part))
-    refuse(Part.getDefiningOp() || !Part.getParentBlock()->isEntryBlock()
+    refuse(!IsParameter
                ? "this changes a length, so it must be certain whose; change "
                  "it in each branch, before choosing"
                : "an argument has no room to change its length; change a "

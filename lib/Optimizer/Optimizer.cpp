@@ -3,6 +3,7 @@
 #include "Optimizer/Optimizer.h"
 
 #include "MergeAccesses.h"
+#include "Optimizer/Pipeline.h"
 #include "PropagateEqualities.h"
 #include "ShapeExits.h"
 #include "Steps.h"
@@ -11,15 +12,10 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Transforms/IPO/AlwaysInliner.h"
-#include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/GVN.h"
 #include "llvm/Transforms/Scalar/JumpThreading.h"
-#include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
-#include "llvm/Transforms/Scalar/LowerExpectIntrinsic.h"
-#include "llvm/Transforms/Scalar/SROA.h"
 
 using namespace llvm;
 using namespace sbf;
@@ -51,20 +47,6 @@ Error sbf::verify(const Module &M) {
   return Error::success();
 }
 
-/// Even unoptimised code keeps its scalars in registers, since a frame has
-/// 4 KiB, and drops the branches that C relies on being dropped.
-static ModulePassManager buildMinimalPipeline() {
-  FunctionPassManager Functions;
-  Functions.addPass(SROAPass(SROAOptions::PreserveCFG));
-  Functions.addPass(LowerExpectIntrinsicPass());
-  Functions.addPass(LowerConstantIntrinsicsPass());
-  ModulePassManager Passes;
-  Passes.addPass(AlwaysInlinerPass());
-  Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Functions)));
-  Passes.addPass(GlobalDCEPass());
-  return Passes;
-}
-
 namespace {
 
 /// One settled check makes the next address a constant, and so settles the next
@@ -88,31 +70,7 @@ struct SettleChecksPass : PassInfoMixin<SettleChecksPass> {
 
 } // namespace
 
-static void runPasses(Module &M, TargetMachine &Machine, OptLevel Level) {
-  TargetLibraryInfoImpl Library(Machine.getTargetTriple());
-  Library.disableAllFunctions();
-  for (auto [Known, Name] : KnownFunctions)
-    if (GlobalValue *Own = M.getNamedValue(Name); !Own || Own->isDeclaration())
-      Library.setAvailable(Known);
-
-  PipelineTuningOptions Tuning;
-  Tuning.LoopInterleaving = false;
-  Tuning.LoopVectorization = false;
-  Tuning.SLPVectorization = false;
-  Tuning.CallGraphProfile = false;
-
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Components;
-  ModuleAnalysisManager Modules;
-  PassBuilder Builder(&Machine, Tuning);
-  Functions.registerPass([&] { return TargetLibraryAnalysis(Library); });
-  Builder.registerModuleAnalyses(Modules);
-  Builder.registerCGSCCAnalyses(Components);
-  Builder.registerFunctionAnalyses(Functions);
-  Builder.registerLoopAnalyses(Loops);
-  Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
-
+static void addOwnPasses(PassBuilder &Builder) {
   // Loads merge before the unroller and the inliner weigh them, and again
   // after.
   Builder.registerPipelineEarlySimplificationEPCallback(
@@ -132,18 +90,22 @@ static void runPasses(Module &M, TargetMachine &Machine, OptLevel Level) {
         Last.addPass(ShapeExitsPass());
         Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Last)));
       });
+}
 
-  if (Level == OptLevel::Size)
-    for (Function &F : M)
-      if (!F.isDeclaration() && !F.hasOptNone())
-        F.addFnAttr(Attribute::OptimizeForSize);
-  ModulePassManager Passes =
-      Level == OptLevel::None
-          ? buildMinimalPipeline()
-          : Builder.buildPerModuleDefaultPipeline(Level == OptLevel::Size
-                                                      ? OptimizationLevel::Os
-                                                      : OptimizationLevel::O3);
-  Passes.run(M, Modules);
+static void runPasses(Module &M, TargetMachine &Machine, OptLevel Level) {
+  TargetLibraryInfoImpl Library(Machine.getTargetTriple());
+  Library.disableAllFunctions();
+  for (auto [Known, Name] : KnownFunctions)
+    if (GlobalValue *Own = M.getNamedValue(Name); !Own || Own->isDeclaration())
+      Library.setAvailable(Known);
+
+  PipelineTuningOptions Tuning;
+  Tuning.LoopInterleaving = false;
+  Tuning.LoopVectorization = false;
+  Tuning.SLPVectorization = false;
+  Tuning.CallGraphProfile = false;
+
+  runPipeline(M, Machine, Level, Tuning, Library, addOwnPasses);
 }
 
 Error sbf::optimize(Module &M, TargetMachine &Machine,

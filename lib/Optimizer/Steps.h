@@ -17,10 +17,6 @@ namespace sbf {
 /// Moves what rustc has put in a GPU's address spaces to the default one.
 void flattenAddressSpaces(llvm::Module &Module);
 
-/// Turns every use of a syscall into a direct call of a declaration with the
-/// syscall's own signature and exact memory attributes.
-void canonicalizeSyscalls(llvm::Module &Module);
-
 /// Makes the entry function return a whole word, and run the constructors and
 /// destructors that no loader will.
 void completeEntrypoint(llvm::Module &Module);

@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Platform/Syscalls.h"
-#include "Steps.h"
+#include "Optimizer/Optimizer.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -40,6 +40,7 @@ public:
   }
   const Object &evaluate(const Node &Expression) const override;
   const Object &call(llvm::ArrayRef<llvm::StringRef> Inputs) const override;
+  py::object getValue() const { return Description.attr("_value"); }
 
 private:
   template <typename... Arguments>
@@ -63,6 +64,7 @@ public:
     Result.File = Reflection.attr("file").cast<std::string>();
     Result.Entry = importObject(Reflection.attr("entry"));
     Result.EntryName = Reflection.attr("entry_name").cast<std::string>();
+    Result.EntryClass = importObject(Reflection.attr("entry_class"));
     Result.Contract = importObject(Reflection.attr("contract"));
     Result.Library = importObject(Reflection.attr("library"));
     Result.Kernels = importObjects(Reflection.attr("kernels"));
@@ -221,12 +223,35 @@ const Object &PythonObject::call(llvm::ArrayRef<llvm::StringRef> Inputs) const {
 
 } // namespace
 
+/// Off chain there is no program: the entry is exported, or else every kernel.
+static void chooseExports(Program &Input) {
+  Input.IsOffChain = true;
+  Input.ExportsAll = !Input.Entry;
+  if (Input.Entry)
+    return Input.Exports.push_back(std::exchange(Input.Entry, nullptr));
+  for (const Object *Kernel : Input.Kernels)
+    if (llvm::is_contained({"kernel", "cold"}, Kernel->Data) &&
+        !llvm::StringRef(Kernel->Name).starts_with("_"))
+      Input.Exports.push_back(Kernel);
+}
+
 mlir::OwningOpRef<mlir::ModuleOp>
-sbf::python::buildKernelModule(mlir::MLIRContext &Context, py::handle Source,
-                               bool NamesVariables) {
+sbf::python::buildKernelModule(Session &Current, py::handle Source,
+                               const BuildOptions &Options,
+                               std::optional<Described> ForPython) {
+  std::optional<llvm::Triple> Native = getTriple(Current, Options);
+  if (!Native)
+    return nullptr;
+  mlir::MLIRContext &Context = Current.getContext();
   Importer Import(Context, Source);
   Program Input = Import.importProgram();
-  Input.NamesVariables = NamesVariables;
+  Input.NamesVariables = Options.Debug;
+  if (!Native->empty()) {
+    Input.DataLayout = Native->computeDataLayout();
+    chooseExports(Input);
+  }
+  if (ForPython)
+    Input.Described = &ForPython->Types;
   mlir::OwningOpRef<mlir::ModuleOp> Module;
   {
     py::gil_scoped_release Release;
@@ -242,5 +267,18 @@ sbf::python::buildKernelModule(mlir::MLIRContext &Context, py::handle Source,
   }
   if (Import.Thrown)
     std::rethrow_exception(Import.Thrown);
+  if (ForPython)
+    for (const Object *Class : std::exchange(ForPython->Types.Classes, {}))
+      ForPython->Classes.push_back(
+          static_cast<const PythonObject *>(Class)->getValue());
   return Module;
+}
+
+void sbf::python::raiseDiagnostics(Session &Current) {
+  py::object Report =
+      py::module_::import("sbf.diagnostics").attr("CompileError");
+  py::set_error(Report, py::bytes(Current.takeDiagnostics())
+                            .attr("decode")("utf-8", "replace")
+                            .attr("rstrip")());
+  throw py::error_already_set();
 }

@@ -15,23 +15,13 @@ using namespace sbf;
 
 namespace {
 
-/// Raises sbf.CompileError with the session's diagnostics.
-[[noreturn]] void raise(Session &Current) {
-  py::object Report =
-      py::module_::import("sbf.diagnostics").attr("CompileError");
-  py::set_error(Report, py::bytes(Current.takeDiagnostics())
-                            .attr("decode")("utf-8", "replace")
-                            .attr("rstrip")());
-  throw py::error_already_set();
-}
-
 /// An MLIR module with the session that it lives in.
 class Module {
 public:
   Module(const std::string &Text, const std::string &Name)
       : Name(Name), IR(Current.parse(Text, Name)) {
     if (!IR)
-      raise(Current);
+      python::raiseDiagnostics(Current);
   }
 
   /// A pipeline that fails leaves the module as it was.
@@ -44,7 +34,7 @@ public:
       return mlir::success();
     };
     if (failed(Current.guard(Transform, Name)))
-      raise(Current);
+      python::raiseDiagnostics(Current);
     Current.takeDiagnostics();
   }
 
@@ -82,10 +72,9 @@ buildInputs(const std::vector<std::pair<std::string, py::object>> &Sources,
     }
     Input.Module = py::isinstance<py::str>(Source)
                        ? Current.parse(Source.cast<std::string>(), Path)
-                       : python::buildKernelModule(Current.getContext(), Source,
-                                                   Options.Debug);
+                       : python::buildKernelModule(Current, Source, Options);
     if (!Input.Module)
-      raise(Current);
+      python::raiseDiagnostics(Current);
   }
   std::optional<BuildOutput> Output;
   {
@@ -93,7 +82,7 @@ buildInputs(const std::vector<std::pair<std::string, py::object>> &Sources,
     Output = build(Current, std::move(Inputs), Options);
   }
   if (!Output)
-    raise(Current);
+    python::raiseDiagnostics(Current);
   return py::make_tuple(py::bytes(Output->Contents), Output->Interface,
                         Output->IDL, py::bytes(Current.takeDiagnostics()),
                         py::bytes(Output->DebugFile));
@@ -107,7 +96,7 @@ py::bytes writeOutputs(const std::vector<OutputFile> &Files) {
 void addPlugin(const std::string &Path) {
   Session Current;
   if (failed(loadPlugin(Current.getContext(), Path)))
-    raise(Current);
+    python::raiseDiagnostics(Current);
 }
 
 } // namespace
@@ -122,6 +111,8 @@ PYBIND11_MODULE(_native, Native) {
 
   py::class_<BuildOptions>(Native, "BuildOptions")
       .def(py::init())
+      .def_readwrite("target", &BuildOptions::Target)
+      .def_readwrite("triple", &BuildOptions::Triple)
       .def_readwrite("arch", &BuildOptions::Arch)
       .def_readwrite("opt", &BuildOptions::Level)
       .def_readwrite("emit", &BuildOptions::Emit)

@@ -3,6 +3,8 @@ from sbf.source import Source
 version: str
 
 class BuildOptions:
+    target: str
+    triple: str
     arch: str
     opt: str
     emit: str

@@ -55,7 +55,8 @@ def _create_parser() -> argparse.ArgumentParser:
         metavar="STAGE",
         help=f"stop at {', '.join(TEXT_STAGES)} or obj; text is printed unless -o is given",
     )
-    add("--target", default="sbf", help="what to build for; only sbf")
+    add("--target", default="sbf", help="sbf (default), host or wasm32")
+    add("--triple", help="the machine of --target host, such as aarch64-linux-gnu")
     _add_compiler_options(build)
     add("-g", dest="debug", action="store_true", help="write DWARF to NAME.so.debug")
     add("-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="for C and .s")
@@ -109,6 +110,7 @@ def _compile(inputs: Sequence[Input], options: argparse.Namespace, entry: str | 
     names = [
         "arch",
         "target",
+        "triple",
         "opt",
         "rules",
         "trace_rules",
@@ -132,6 +134,11 @@ def _build(options: argparse.Namespace) -> int:
 
 def _build_program(name: str, inputs: Sequence[Input], options: argparse.Namespace) -> None:
     default = {None: f"target/deploy/{name}.so", "obj": f"target/{name}.o"}
+    if options.target != "sbf":
+        is_web = options.target.startswith("wasm32")
+        default[None] = f"target/{name}.wasm" if is_web else f"target/host/lib{name}.so"
+        by_suffix = {".o": "obj", ".obj": "obj", ".s": "asm"}
+        options.emit = options.emit or by_suffix.get(Path(options.output or "").suffix)
     path = options.output or default.get(options.emit, "-")
     refuse_overwrite(options.inputs + options.rules, path)
 

@@ -79,6 +79,7 @@ def compile(
     entry: str | None = None,
     arch: str | None = None,
     target: str = "sbf",
+    triple: str | None = None,
     opt: str | int = "2",
     emit: str | None = None,
     debug: bool = False,
@@ -96,9 +97,8 @@ def compile(
     those of `sbf build`; `entry` names a kernel of the first Python file. For a
     `Cargo.toml`, `cargo_options` are such as `--features=a,b` and `--locked`.
     """
-    if target != "sbf":
-        raise CompileError(f"sbf: error: there is no output for '{target}'; the one target is sbf")
     options = _native.BuildOptions()
+    options.target, options.triple = target, triple or ""
     options.arch, options.opt = arch or "", str(opt)
     options.emit, options.debug = emit or "", debug
     options.log_errors = log_errors
@@ -121,11 +121,13 @@ def compile(
             from sbf.source import load
 
             loaded = load(Path(item), entry)
-            if len(items) == 1 and not emit:
+            if len(items) == 1 and not emit and target == "sbf":
                 loaded.expect_start()
             inputs.append((os.fsencode(item), loaded))
             entry = None
         elif is_manifest(Path(item)):
+            if target != "sbf":
+                raise CompileError.at(item, 1, 1, "a crate is built only for SBF; use cargo itself")
             from sbf.cargo import build_library
 
             library, from_rustc = build_library(item, package, list(cargo_options))

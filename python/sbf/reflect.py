@@ -140,6 +140,7 @@ class Program:
         self.file = os.fsencode(source.path)
         self.entry = source.entry and self.describe(source.entry)
         self.entry_name = source.entry_name or ""
+        self.entry_class = source.entry_class and self.describe(source.entry_class)
         self.kernels = [self.describe(item) for item in source.kernels()]
         self.library = Object(self, "Module", _Library())
         self.contract = self.describe_if_any(source.program() or _MISSING)

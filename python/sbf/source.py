@@ -29,6 +29,8 @@ class Source:
         self.entry_name = entry_name
         self.module = ModuleType(path.stem)
         self.entry: Kernel[..., object] | None = None
+        self.entry_class: type | None = None
+        """Of an entry that is a method."""
         self.modules: dict[str, ModuleType] = {}
         self._texts: dict[str, str] = {}
         self._trees: dict[str, ast.Module] = {}

@@ -28,7 +28,7 @@ static inline void sbf_log(const char *text) {
 /* What the syscalls that take several byte strings take an array of. */
 typedef struct {
   const void *data;
-  uint64_t length;
+  uint64_t length __attribute__((aligned(8)));
 } sbf_slice;
 
 #define SBF_NOT_DUPLICATE 0xff

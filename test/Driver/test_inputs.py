@@ -154,11 +154,11 @@ def test_definitions_may_be_a_dict(tmp_path, vm):
     assert vm.invoke(vm.load(program)).code == 5
 
 
-def test_only_sbf_is_a_target(tmp_path, tool):
+def test_an_unknown_target_is_refused(tmp_path, tool):
     (tmp_path / "zero.c").write_text("long entrypoint(void) { return 0; }")
     assert tool("sbf", "build", "zero.c", "--target", "sbf").returncode == 0
-    refused = tool("sbf", "build", "zero.c", "--target", "wasm32")
-    assert refused.returncode == 1 and "no output for 'wasm32'" in refused.stderr
+    refused = tool("sbf", "build", "zero.c", "--target", "gpu")
+    assert refused.returncode == 1 and "unknown target 'gpu'" in refused.stderr
 
 
 def test_a_long_table_of_structs_keeps_its_layout(tmp_path, vm):

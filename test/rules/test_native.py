@@ -46,12 +46,11 @@ def test_native_target(target, tmp_path):
     triple = ["-mtriple=wasm32"] if target == "wasm32" else []
     run_llvm("llc", *triple, "-O1", "-filetype=obj", "-o", tmp_path / "code.o", text=text)
     undefined = run_llvm("llvm-nm", "--undefined-only", "-j", tmp_path / "code.o", text="").split()
-    assert [name for name in undefined if not re.match("__(stack|indirect)_", name)] == [
-        "sol_set_return_data"
-    ]
+    given = "__(stack|indirect)_" if target == "wasm32" else "[a-z]+f$"  # Or the maths library.
+    assert [name for name in undefined if not re.match(given, name)] == ["sol_set_return_data"]
 
     # What is legal for wasm32 runs on the host too.
     library = tmp_path / "code.so"
     text = re.sub("declare void @sol_set_return_data.*", RETURN_DATA, text)
-    run_llvm("clang", "-w", "-shared", "-fPIC", "-xir", "-", "-o", library, text=text)
+    run_llvm("clang", "-w", "-shared", "-fPIC", "-xir", "-", "-lm", "-o", library, text=text)
     check(Library(), library, cases, 20)

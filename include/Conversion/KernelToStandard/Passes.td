@@ -8,13 +8,14 @@ def KernelToStandardPass
   let description = [{
     Gives each number the fewest 64-bit words that its range and its uses allow,
     and drops the checks that cannot fail. A function's first result is its
-    error code, or 0. Refuses recursion, and a variable that has no bound.
+    error code, or 0; one marked `kernel.export` has no other, and is a function
+    of C. Refuses recursion, and a variable that has no bound.
   }];
   let options = [
     Option<"PointerBits", "pointer-bits", "unsigned", "64",
            "The width of addresses and sizes on the target">,
-    Option<"ResultsInMemory", "results-in-memory", "bool", "false",
-           "Return the error code alone, and results through addresses">,
+    Option<"HeapInFrame", "heap-in-frame", "bool", "false",
+           "Keep new bytes in the running export's frame, and call no malloc">,
     Option<"Speculate", "speculate", "bool", "false",
            "Try wide arithmetic in single words first, at a cost in size">,
     Option<"LogErrors", "log-errors", "bool", "false",

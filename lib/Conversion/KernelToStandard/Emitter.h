@@ -26,6 +26,8 @@ public:
   const KernelToStandardPassOptions Options;
   /// The symbol of each kernel once it is lowered.
   llvm::DenseMap<mlir::StringAttr, mlir::StringAttr> Names;
+  /// The kernels that take bytes from the heap in an export's frame.
+  llvm::DenseSet<mlir::StringAttr> UsesHeap;
   /// The errors that the lowered code can give, by code.
   std::map<uint64_t, ErrorAttr> Errors;
 

@@ -3,6 +3,7 @@
 #include "FunctionLowering.h"
 
 #include "Arithmetic.h"
+#include "Dialect/Kernel/IR/Exports.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -36,6 +37,8 @@ static SmallVector<Type> getPassedTypes(Type T) {
 
 FunctionType kernel::lowerFunctionType(FuncOp Kernel,
                                        const ModuleState &Shared) {
+  if (isExport(Kernel))
+    return lowerExportType(Kernel, Shared);
   MLIRContext *Context = Kernel.getContext();
   SmallVector<Type> Inputs;
   SmallVector<Type> Results = {IntegerType::get(Context, WordBits)};
@@ -43,11 +46,13 @@ FunctionType kernel::lowerFunctionType(FuncOp Kernel,
     Inputs.append(getPassedTypes(T));
   for (Type T : Kernel.getEntry() ? ArrayRef<Type>() : Kernel.getResultTypes())
     for (Type Part : getPassedTypes(T)) {
-      if (isa<RefType>(T) || Shared.Options.ResultsInMemory)
+      if (isa<RefType>(T))
         Inputs.push_back(LLVM::LLVMPointerType::get(Context));
       else
         Results.push_back(Part);
     }
+  if (Shared.UsesHeap.contains(Kernel.getSymNameAttr()))
+    Inputs.push_back(LLVM::LLVMPointerType::get(Context));
   return FunctionType::get(Context, Inputs, Results);
 }
 
@@ -150,7 +155,6 @@ void FunctionLowering::lowerSelect(arith::SelectOp Select) {
 }
 
 void FunctionLowering::lowerCall(CallOp Call) {
-  constexpr uint64_t LargestPart = 32;
   Values Arguments;
   for (OpOperand &Use : Call->getOpOperands())
     appendParts(Use, getPassedWidth(Use.get().getType()), Arguments);
@@ -159,12 +163,11 @@ void FunctionLowering::lowerCall(CallOp Call) {
   for (Type T : Call.getResultTypes()) {
     if (auto Ref = dyn_cast<RefType>(T))
       Arguments.push_back(E.allocate(getSize(Ref.getPointee())));
-    else if (!E.Shared.Options.ResultsInMemory)
-      Results.append(getPassedTypes(T));
     else
-      for (size_t Left = getPassedTypes(T).size(); Left; --Left)
-        Arguments.push_back(E.allocate(LargestPart));
+      Results.append(getPassedTypes(T));
   }
+  if (E.Shared.UsesHeap.contains(Call.getCalleeAttr().getAttr()))
+    Arguments.push_back(Heap);
   auto Lower = func::CallOp::create(
       E, E.Shared.Names.at(Call.getCalleeAttr().getAttr()), Results, Arguments);
 
@@ -182,20 +185,17 @@ void FunctionLowering::lowerCall(CallOp Call) {
   auto *Address = Arguments.begin() + NumInputs;
   unsigned Register = 1;
   for (Type T : Call.getResultTypes())
-    for (Type Part : getPassedTypes(T)) {
-      if (isa<RefType>(T))
-        Outputs.push_back(*Address++);
-      else if (E.Shared.Options.ResultsInMemory)
-        Outputs.push_back(LLVM::LoadOp::create(E, Part, *Address++, 1));
-      else
-        Outputs.push_back(Lower.getResult(Register++));
-    }
+    for (size_t Left = getPassedTypes(T).size(); Left; --Left)
+      Outputs.push_back(isa<RefType>(T) ? *Address++
+                                        : Lower.getResult(Register++));
   ValueRange Parts = Outputs;
   for (Value Result : Call.getResults())
     bind(Result, Parts);
 }
 
 void FunctionLowering::lowerReturn(ReturnOp Return) {
+  if (isExport(Kernel))
+    return leaveExport(Return);
   Values Results;
   if (!Kernel.getEntry() || Return.getValues().empty())
     Results.push_back(E.constant(0));
@@ -215,9 +215,6 @@ void FunctionLowering::lowerReturn(ReturnOp Return) {
         E.copy(Source, Parts[0], E.constant(Size));
       }
       Copies.push_back({*Address++, Source, E.constant(Size)});
-    } else if (E.Shared.Options.ResultsInMemory && !Kernel.getEntry()) {
-      for (Value Part : Parts)
-        E.store(*Address++, Part);
     } else {
       Results.append(Parts);
     }
@@ -306,9 +303,15 @@ LogicalResult FunctionLowering::run() {
 
   Block *Entry = E.getInsertionBlock();
   ResultAddresses = Entry->getArguments();
-  for (BlockArgument Parameter : Kernel.getArguments())
-    bind(Parameter, ResultAddresses);
-  Lowered.map(&Kernel.front(), Entry);
+  if (isExport(Kernel)) {
+    enterExport(cast<func::FuncOp>(Entry->getParentOp()));
+  } else {
+    for (BlockArgument Parameter : Kernel.getArguments())
+      bind(Parameter, ResultAddresses);
+    if (E.Shared.UsesHeap.contains(Kernel.getSymNameAttr()))
+      Heap = ResultAddresses.back();
+  }
+  Lowered.map(&Kernel.front(), E.getInsertionBlock());
   for (Block *B : Ranges.getBlocks().drop_front()) {
     Lowered.map(B, E.addBlock());
     E.setInsertionPointToEnd(Lowered.lookup(B));

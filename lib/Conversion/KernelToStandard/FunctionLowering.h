@@ -13,8 +13,10 @@ namespace sbf::kernel {
 
 /// The type of a kernel once it is lowered. A number takes whole words, and
 /// bytes are an address and a length. A result that is returned in memory
-/// becomes an address after the parameters.
+/// becomes an address after the parameters. Last comes an export's heap.
 mlir::FunctionType lowerFunctionType(FuncOp Kernel, const ModuleState &Shared);
+/// The same for an export, as Exports.h describes it.
+mlir::FunctionType lowerExportType(FuncOp Export, const ModuleState &Shared);
 
 class FunctionLowering {
 public:
@@ -68,6 +70,12 @@ private:
   /// Returns false for an op that is not about storage or bytes.
   bool lowerMemory(mlir::Operation *Op);
 
+  // The boundary with C, in LowerExports.cpp.
+  Values receiveFromC(mlir::Type T, mlir::ValueRange &Given);
+  void enterExport(mlir::func::FuncOp Into);
+  void leaveExport(ReturnOp Return);
+  Value takeFromHeap(Value Size);
+
   // Debug information, in LowerVariables.cpp.
   void describeVariables();
   void lowerAssigned(AssignedOp Note);
@@ -84,6 +92,8 @@ private:
   llvm::DenseMap<Value, Value> Lengths;
   /// The addresses of the results that are returned in memory.
   mlir::ValueRange ResultAddresses;
+  /// The heap of the export that is running, or null if `malloc` serves.
+  Value Heap;
   /// Bytes that may be read after their op runs again or the function ends.
   llvm::DenseSet<Value> Escaping;
   /// Values that two attempts compute and that nothing after them can see.

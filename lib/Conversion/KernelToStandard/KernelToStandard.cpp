@@ -2,6 +2,7 @@
 
 #include "Conversion/KernelToStandard/KernelToStandard.h"
 
+#include "Dialect/Kernel/IR/Exports.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "ErrorLine.h"
@@ -41,6 +42,31 @@ static LogicalResult refuseRecursion(ArrayRef<FuncOp> Kernels) {
                   "write a loop";
     }
   }
+  return success();
+}
+
+/// The kernels that make bytes, and those that call them.
+static DenseSet<StringAttr> findHeapUsers(ArrayRef<FuncOp> Kernels) {
+  DenseMap<StringAttr, SmallVector<StringAttr>> Callers;
+  SetVector<StringAttr> Users;
+  for (FuncOp Kernel : Kernels)
+    for (Operation &Op : Kernel.getOps())
+      if (auto Call = dyn_cast<CallOp>(Op))
+        Callers[Call.getCalleeAttr().getAttr()].push_back(Kernel.getNameAttr());
+      else if (isa<BytesConcatOp, ToBytesOp>(Op))
+        Users.insert(Kernel.getNameAttr());
+  for (size_t Next = 0; Next < Users.size(); ++Next)
+    Users.insert_range(Callers.lookup(Users[Next]));
+  return {Users.begin(), Users.end()};
+}
+
+/// Only the boundary knows an export's signature.
+static LogicalResult refuseCallsOfExports(ModuleOp Module) {
+  SymbolTable Symbols(Module);
+  for (FuncOp Kernel : Module.getOps<FuncOp>())
+    for (CallOp Call : Kernel.getOps<CallOp>())
+      if (isExport(Symbols.lookup<FuncOp>(Call.getCallee())))
+        return Call.emitOpError("cannot call an export");
   return success();
 }
 
@@ -86,21 +112,24 @@ LogicalResult KernelToStandard::convert(ModuleOp Module) {
   auto Kernels = llvm::to_vector(Module.getOps<FuncOp>());
   if (PointerBits != 32 && PointerBits != 64)
     return Module.emitError("pointer-bits must be 32 or 64");
-  if (failed(refuseRecursion(Kernels)))
+  if (failed(refuseRecursion(Kernels)) || failed(refuseCallsOfExports(Module)))
     return failure();
 
-  // A program exports its entry alone. The prefix keeps the other kernels
-  // apart from the C library and the syscalls.
-  ModuleState Shared(Module,
-                     {PointerBits, ResultsInMemory, Speculate, LogErrors});
-  bool IsProgram = llvm::any_of(Kernels, [](FuncOp K) { return K.getEntry(); });
+  // Where there is an entry or an export, no other kernel is public. The prefix
+  // keeps those apart from the C library and the syscalls.
+  ModuleState Shared(Module, {PointerBits, HeapInFrame, Speculate, LogErrors});
+  auto IsOutermost = [](FuncOp K) { return K.getEntry() || isExport(K); };
+  bool HasOutermost = llvm::any_of(Kernels, IsOutermost);
   auto IsExported = [&](FuncOp K) {
-    return IsProgram ? K.getEntry() : K.isPublic();
+    return HasOutermost ? IsOutermost(K) : K.isPublic();
   };
+  if (HeapInFrame && llvm::any_of(Kernels, isExport) &&
+      llvm::none_of(Kernels, std::mem_fn(&FuncOp::getEntry)))
+    Shared.UsesHeap = findHeapUsers(Kernels);
   OpBuilder Builder(Module.getContext());
   for (FuncOp Kernel : Kernels)
     Shared.Names[Kernel.getSymNameAttr()] = Builder.getStringAttr(
-        (IsExported(Kernel) ? "" : "kernel.") + Kernel.getName());
+        (IsExported(Kernel) ? "" : "kernel.") + getExportName(Kernel));
 
   func::FuncOp NamesErrors;
   for (FuncOp Kernel : Kernels) {

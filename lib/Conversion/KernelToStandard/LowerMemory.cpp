@@ -127,6 +127,8 @@ Value FunctionLowering::allocateBytes(Value Bytes, const Number &Length) {
   auto OnHeap = [&] {
     E.require(E.isWithin(Length, Interval(0, MaxSize)),
               BuiltinError::MemoryError);
+    if (Heap)
+      return takeFromHeap(Length.Bits);
     // `malloc(0)` may give null.
     Value Size = E.make<arith::MaxUIOp>(Length.Bits, E.constant(1));
     Value Address = E.callRuntime("malloc", E.getAddressType(), E.toSize(Size));

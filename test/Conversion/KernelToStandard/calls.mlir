@@ -1,16 +1,14 @@
 // RUN: sbf-opt %s --kernel-to-sbf=opt=s | FileCheck %s
 // RUN: sbf-opt %s --kernel-expand \
-// RUN:   --convert-kernel-to-standard='pointer-bits=32 results-in-memory' \
-// RUN:   | FileCheck %s --check-prefix=MEMORY
+// RUN:   --convert-kernel-to-standard=pointer-bits=32 \
+// RUN:   | FileCheck %s --check-prefix=NARROW
 
 !key = !kernel.ref<!kernel.pubkey>
 
 // CHECK-LABEL: func private @kernel.memcmp(%arg0: !llvm.ptr, %arg1: i128, %arg2: !llvm.ptr) -> (i64, i128)
 // CHECK-SAME: linkage<internal>
 // CHECK: "llvm.intr.memmove"(%arg2, %arg0, %c32_i64
-// MEMORY-LABEL: func private @kernel.memcmp(%arg0: !llvm.ptr, %arg1: i128, %arg2: !llvm.ptr, %arg3: !llvm.ptr) -> i64
-// MEMORY: llvm.store %arg1, %arg3
-// MEMORY: "llvm.intr.memmove"(%arg2, %arg0, %c32_i32
+// NARROW: "llvm.intr.memmove"(%arg2, %arg0, %c32_i32
 kernel.func @memcmp(%key: !key, %x: ui128) -> (!key, ui128) {
   kernel.return %key, %x : !key, ui128
 }
@@ -20,8 +18,8 @@ kernel.func @memcmp(%key: !key, %x: ui128) -> (!key, ui128) {
 // CHECK: arith.cmpi eq, %[[RESULTS]]#0, %c0
 // CHECK: llvm.call @memcmp
 // CHECK: cf.br ^{{.*}}(%[[RESULTS]]#0
-// MEMORY-LABEL: func @entrypoint
-// MEMORY: llvm.call @memcmp({{.*}}) : (!llvm.ptr, !llvm.ptr, i32) -> i32
+// NARROW-LABEL: func @entrypoint
+// NARROW: llvm.call @memcmp({{.*}}) : (!llvm.ptr, !llvm.ptr, i32) -> i32
 kernel.func @entrypoint(%input: !llvm.ptr) attributes {entry} {
   %key = kernel.ref_at %input : !key
   %amount = kernel.ref_at %input : !kernel.ref<ui128>

@@ -27,7 +27,7 @@ llvm.func @floats(%x: f64) -> f64 {
 // NAN-LABEL: llvm.func @other_arities
 // NAN: llvm.intr.sqrt
 // NAN: llvm.select
-// NAN: llvm.call @__sbf_fuse_f32
+// NAN: llvm.intr.fma
 // NAN: llvm.select
 llvm.func @other_arities(%x: f32) -> f32 {
   %root = llvm.intr.sqrt(%x) : (f32) -> f32
@@ -50,4 +50,12 @@ llvm.func @as_a_kernel_stores(%x: f32) -> f32 {
 llvm.func @high_word(%a: i64, %b: i64) -> i64 {
   %r = sbf.umulh %a, %b
   llvm.return %r : i64
+}
+
+// HOST-LABEL: llvm.func @lanes
+// HOST: llvm.fcmp "uno" %arg0, %arg0 : vector<4xf64>
+// HOST: llvm.select %{{.*}} : vector<4xi1>, vector<4xf64>
+llvm.func @lanes(%x: vector<4xf64>) -> vector<4xf64> {
+  %r = llvm.call_intrinsic "llvm.canonicalize"(%x) : (vector<4xf64>) -> vector<4xf64>
+  llvm.return %r : vector<4xf64>
 }

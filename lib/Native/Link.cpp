@@ -1,0 +1,82 @@
+//===- Link.cpp - Shared libraries and WebAssembly modules, by lld --------===//
+
+#include "Native/Native.h"
+#include "lld/Common/Driver.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <mutex>
+
+using namespace llvm;
+
+LLD_HAS_DRIVER(elf)
+LLD_HAS_DRIVER(wasm)
+
+// lld resets LLVM's options as it starts, which would change every later build
+// of the process. libSBF is linked so that it calls this instead.
+void keepOptions() __asm__("__wrap__ZN4llvm2cl25ResetAllOptionOccurrencesEv");
+void keepOptions() {}
+
+// Debian's lld is built to include Polly, which nothing here asks for.
+PassPluginLibraryInfo getPollyPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Polly", "", [](PassBuilder &) {}};
+}
+
+static SmallVector<const char *> getCommand(const Triple &For) {
+  if (For.isWasm())
+    return {"wasm-ld",          "--no-entry",
+            "--export-dynamic", "--import-undefined",
+            "--stack-first",    "-zstack-size=1048576"};
+  return {"ld.lld", "--shared", "-Bsymbolic", "--gc-sections",
+          "--eh-frame-hdr"};
+}
+
+Expected<std::string> sbf::linkNative(ArrayRef<MemoryBufferRef> Objects,
+                                      const Triple &For) {
+  if (!For.isWasm() && !For.isOSBinFormatELF())
+    return createStringError(
+        "a library for '" + For.str() +
+        "' needs that system's own linker; build with '--emit obj'");
+  SmallString<128> Folder;
+  if (std::error_code Code = sys::fs::createUniqueDirectory("sbf", Folder))
+    return createStringError("cannot create a temporary folder: " +
+                             Code.message());
+  scope_exit Remove([&] { (void)sys::fs::remove_directories(Folder); });
+
+  SmallVector<std::string> Paths;
+  for (MemoryBufferRef Object : Objects) {
+    Paths.push_back((Folder + "/" + Twine(Paths.size()) + ".o").str());
+    if (Error Failure = writeToOutput(Paths.back(), [&](raw_ostream &File) {
+          File << Object.getBuffer();
+          return Error::success();
+        }))
+      return Failure;
+  }
+  std::string Output = (Folder + "/kernels").str();
+  SmallVector<const char *> Command = getCommand(For);
+  append_values(Command, "--threads=1", "-o", Output.c_str());
+  for (const std::string &Path : Paths)
+    Command.push_back(Path.c_str());
+
+  static std::mutex OneAtATime;
+  std::lock_guard<std::mutex> Held(OneAtATime);
+  std::string Printed;
+  raw_string_ostream Stream(Printed);
+  if (lld::lldMain(Command, Stream, Stream,
+                   {{lld::Gnu, lld::elf::link}, {lld::Wasm, lld::wasm::link}})
+          .retCode) {
+    for (auto [Path, Object] : zip(Paths, Objects)) {
+      SmallVector<StringRef> Between;
+      StringRef(Printed).split(Between, Path);
+      Printed = join(Between, Object.getBufferIdentifier());
+    }
+    return createStringError(
+        StringRef(Printed).split("error: ").second.rtrim());
+  }
+  auto Linked = MemoryBuffer::getFile(Output);
+  if (!Linked)
+    return errorCodeToError(Linked.getError());
+  return (*Linked)->getBuffer().str();
+}
