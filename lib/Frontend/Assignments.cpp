@@ -173,6 +173,9 @@ void FunctionBuilder::writeAttribute(const Destination &To, const Value &V) {
   if (Member && Member->is(Object::Property) &&
       Member->getItems()[1]->is(Object::Function))
     callFunction(*Member->getItems()[1], Class, {{Owner, V}, {}});
+  else if (Member && Owner.Ty->IsAccount && Name == "lamports")
+    refuse("lamports are moved, not assigned; write account.send_lamports(to, "
+           "amount), or system.transfer from a wallet");
   else if (Member)
     refuse("'" + Owner.Ty->Name + "." + Name + "' cannot be assigned" +
            (Position ? "; use a @struct"

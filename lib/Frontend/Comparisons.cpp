@@ -150,7 +150,11 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
     refuse(describe(Left) + " has no order; compare " +
            (Left.is(Type::Enum) ? "'.value'" : "its fields"));
   else
-    refuse("cannot compare " + describe(Left) + " with " + describe(Right));
+    refuse(
+        "cannot compare " + describe(Left) + " with " + describe(Right) +
+        (Left.isText() || Right.isText()
+             ? "; for an address write Pubkey(\"...\"), and for bytes b\"...\""
+             : "; convert one to the other's type"));
   return makeBool(false);
 }
 

@@ -38,8 +38,11 @@ Value FunctionBuilder::expand(const Callee &Called,
     while (Locals.size() > Outside.size())
       dropLocal();
   }
-  if (!Exits.empty())
-    return enter(Exits);
+  if (!Exits.empty()) {
+    Value Result = enter(Exits);
+    Result.Origin = Call;
+    return Result;
+  }
 
   // It never returns, but the expression around the call must have a place.
   Bindings = std::move(Outside);

@@ -1,5 +1,6 @@
 //===- Expressions.cpp - Expressions other than calls and comparisons -----===//
 
+#include "Advice.h"
 #include "FunctionBuilder.h"
 
 using namespace sbf;
@@ -137,6 +138,10 @@ Value FunctionBuilder::applyBinary(Syntax Operator, const Value &Left,
     return *Result;
   if (Operator == Syntax::Add && Left.isText() && Right.isText())
     return joinTexts({Left, Right});
+  if ((Operator == Syntax::Add || Operator == Syntax::Mod) &&
+      (Left.isText() || Right.isText()))
+    return refuse("strings can only be added to each other; write an f-string, "
+                  "as in f\"total {amount}\"");
   if (Left.is(Type::Address) || Right.is(Type::Address))
     return applyToAddress(Operator, Left, Right);
   if (Operator == Syntax::Add && isSequence(Left))
@@ -250,7 +255,7 @@ Value FunctionBuilder::getAttribute(const Value &Owner, llvm::StringRef Name) {
            Class->getItems().drop_front(Owner.Ty->countHiddenFields()))
         Fields += (Fields.empty() ? "; its fields are " : ", ") + Field->Name;
     return refuse(describe(Owner) + " has no attribute '" + Name + "'" +
-                  Fields);
+                  Fields + advise(Module, "advice.on_member", Name, ""));
   }
   if (Class && Member->is(Object::Property) &&
       Member->getItems()[0]->is(Object::Function))

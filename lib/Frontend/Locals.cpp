@@ -1,5 +1,6 @@
 //===- Locals.cpp - A function's parameters and variables -----------------===//
 
+#include "Advice.h"
 #include "FunctionBuilder.h"
 
 using namespace sbf;
@@ -181,7 +182,9 @@ Value FunctionBuilder::emitName(const Node &Expression) {
       if (Name.size() > 3 && Name.edit_distance(Other.Name) == 1)
         return refuse("'" + Name + "' is not defined; did you mean '" +
                       Other.Name + "'?");
-    return refuse("'" + Name + "' is not defined");
+    return refuse("'" + Name + "' is not defined" +
+                  advise(Module, "advice.on_name", Name,
+                         "; assign it first, or import it"));
   }
   const Value *Bound = Bindings[Found->second];
   if (!Bound)

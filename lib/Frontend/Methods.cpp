@@ -1,5 +1,6 @@
 //===- Methods.cpp - The methods of Python's own types --------------------===//
 
+#include "Advice.h"
 #include "FunctionBuilder.h"
 
 using namespace sbf;
@@ -46,8 +47,9 @@ Value FunctionBuilder::callIntMethod(const Value &Number, llvm::StringRef Name,
         Length);
   }
   if (Name != "bit_length" && Name != "bit_count")
-    return refuse("an integer has no method '" + Name +
-                  "'; it has to_bytes, bit_length and bit_count");
+    return refuse("an integer has no method '" + Name + "'" +
+                  advise(Module, "advice.on_member", Name,
+                         "; it has to_bytes, bit_length and bit_count"));
   bindExactly(Name, Given, 0);
   if (auto Known = Number.getNumber())
     return makeInt(Name == "bit_length" ? Known->abs().getActiveBits()
@@ -61,7 +63,8 @@ Value FunctionBuilder::callBytesMethod(const Value &Bytes, llvm::StringRef Name,
                                        const Arguments &Given) {
   if (Bytes.isText()) {
     if (Name != "encode")
-      return refuse("a string's only method here is encode()");
+      return refuse("a string's only method here is encode()" +
+                    advise(Module, "advice.on_member", Name, ""));
     bindExactly(Name, Given, 0);
     return encodeText(Bytes);
   }
@@ -75,8 +78,9 @@ Value FunctionBuilder::callBytesMethod(const Value &Bytes, llvm::StringRef Name,
     return joinBytes(Parts);
   }
   if (Name != "startswith" && Name != "endswith")
-    return refuse("bytes have no method '" + Name +
-                  "' here; they have join, startswith and endswith");
+    return refuse("bytes have no method '" + Name + "' here" +
+                  advise(Module, "advice.on_member", Name,
+                         "; they have join, startswith and endswith"));
   Value Affix = toBytes(bindExactly(Name, Given, 1)[0]);
   Value Length = getLength(Affix);
   if (Name == "startswith")
@@ -95,8 +99,9 @@ Value FunctionBuilder::callSequenceMethod(const Value &Sequence,
     return slice(Sequence, std::nullopt, std::nullopt);
   }
   if ((Name != "index" && Name != "count") || Sequence.is(Type::Iterator))
-    return refuse("a sequence has a fixed length and no method '" + Name +
-                  "'; declare it as a Vec[T, Literal[N]]");
+    return refuse("a sequence has a fixed length and no method '" + Name + "'" +
+                  advise(Module, "advice.on_member", Name,
+                         "; declare it as a Vec[T, Literal[N]]"));
   Value Wanted = bindExactly(Name, Given, 1)[0];
   if (Name == "index") {
     Value Position = findItem(Sequence, Wanted);
@@ -159,8 +164,10 @@ Value FunctionBuilder::callVectorMethod(const Value &Vector,
     Remove(Position, makeInt(1));
     return Item;
   } else {
-    refuse("a Vec has no method '" + Name +
-           "'; it has append, insert, pop, remove, clear, index and count");
+    refuse(
+        "a Vec has no method '" + Name + "'" +
+        advise(Module, "advice.on_member", Name,
+               "; it has append, insert, pop, remove, clear, index and count"));
   }
   return makeNone();
 }

@@ -193,7 +193,8 @@ void FunctionBuilder::emitRaise(const Node &Raise) {
   Value Class = emit(IsCall ? Exception->child("func") : *Exception);
   if (!Class.is(Type::Static) || !Class.Host->is(Object::ErrorType)) {
     refuse(Class, "cannot raise " + describe(Class) +
-                      "; raise ValueError, or a class derived from Exception");
+                      "; raise ValueError, or a class derived from Exception, "
+                      "whose docstring is its message");
     return;
   }
   if (IsCall) {

@@ -23,6 +23,12 @@ Value ValueBuilder::refuseMismatch(const Value &V, const Type &Declared,
     Advice = "; convert it with int(...)";
   else if (Declared.is(Type::Enum) && V.Ty->isInteger())
     Advice = "; call the enum with the value";
+  else if (Declared.Name == "Pubkey" && V.Ty->IsAccount)
+    Advice = "; write its '.key'";
+  else if (Declared.IsAccount && V.Ty->Name == "Pubkey")
+    Advice = "; a key is not enough, so take the account as a parameter";
+  else if (Declared.Name == "Pubkey" && V.is(Type::String))
+    Advice = "; write Pubkey(\"...\")";
   else if (Declared.is(Type::Bytes) && V.is(Type::String))
     Advice = "; write b\"...\"";
   else if (Declared.is(Type::Int) && V.is(Type::Bytes))

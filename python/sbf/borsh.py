@@ -34,6 +34,10 @@ class Struct(dict[str, Any]):
         # A field may be called `items` or `values`.
         return self[name] if name in self else super().__getattribute__(name)
 
+    def __getattr__(self, name: str) -> Any:
+        kind = vars(self).get("__type_name__", "the struct")
+        raise AttributeError(f"{kind} has no field '{name}'; it has {', '.join(self)}")
+
     def __repr__(self) -> str:
         fields = ", ".join(f"{name}={value!r}" for name, value in dict.items(self))
         return f"{self.__type_name__}({fields})"
@@ -270,6 +274,8 @@ def _expected(name: str, wanted: str, value: object) -> BorshError:
 
 
 def _encode_integer(type: str, value: object, name: str) -> bytes:
+    if isinstance(value, float):
+        raise BorshError(f"{_expected(name, f'an integer ({type})', value)}; write 10**9 for 1e9")
     if not isinstance(value, int):
         raise _expected(name, f"an integer ({type})", value)
     bits, signed = int(type[1:]), type[0] == "i"
@@ -292,6 +298,10 @@ def _encode_float(type: str, value: object, name: str) -> bytes:
 
 
 def _encode_key(value: object, name: str) -> bytes:
+    if type(value).__name__ == "Keypair":
+        raise BorshError(
+            f"{name}: expected an address; write keypair.pubkey(), as no key is needed"
+        )
     if not isinstance(value, str | SupportsBytes):
         raise _expected(name, "an address in base58", value)
     try:

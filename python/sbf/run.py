@@ -143,7 +143,8 @@ def _parse_argument(text: str, name: str, type: Type, interface: Interface) -> o
     try:
         return _LiteralReader(interface).read(ast.parse(quoted, mode="eval").body, type)
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        raise BorshError(f"argument {name}: {text!r} is not a Python literal") from None
+        advice = "; give the values alone, in order" if re.match(r"\w+=", text) else ""
+        raise BorshError(f"argument {name}: {text!r} is not a Python literal{advice}") from None
 
 
 class _LiteralReader:

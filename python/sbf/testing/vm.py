@@ -126,6 +126,10 @@ class VM:
 
     def account(self, address: Pubkey) -> Account:
         """Returns an account's `lamports`, `data` and `owner`, as a program would see them."""
+        if not isinstance(address, Pubkey):
+            raise TypeError(
+                f"{address!r} is no address; write Pubkey.from_string(text), from solders"
+            )
         return self.svm.get_account(address) or NO_ACCOUNT
 
     def load_account(self, path: File, address: Pubkey | None = None) -> Pubkey:
@@ -228,6 +232,8 @@ class VM:
         self.svm.warp_to_slot(self.svm.get_clock().slot + 1)
 
     def _transaction(self, instructions: Sequence[Instruction]) -> Transaction:
+        if isinstance(instructions, Instruction):
+            raise TypeError("a transaction is a list, so write [instruction]")
         for instruction in instructions:
             if not isinstance(instruction, Instruction):
                 raise TypeError(
@@ -295,7 +301,10 @@ class VM:
 
 def _to_binary(program: ProgramFile) -> Binary:
     if isinstance(program, str | os.PathLike):
-        return Binary.read(program)
+        binary = Binary.read(program)
+        if not binary.contents.startswith(b"\x7fELF"):
+            raise LoadError(f"{binary.name} is not built yet; pass sbf.compile({binary.name!r})")
+        return binary
     if isinstance(program, Output):
         return Binary(program.bytes, program.debug)
     return program if isinstance(program, Binary) else Binary(program)
