@@ -27,6 +27,7 @@ public:
 
 private:
   json::Object describe(Type T);
+  json::Array describeFields(StructType Struct);
 
   bool NamesTuples;
   DenseMap<Type, std::string> Names;
@@ -69,6 +70,25 @@ static json::Value toJSON(Attribute A) {
   return nullptr;
 }
 
+/// Clients read every struct as Borsh, so padding is spelled out as fields.
+json::Array TypeSpeller::describeFields(StructType Struct) {
+  json::Array Fields;
+  uint64_t Offset = 0;
+  for (auto [Name, Field, Padding] :
+       llvm::zip(Struct.getFieldNames(), Struct.getFieldTypes(),
+                 Struct.getPadding())) {
+    Fields.push_back(
+        json::Object{{"name", Name.str()}, {"type", spell(Field)}});
+    Offset += getSize(Field);
+    if (Padding)
+      Fields.push_back(json::Object{
+          {"name", "_padding_" + std::to_string(Offset)},
+          {"type", spell(FixedBytesType::get(Struct.getContext(), Padding))}});
+    Offset += Padding;
+  }
+  return Fields;
+}
+
 json::Object TypeSpeller::describe(Type T) {
   json::Array Parts;
   if (auto Tuple = dyn_cast<TupleType>(T)) {
@@ -81,10 +101,15 @@ json::Object TypeSpeller::describe(Type T) {
       Parts.push_back(json::Object{{"name", Variant.str()}});
     return json::Object{{"kind", "enum"}, {"variants", std::move(Parts)}};
   }
-  for (auto [Name, Field] :
-       llvm::zip(cast<StructType>(T).getFieldNames(), getFields(T)))
-    Parts.push_back(json::Object{{"name", Name.str()}, {"type", spell(Field)}});
-  return json::Object{{"kind", "struct"}, {"fields", std::move(Parts)}};
+  if (auto Struct = dyn_cast<StructType>(T))
+    return json::Object{{"kind", "struct"}, {"fields", describeFields(Struct)}};
+  for (StructType Variant : cast<UnionType>(T).getVariants()) {
+    json::Object Entry{{"name", Variant.getName().str()}};
+    if (!Variant.getFieldTypes().empty())
+      Entry["fields"] = describeFields(Variant);
+    Parts.push_back(std::move(Entry));
+  }
+  return json::Object{{"kind", "enum"}, {"variants", std::move(Parts)}};
 }
 
 std::string TypeSpeller::define(Type T, StringRef Name, DictionaryAttr Extra) {
@@ -95,6 +120,15 @@ std::string TypeSpeller::define(Type T, StringRef Name, DictionaryAttr Extra) {
       Unique = (Name + Twine(++Repeats[Name] + 1)).str();
     Names[T] = Unique;
     json::Object Definition{{"name", Unique}, {"type", describe(T)}};
+    if (auto Struct = dyn_cast<StructType>(T);
+        Struct && Struct.getLayout() != LayoutKind::Packed) {
+      // The other layouts are not C's, but their padding is all listed.
+      json::Object Representation{{"kind", "c"}};
+      if (Struct.getLayout() != LayoutKind::C)
+        Representation["packed"] = true;
+      Definition["repr"] = std::move(Representation);
+      Definition["serialization"] = "bytemuck";
+    }
     Definitions.push_back(extend(std::move(Definition), Extra));
   }
   return Names.at(T);
@@ -129,6 +163,8 @@ json::Value TypeSpeller::spell(Type T) {
     return Defined(Enum.getName());
   if (auto Struct = dyn_cast<StructType>(T))
     return Defined(Struct.getName());
+  if (auto Union = dyn_cast<UnionType>(T))
+    return Defined(Union.getName());
   if (auto Ref = dyn_cast<RefType>(T))
     return spell(Ref.getPointee());
   if (!isa<TupleType>(T))
