@@ -56,16 +56,37 @@ static bool shorten(MachineInstr &MI, SBFValue Result,
   return true;
 }
 
+/// x = y; x += c => x += d, if x is already a known distance from y.
+static bool stepInPlace(MachineInstr &Move, SBFValue Result,
+                        const SBFRegisterValues &Regs) {
+  Register Dst = Move.getOperand(0).getReg();
+  auto Add = next_nodbg(Move.getIterator(), Move.getParent()->instr_end());
+  std::optional<SBFValue> Old = Regs.get(Dst);
+  if (!Move.isMoveReg() || Add == Move.getParent()->instr_end() ||
+      Add->getOpcode() != SBF::ADD64ri || Add->getOperand(0).getReg() != Dst ||
+      !Add->getOperand(2).isImm() || !Old || Old->Base != Result.Base)
+    return false;
+  int64_t Step = Result.Offset + Add->getOperand(2).getImm() - Old->Offset;
+  if (!isInt<32>(Step))
+    return false;
+  Add->getOperand(2).setImm(Step);
+  return true;
+}
+
 static void removeRepeats(ArrayRef<MachineBasicBlock *> Order) {
   // Erased last, since their operands name values.
   SmallVector<MachineInstr *> Needless;
   for (auto [Block, Regs] : zip(Order, SBFRegisterValues::analyze(Order))) {
     for (MachineInstr &MI : *Block) {
-      if (std::optional<SBFValue> Result = Regs.evaluate(MI))
-        if (Result == Regs.get(MI.getOperand(0).getReg()) ||
-            (MI.getDesc().getSize() > SBF::SlotSize &&
-             shorten(MI, *Result, Regs)))
-          Needless.push_back(&MI);
+      std::optional<SBFValue> Result = Regs.evaluate(MI);
+      if (Result && (Result == Regs.get(MI.getOperand(0).getReg()) ||
+                     (MI.getDesc().getSize() > SBF::SlotSize &&
+                      shorten(MI, *Result, Regs)))) {
+        Needless.push_back(&MI);
+      } else if (Result && stepInPlace(MI, *Result, Regs)) {
+        Needless.push_back(&MI);
+        continue;
+      }
       Regs.step(MI);
     }
   }
@@ -139,48 +160,6 @@ static void bypassCopies(ArrayRef<MachineBasicBlock *> Order) {
   }
 }
 
-/// Computes the value that `Move` copies in its destination from the start, or
-/// from an operation that can overwrite the destination instead.
-static void renameSource(MachineInstr &Move) {
-  Register To = Move.getOperand(0).getReg(), From = Move.getOperand(1).getReg();
-  MachineBasicBlock &Block = *Move.getParent();
-  unsigned Budget = 64;
-  for (MachineInstr &MI : instructionsWithoutDebug(
-           std::next(Move.getReverseIterator()), Block.instr_rend())) {
-    if (MI.isCall() || !isTargetSpecificOpcode(MI.getOpcode()) || --Budget == 0)
-      return;
-    bool Defines = MI.definesRegister(From, nullptr);
-    bool Starts = Defines && !MI.isRegTiedToUseOperand(0);
-    bool Swaps =
-        Defines && MI.isCommutable() && MI.getOperand(2).getReg() == To;
-    if (!Starts && !Swaps) {
-      if (MI.readsRegister(To, nullptr) || MI.definesRegister(To, nullptr))
-        return;
-      continue;
-    }
-    MI.getOperand(0).setReg(To);
-    if (Swaps) {
-      MI.getOperand(1).setReg(To);
-      MI.getOperand(2).setReg(From);
-    }
-    for (MachineInstr &Later :
-         make_range(std::next(MI.getIterator()), Move.getIterator()))
-      for (MachineOperand &Operand : Later.operands())
-        if (Operand.isReg() && Operand.getReg() == From)
-          Operand.setReg(To);
-    Move.eraseFromParent();
-    return;
-  }
-}
-
-static void renameSources(MachineFunction &MF) {
-  for (MachineBasicBlock &Block : MF)
-    for (MachineInstr &MI : make_early_inc_range(Block))
-      if (MI.isMoveReg() && MI.getOperand(1).isKill() &&
-          !MF.getRegInfo().isReserved(MI.getOperand(1).getReg()))
-        renameSource(MI);
-}
-
 /// A set of registers, one bit each.
 using RegisterMask = uint32_t;
 
@@ -248,7 +227,7 @@ bool SBFKnownValues::runOnMachineFunction(MachineFunction &MF) {
   bypassCopies(Order);
 
   removeDeadCode(PostOrder);
-  renameSources(MF);
+  SBF::renameRegisters(MF);
   removeRepeats(Order);
   removeDeadCode(PostOrder);
   return true;

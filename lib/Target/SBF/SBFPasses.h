@@ -10,6 +10,7 @@ namespace llvm {
 
 class Function;
 class InstructionSelector;
+class MachineFunction;
 class Pass;
 class PassRegistry;
 class SBFSubtarget;
@@ -22,6 +23,8 @@ class SBFSubtarget;
   X(SBFPrepareCalls)                                                           \
   X(SBFLowerAllocas)                                                           \
   X(SBFShapeComparisons)                                                       \
+  X(SBFShapeArithmetic) \
+  X(SBFLowerSwitches) \
   X(SBFExpandConditions)                                                       \
   X(SBFSplitReturns)                                                           \
   X(SBFSplitEdges)                                                             \
@@ -61,6 +64,8 @@ constexpr StringLiteral VariadicBuiltin = "sbf.variadic_arguments";
 /// Moves fixed objects to the start of the first block, so that splitting the
 /// block leaves them fixed.
 void gatherStaticAllocas(Function &F);
+/// Removes moves by letting their neighbours write to other registers.
+void renameRegisters(MachineFunction &MF);
 } // namespace SBF
 
 InstructionSelector *createSBFInstructionSelector(const SBFSubtarget &STI);

@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Platform/Syscalls.h"
 #include "SBFPasses.h"
 #include "Target/SBF/SBF.h"
 #include "llvm/IR/IRBuilder.h"
@@ -231,7 +232,30 @@ static void putCalleesFirst(Module &M) {
     M.getFunctionList().splice(M.end(), M.getFunctionList(), F);
 }
 
+/// No trap follows a `noreturn` call, so the promise stands only if it is true.
+static void checkNoReturn(Module &M) {
+  for (Function &F : M) {
+    if (F.isIntrinsic())
+      continue;
+    const sbf::Syscall *Syscall = sbf::lookupSyscall(F.getName());
+    bool MayReturn =
+        F.isDeclaration()
+            ? !Syscall || Syscall->Result != sbf::Syscall::Outcome::Stops
+            : any_of(instructions(F), [](const Instruction &I) {
+                return isa<ReturnInst>(I);
+              });
+    if (MayReturn)
+      F.removeFnAttr(Attribute::NoReturn);
+    else
+      F.setDoesNotReturn();
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallInst>(&I))
+        Call->removeFnAttr(Attribute::NoReturn);
+  }
+}
+
 bool SBFPrepareCalls::runOnModule(Module &M) {
+  checkNoReturn(M);
   sbf::packVariadicArguments(M);
   for (Function &F : M) {
     copyByValArguments(F);

@@ -8,6 +8,7 @@
 #include "SBFPasses.h"
 #include "SBFTargetMachine.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -16,6 +17,9 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
+
+// This keeps the search among phis linear.
+static constexpr unsigned MaxJoined = 16;
 
 namespace {
 
@@ -91,7 +95,57 @@ static Value *compareUnsigned(ICmpInst &Compare, IRBuilder<> &B) {
       Compare, B);
 }
 
-/// The compare tree of a switch is signed, which suits a zero-extended key too.
+/// a + b < a => a + b < b, if the sum can then take the register of a.
+static Value *testCarryOnOtherTerm(ICmpInst &Compare, IRBuilder<> &B) {
+  CmpPredicate Relation;
+  Value *Sum, *Term, *Other;
+  if (!match(&Compare,
+             m_c_ICmp(Relation,
+                      m_Value(Sum, m_Add(m_Value(Term), m_Value(Other))),
+                      m_Deferred(Term))) &&
+      !match(&Compare,
+             m_c_ICmp(Relation,
+                      m_Value(Sum, m_Add(m_Value(Other), m_Value(Term))),
+                      m_Deferred(Term))))
+    return nullptr;
+  if ((Relation != CmpInst::ICMP_ULT && Relation != CmpInst::ICMP_UGE) ||
+      isa<Constant>(Term) || !Term->hasNUses(2))
+    return nullptr;
+  return B.CreateICmp(Relation, Sum, Other);
+}
+
+/// phi(a == c, b == c) => phi(a, b) == c, if the second phi exists. LLVM hoists
+/// such tests, but a truth value costs two moves and a jump.
+static Value *testAfterJoin(PHINode &Truth) {
+  auto *Found = find_if(Truth.incoming_values(), IsaPred<ICmpInst>);
+  if (Found == Truth.op_end() || Truth.getNumIncomingValues() > MaxJoined)
+    return nullptr;
+  auto &Model = cast<ICmpInst>(**Found);
+  auto *Bound = dyn_cast<Constant>(Model.getOperand(1));
+  BasicBlock &Join = *Truth.getParent();
+  if (!Bound || !hasNItemsOrLess(Join.phis(), MaxJoined))
+    return nullptr;
+  for (PHINode &Tested : Join.phis()) {
+    auto Agrees = [&](Use &Incoming) {
+      Value *Own = Tested.getIncomingValueForBlock(
+          Truth.getIncomingBlock(Incoming));
+      if (auto *Known = dyn_cast<Constant>(Own))
+        return !isa<UndefValue>(Known) &&
+               Incoming == ConstantFoldCompareInstruction(Model.getPredicate(),
+                                                          Known, Bound);
+      auto *Test = dyn_cast<ICmpInst>(Incoming);
+      return Test && Test->getPredicate() == Model.getPredicate() &&
+             Test->getOperand(0) == Own && Test->getOperand(1) == Bound;
+    };
+    if (Tested.getType() == Bound->getType() && &Tested != &Truth &&
+        all_of(Truth.incoming_values(), Agrees))
+      return IRBuilder<>(&Join, Join.getFirstInsertionPt())
+          .CreateICmp(Model.getPredicate(), &Tested, Bound);
+  }
+  return nullptr;
+}
+
+/// The key is extended once, and not for each comparison.
 static void widenKey(SwitchInst &Switch, const SBFSubtarget &STI) {
   unsigned Bits = Switch.getCondition()->getType()->getIntegerBitWidth();
   if (Bits == 64 || (Bits == 32 && STI.hasJump32()))
@@ -107,6 +161,11 @@ bool SBFShapeComparisons::runOnFunction(Function &F) {
   for (Instruction &I : instructions(F)) {
     if (auto *Switch = dyn_cast<SwitchInst>(&I))
       widenKey(*Switch, getSBFSubtarget(*this, F));
+    if (auto *Phi = dyn_cast<PHINode>(&I))
+      if (Value *Test = testAfterJoin(*Phi)) {
+        Phi->replaceAllUsesWith(Test);
+        Replaced.emplace_back(Phi);
+      }
     auto *Compare = dyn_cast<ICmpInst>(&I);
     if (!Compare)
       continue;
@@ -114,6 +173,8 @@ bool SBFShapeComparisons::runOnFunction(Function &F) {
     Value *Better = splitRangeTest(*Compare, B);
     if (!Better)
       Better = compareUnsigned(*Compare, B);
+    if (!Better)
+      Better = testCarryOnOtherTerm(*Compare, B);
     if (Better) {
       Compare->replaceAllUsesWith(Better);
       Replaced.emplace_back(Compare);

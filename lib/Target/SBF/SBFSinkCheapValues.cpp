@@ -64,7 +64,7 @@ static void repeatConstants(MachineInstr &Phi, MachineRegisterInfo &MRI) {
 
 /// Repeats `MI` in each block that needs it, if those are few and seldom run.
 bool SBFSinkCheapValues::spread(MachineInstr &MI) const {
-  constexpr unsigned MaxCopies = 4;
+  constexpr unsigned MaxCopies = 16;
   Register Result = MI.getOperand(0).getReg();
   SmallMapVector<MachineBasicBlock *, Register, MaxCopies> Copies;
   BlockFrequency Total;

@@ -25,13 +25,32 @@ struct SBFSplitReturns : FunctionPass {
 
 } // namespace
 
-/// Whether the block does nothing but choose its result and return it.
+/// Whether the block does nothing but put its result together and return it.
 static bool onlyReturns(BasicBlock &Block) {
-  auto *Return = cast<ReturnInst>(Block.getTerminator());
-  return !Block.isEntryBlock() && all_of(Block, [&](Instruction &I) {
-    return &I == Return || isa<LifetimeIntrinsic>(I) ||
-           (isa<PHINode>(I) && &I == Return->getReturnValue());
-  });
+  constexpr unsigned MaxInstructions = 16;
+  return !Block.isEntryBlock() &&
+         hasNItemsOrLess(Block.begin(), Block.end(), MaxInstructions) &&
+         all_of(Block, IsaPred<ReturnInst, LifetimeIntrinsic, PHINode,
+                               InsertValueInst>);
+}
+
+/// Maps the phis of a block to their values on one edge.
+using Choices = SmallDenseMap<Value *, Value *, 4>;
+
+/// `Result` as it is on one edge to `Block`. Without a builder, gives null for
+/// what would take an instruction.
+static Value *translate(Value *Result, BasicBlock &Block, const Choices &Chosen,
+                        IRBuilder<> *Builder) {
+  auto *Insert = dyn_cast<InsertValueInst>(Result);
+  if (!Insert || Insert->getParent() != &Block)
+    return Chosen.lookup_or(Result, Result);
+  Value *Whole = translate(Insert->getOperand(0), Block, Chosen, Builder);
+  Value *Part = translate(Insert->getOperand(1), Block, Chosen, Builder);
+  if (Builder)
+    return Builder->CreateInsertValue(Whole, Part, Insert->getIndices());
+  return Whole && Part ? ConstantFolder().FoldInsertValue(Whole, Part,
+                                                          Insert->getIndices())
+                       : nullptr;
 }
 
 bool SBFSplitReturns::runOnFunction(Function &F) {
@@ -53,23 +72,25 @@ bool SBFSplitReturns::runOnFunction(Function &F) {
           ->setDebugLoc(Return->getDebugLoc());
     };
 
-    auto *Phi = dyn_cast<PHINode>(&Block->front());
-    SmallMapVector<BasicBlock *, Value *, 8> Results;
-    if (Phi)
-      for (auto [From, Result] : zip(Phi->blocks(), Phi->incoming_values()))
-        Results[From] = Result;
-    else
-      for (BasicBlock *From : predecessors(Block))
-        Results[From] = Return->getOperand(0);
+    SmallMapVector<BasicBlock *, Choices, 8> Edges;
+    for (PHINode &Phi : Block->phis())
+      for (auto [From, Chosen] : zip(Phi.blocks(), Phi.incoming_values()))
+        Edges[From][&Phi] = Chosen;
+    for (BasicBlock *From : predecessors(Block))
+      Edges.try_emplace(From);
 
     SmallPtrSet<BasicBlock *, 8> Gone;
-    for (auto [From, Result] : Results) {
+    for (auto &[From, Chosen] : Edges) {
       Instruction *Jump = From->getTerminator();
-      if (Jump->getNumSuccessors() == 1) {
+      IRBuilder<> Builder(Jump);
+      bool IsOnlyWay = Jump->getNumSuccessors() == 1;
+      Value *Result = translate(Return->getOperand(0), *Block, Chosen,
+                                IsOnlyWay ? &Builder : nullptr);
+      if (IsOnlyWay) {
         Jump->eraseFromParent();
         AddReturn(Result, From);
         Work.push_back(From);
-      } else if (isa<Constant>(Result)) {
+      } else if (isa_and_present<Constant>(Result)) {
         BasicBlock *&Shared = SharedReturns[Result];
         if (!Shared) {
           Shared = BasicBlock::Create(F.getContext(), "", &F);
@@ -81,10 +102,12 @@ bool SBFSplitReturns::runOnFunction(Function &F) {
       }
       Gone.insert(From);
     }
-    if (Phi)
-      Phi->removeIncomingValueIf([&](unsigned Index) {
-        return Gone.contains(Phi->getIncomingBlock(Index));
-      });
+    for (PHINode &Phi : Block->phis())
+      Phi.removeIncomingValueIf(
+          [&](unsigned Index) {
+            return Gone.contains(Phi.getIncomingBlock(Index));
+          },
+          /*DeletePHIIfEmpty=*/false);
     if (pred_empty(Block))
       DeleteDeadBlock(Block);
   }

@@ -79,8 +79,12 @@ public:
 
   // These come last, since any IR pass may make a select.
   void addCodeGenPrepare() override {
-    if (Optimize)
+    if (Optimize) {
       addPass(createSBFShapeComparisonsPass());
+      addPass(createSBFShapeArithmeticPass());
+      addPass(createSBFLowerSwitchesPass());
+      addPass(createUnreachableBlockEliminationPass());
+    }
     addPass(createSBFExpandConditionsPass());
     if (Optimize) {
       addPass(createSBFSplitReturnsPass());

@@ -99,8 +99,11 @@ void SBFTTIImpl::getUnrollingPreferences(Loop *L, ScalarEvolution &,
   });
   Preferences.PartialThreshold = 48 + 12 * Moves;
   Preferences.MaxCount = 8;
+  Preferences.Threshold = 150;
   Preferences.OptSizeThreshold = 0;
   Preferences.PartialOptSizeThreshold = 0;
+  if (L->getHeader()->getParent()->hasFnAttribute(Attribute::Cold))
+    Preferences.Threshold = Preferences.PartialThreshold = 0;
 }
 
 bool SBFTTIImpl::isLSRCostLess(const TTI::LSRCost &A,
