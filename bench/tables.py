@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
+from typing import cast
 
 from solders.pubkey import Pubkey
 
@@ -59,25 +60,36 @@ def programs(run: Run) -> list[Row]:
     return rows
 
 
-def token_program(run: Run) -> list[Row]:
-    program = sbf.compile(ROOT / "examples/spl_token/spl_token.py").bytes
-    ours, theirs = token_workloads.measure(program), token_workloads.measure(None)
-    ratios = {name: ours[name] / theirs[name] for name in ours}
-    size = token_workloads.get_bundled_size()
-    rows: list[Row] = [
-        {"Instruction": name, "CU": ours[name], "p-token": theirs[name], "Ratio": ratios[name]}
-        for name in ours
-    ]
-    rows.append({"Instruction": "**Geometric mean**", "Ratio": geometric_mean(ratios.values())})
-    rows.append(
+def compare_with_p_token(workload: token_workloads.Workload) -> list[Row]:
+    source = ROOT / "examples/spl_token/spl_token.py"
+    fast, small = (sbf.compile(source, opt=level).bytes for level in "2s")
+    costs = [token_workloads.measure(program, workload) for program in (fast, small, None)]
+    lines = {name: [each[name] for each in costs] for name in costs[0]}
+    lines["**File, in bytes**"] = [len(fast), len(small), token_workloads.get_bundled_size()]
+    return [
         {
-            "Instruction": "**File, in bytes**",
-            "CU": len(program),
-            "p-token": size,
-            "Ratio": len(program) / size,
+            "Instruction": name,
+            "CU": ours,
+            "p-token": theirs,
+            "Ratio": ours / theirs,
+            "At -Os": compact,
+            "Ratio at -Os": compact / theirs,
         }
-    )
-    return rows
+        for name, (ours, compact, theirs) in lines.items()
+    ]
+
+
+def token_program(run: Run) -> list[Row]:
+    *rows, sizes = compare_with_p_token(token_workloads.get_instructions)
+    means: Row = {
+        column: geometric_mean(cast(float, row[column]) for row in rows)
+        for column in ("Ratio", "Ratio at -Os")
+    }
+    return [*rows, {"Instruction": "**Geometric mean**"} | means, sizes]
+
+
+def token_shapes(run: Run) -> list[Row]:
+    return compare_with_p_token(token_workloads.get_other_shapes)[:-1]
 
 
 def frameworks(run: Run) -> list[Row]:
@@ -208,6 +220,7 @@ def disassembly(run: Run) -> list[Row]:
 EXACT = {
     "programs": programs,
     "token": token_program,
+    "token-shapes": token_shapes,
     "frameworks": frameworks,
     "c": c_programs,
     "arithmetic": operations,

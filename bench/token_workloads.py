@@ -1,7 +1,7 @@
-"""Each instruction of the Token program, with distinct accounts and one plain signer."""
+"""Each instruction of the Token program."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from solders import sysvar
 from solders.instruction import AccountMeta
@@ -14,27 +14,31 @@ NATIVE_MINT = Pubkey.from_string("So11111111111111111111111111111111111111112")
 LOADER_HEADER_SIZE = 45
 
 
-def get_instructions(vm: VM) -> Iterator[tuple[str, bytes, list[AccountMeta]]]:
-    """They succeed if each is sent before the next is asked for."""
+Instructions = Iterator[tuple[str, bytes, list[AccountMeta]]]
+Workload = Callable[[VM], Instructions]
 
-    def create(length: int) -> AccountMeta:
-        return writable(vm.create_account(bytes(length), owner=TOKEN, lamports=10**9))
 
+def create(vm: VM, length: int) -> AccountMeta:
+    return writable(vm.create_account(bytes(length), owner=TOKEN, lamports=10**9))
+
+
+def get_instructions(vm: VM) -> Instructions:
+    """With distinct accounts and one plain signer. Each is sent before the next is asked for."""
     owner, other, rent = signer(vm.new_address()), writable(vm.payer), readonly(sysvar.RENT)
     key, amount = bytes(owner.pubkey), struct.pack("<Q", 10)
-    mint, first, second, native = create(82), create(165), create(165), create(165)
+    mint, first, second, native = create(vm, 82), create(vm, 165), create(vm, 165), create(vm, 165)
     members = [readonly(vm.new_address()) for _ in range(3)]
     new_mint = b"\6" + key + b"\1" + key
     vm.invoke(TOKEN, b"\x12" + key, [native, NATIVE_MINT])
 
     yield "InitializeMint", b"\0" + new_mint, [mint, rent]
-    yield "InitializeMint2", b"\x14" + new_mint, [create(82)]
+    yield "InitializeMint2", b"\x14" + new_mint, [create(vm, 82)]
     yield "InitializeAccount", b"\1", [first, mint, owner, rent]
     yield "InitializeAccount2", b"\x10" + key, [second, mint, rent]
-    yield "InitializeAccount3", b"\x12" + key, [empty := create(165), mint]
-    yield "InitializeMultisig", b"\2\2", [create(355), rent, *members]
-    yield "InitializeMultisig2", b"\x13\2", [create(355), *members]
-    yield "InitializeImmutableOwner", b"\x16", [create(165)]
+    yield "InitializeAccount3", b"\x12" + key, [empty := create(vm, 165), mint]
+    yield "InitializeMultisig", b"\2\2", [create(vm, 355), rent, *members]
+    yield "InitializeMultisig2", b"\x13\2", [create(vm, 355), *members]
+    yield "InitializeImmutableOwner", b"\x16", [create(vm, 165)]
     yield "MintTo", b"\7" + struct.pack("<Q", 1000), [mint, first, owner]
     yield "MintToChecked", b"\x0e" + amount + b"\6", [mint, first, owner]
     yield "Transfer", b"\3" + amount, [first, second, owner]
@@ -57,13 +61,39 @@ def get_instructions(vm: VM) -> Iterator[tuple[str, bytes, list[AccountMeta]]]:
     yield "UiAmountToAmount", b"\x181.234567", [mint]
 
 
-def measure(program: bytes | None) -> dict[str, int]:
+def get_other_shapes(vm: VM) -> Instructions:
+    """The same instructions with delegates, wrapped SOL, repeated accounts and a multisig."""
+    owner, delegate = signer(vm.payer, writable=True), signer(vm.new_address())
+    members = [signer(vm.new_address()) for _ in range(3)]
+    mint, multisig = create(vm, 82), create(vm, 355)
+    vm.invoke(TOKEN, b"\x14\6" + bytes(vm.payer) + b"\0", [mint])
+    vm.invoke(TOKEN, b"\x13\2", [multisig, *members])
+
+    def hold(held: Pubkey, holder: AccountMeta = owner) -> AccountMeta:
+        account = create(vm, 165)
+        vm.invoke(TOKEN, b"\x12" + bytes(holder.pubkey), [account, held])
+        return account
+
+    first, second, shared = hold(mint.pubkey), hold(mint.pubkey), hold(mint.pubkey, multisig)
+    plenty, transfer = struct.pack("<Q", 1000), struct.pack("<BQ", 3, 10)
+    for account in first, shared:
+        vm.invoke(TOKEN, b"\7" + plenty, [mint, account, owner])
+    yield "Transfer to itself", transfer, [first, first, owner]
+    yield "Transfer with a surplus account", transfer, [first, second, owner, delegate]
+    yield "Transfer of wrapped SOL", transfer, [hold(NATIVE_MINT), hold(NATIVE_MINT), owner]
+    yield "Transfer by 2 of 3", transfer, [shared, second, multisig, *members[:2]]
+    vm.invoke(TOKEN, b"\4" + plenty, [first, delegate, owner])
+    yield "Transfer by a delegate", transfer, [first, second, delegate]
+    yield "CloseAccount to its owner", b"\x09", [hold(mint.pubkey), owner, owner]
+
+
+def measure(program: bytes | None, workload: Workload = get_instructions) -> dict[str, int]:
     """The compute units of each instruction, in the bundled p-token if there is no `program`."""
     vm = VM()
     if program:
         vm.load(program, TOKEN)
     costs = {}
-    for name, data, accounts in get_instructions(vm):
+    for name, data, accounts in workload(vm):
         outcome = vm.invoke(TOKEN, data, accounts)
         assert outcome.ok, (name, outcome)
         costs[name] = outcome.compute_units

@@ -16,22 +16,29 @@ from token_authority import (
     spend,
 )
 from token_input import (
+    ACCOUNT,
+    ANY,
+    MAY_REPEAT,
+    MINT,
+    SIGNER,
     Accounts,
+    Table,
     add,
     as_account,
     as_mint,
     as_multisig,
+    get_key,
+    is_plain,
     load_account,
+    load_live,
     load_mint,
     load_own_mint,
     read_amount,
     read_byte,
-    read_key,
     read_presence,
     rent_from_account,
     rent_from_syscall,
     set_return_data,
-    skip,
     subtract,
 )
 from token_state import (
@@ -46,9 +53,10 @@ from token_state import (
     OptionalKey,
     TokenAccount,
     require_blank,
+    require_initialized,
 )
 
-from sbf import Pubkey, cold, errors, inline, kernel, u8, u64, unchecked
+from sbf import Pubkey, cold, errors, inline, kernel, u8, u64, unchecked, usually
 
 NATIVE_MINT = Pubkey("So11111111111111111111111111111111111111112")
 MINTING, FREEZING, OWNING, CLOSING = range(4)
@@ -67,7 +75,7 @@ def require_not_native(account: TokenAccount) -> None:
         raise token_errors.NativeNotSupported
 
 
-@inline
+@kernel
 def require_mint_of(account: TokenAccount, mint: Header) -> None:
     if mint.key != account.mint:
         raise token_errors.MintMismatch
@@ -77,6 +85,12 @@ def require_mint_of(account: TokenAccount, mint: Header) -> None:
 def require_decimals(mint: Mint, data: bytes) -> None:
     if mint.decimals != data[9]:
         raise token_errors.MintDecimalsMismatch
+
+
+@kernel
+def require_mint(account: TokenAccount, mint: Header, data: bytes) -> None:
+    require_mint_of(account, mint)
+    require_decimals(load_mint(mint), data)
 
 
 @inline
@@ -93,9 +107,9 @@ def move_lamports(source: Header, destination: Header, amount: u64) -> None:
     destination.lamports = add(destination.lamports, amount)
 
 
-@inline
-def take_rent(accounts: Accounts, listed: bool, length: u64) -> u64:
-    return rent_from_account(accounts.take(), length) if listed else rent_from_syscall(length)
+@kernel
+def get_rent(accounts: Accounts, position: u64, listed: bool, length: u64) -> u64:
+    return rent_from_account(accounts.at(position), length) if listed else rent_from_syscall(length)
 
 
 @inline
@@ -104,32 +118,31 @@ def require_exempt(header: Header, minimum: u64) -> None:
         raise token_errors.NotRentExempt
 
 
-@inline
+@kernel
 def initialize_mint(accounts: Accounts, data: bytes, rent_listed: bool) -> None:
     can_freeze = read_presence(data, 34, 32)
-    accounts.require(1 + rent_listed)
-    header = accounts.take_mint()
-    minimum = take_rent(accounts, rent_listed, MINT_LENGTH)
+    accounts.expect(MINT + ANY if rent_listed else MINT)
+    header = accounts.at(0)
+    minimum = get_rent(accounts, 1, rent_listed, MINT_LENGTH)
     mint = as_mint(header)
     require_blank(mint.state, LIVE)
     require_exempt(header, minimum)
     mint.state = LIVE
     mint.decimals = data[1]
-    mint.authority.set(read_key(data, 2))
+    mint.authority.set(get_key(data, 2))
     if can_freeze:
-        mint.freeze_authority.set(read_key(data, 35))
+        mint.freeze_authority.set(get_key(data, 35))
 
 
-@inline
+@kernel
 def initialize_account(
     accounts: Accounts, data: bytes, owner_listed: bool, rent_listed: bool
 ) -> None:
     if not owner_listed:
-        read_key(data, 1)
-    accounts.require(2 + owner_listed + rent_listed)
-    header, mint = accounts.take_account(), accounts.take_mint()
-    owner = accounts.take() if owner_listed else header
-    minimum = take_rent(accounts, rent_listed, ACCOUNT_LENGTH)
+        read_byte(data, 32)
+    accounts.expect((ACCOUNT + MINT + ANY + ANY)[: 2 + owner_listed + rent_listed])
+    header, mint = accounts.at(0), accounts.at(1)
+    minimum = get_rent(accounts, 2 + owner_listed, rent_listed, ACCOUNT_LENGTH)
     account = as_account(header)
     require_blank(account.state, FROZEN)
     require_exempt(header, minimum)
@@ -141,19 +154,20 @@ def initialize_account(
         load_own_mint(mint)
     account.state = LIVE
     account.mint = mint.key
-    account.owner = owner.key if owner_listed else read_key(data, 1)
+    account.owner = accounts.at(2).key if owner_listed else get_key(data, 1)
 
 
-@inline
+@kernel
 def initialize_multisig(accounts: Accounts, data: bytes, rent_listed: bool) -> None:
     threshold = read_byte(data, 1)
     accounts.require(1 + rent_listed)
-    header = accounts.take()
-    minimum = take_rent(accounts, rent_listed, MULTISIG_LENGTH)
+    accounts.expect_all()
+    header = accounts.at(0)
+    minimum = get_rent(accounts, 1, rent_listed, MULTISIG_LENGTH)
     multisig = as_multisig(header)
     require_blank(multisig.state, LIVE)
     require_exempt(header, minimum)
-    count = accounts.count
+    count = accounts.total - 1 - rent_listed
     multisig.threshold, multisig.count = threshold, unchecked.wrap(u8, count)
     if not 1 <= count <= MAX_MEMBERS:
         raise token_errors.InvalidNumberOfProvidedSigners
@@ -161,16 +175,15 @@ def initialize_multisig(accounts: Accounts, data: bytes, rent_listed: bool) -> N
         raise token_errors.InvalidNumberOfRequiredSigners
     multisig.state = LIVE
     for slot in range(count):
-        multisig.members[slot] = accounts.take().key
+        multisig.members[slot] = accounts.at(1 + rent_listed + slot).key
 
 
 @inline
-def transfer(accounts: Accounts, data: bytes, checked: bool) -> None:
+def transfer_here(accounts: Accounts, data: bytes, checked: bool) -> None:
     amount = read_checked_amount(data, checked)
-    accounts.require(3 + checked)
-    source = load_account(accounts.take_account())
-    mint = accounts.take_mint() if checked else source.header
-    destination = load_account(accounts.take_account())
+    accounts.expect(ACCOUNT + MINT + ACCOUNT + SIGNER if checked else ACCOUNT + ACCOUNT + SIGNER)
+    usually(amount != 0)
+    source, destination = load_live(accounts.at(0)), load_live(accounts.at(1 + checked))
     require_thawed(source)
     require_thawed(destination)
     if source.amount < amount:
@@ -178,10 +191,9 @@ def transfer(accounts: Accounts, data: bytes, checked: bool) -> None:
     if source.mint != destination.mint:
         raise token_errors.MintMismatch
     if checked:
-        require_mint_of(source, mint)
-        require_decimals(load_mint(mint), data)
+        require_mint(source, accounts.at(1), data)
     to_itself = source.header.is_same(destination.header)
-    spend(source, amount, accounts, keep=to_itself)
+    spend(source, amount, accounts, 2 + checked, keep=to_itself)
     if to_itself or amount == 0:
         source.header.require_ours()
         destination.header.require_ours()
@@ -192,37 +204,39 @@ def transfer(accounts: Accounts, data: bytes, checked: bool) -> None:
         move_lamports(source.header, destination.header, amount)
 
 
-@inline
+@kernel
+def transfer(accounts: Accounts, data: bytes, checked: bool) -> None:
+    transfer_here(accounts, data, checked)
+
+
+@kernel
 def approve(accounts: Accounts, data: bytes, checked: bool) -> None:
     amount = read_checked_amount(data, checked)
-    accounts.require(3 + checked)
-    source = load_account(accounts.take_account())
+    accounts.expect(ACCOUNT + MINT + ANY + SIGNER if checked else ACCOUNT + ANY + SIGNER)
+    source = load_live(accounts.at(0))
     require_thawed(source)
     if checked:
-        mint = accounts.take_mint()
-        require_mint_of(source, mint)
-        require_decimals(load_mint(mint), data)
-    delegate = accounts.take()
-    authorize(source.owner, accounts)
-    source.delegate.set(delegate.key)
+        require_mint(source, accounts.at(1), data)
+    authorize(source.owner, accounts, 2 + checked)
+    source.delegate.set(accounts.at(1 + checked).key)
     source.allowance = amount
 
 
 @inline
 def revoke(accounts: Accounts) -> None:
-    accounts.require(1)
-    source = load_account(accounts.take_account())
-    accounts.require(1)
+    accounts.expect(ACCOUNT + SIGNER if usually(accounts.total > 1) else ACCOUNT)
+    source = load_live(accounts.at(0))
+    accounts.require(2)
     require_thawed(source)
-    identify_holder(source, accounts)
+    identify_holder(source, accounts, 1)
     source.delegate.clear()
     source.allowance = 0
 
 
-@inline
+@kernel
 def replace(role: OptionalKey, data: bytes, has_new: bool) -> None:
     if has_new:
-        role.set(read_key(data, 3))
+        role.set(get_key(data, 3))
     else:
         role.clear()
 
@@ -233,22 +247,22 @@ def set_authority(accounts: Accounts, data: bytes) -> None:
     kind = data[1]
     if kind > CLOSING:
         raise token_errors.InvalidInstruction
-    accounts.require(2)
-    target = accounts.take()
+    accounts.expect(ANY + SIGNER)
+    target = accounts.at(0)
     if target.length == ACCOUNT_LENGTH:
-        account = load_account(target)
+        account = load_live(target)
         require_thawed(account)
         if kind == OWNING:
-            authorize(account.owner, accounts)
+            authorize(account.owner, accounts, 1)
             if not has_new:
                 raise token_errors.InvalidInstruction
-            account.owner = read_key(data, 3)
+            account.owner = get_key(data, 3)
             account.delegate.clear()
             account.allowance = 0
             if account.is_native:
                 account.close_authority.clear()
         elif kind == CLOSING:
-            authorize_closing(account, accounts)
+            authorize_closing(account, accounts, 1)
             replace(account.close_authority, data, has_new)
         else:
             raise token_errors.AuthorityTypeNotSupported
@@ -261,18 +275,18 @@ def set_authority(accounts: Accounts, data: bytes) -> None:
             if kind == MINTING:
                 raise token_errors.FixedSupply
             raise token_errors.MintCannotFreeze
-        authorize(role.key, accounts)
+        authorize(role.key, accounts, 1)
         replace(role, data, has_new)
     else:
         raise errors.InvalidArgument
 
 
-@inline
+@kernel
 def mint_to(accounts: Accounts, data: bytes, checked: bool) -> None:
     amount = read_checked_amount(data, checked)
-    accounts.require(3)
-    header = accounts.take_mint()
-    account = load_account(accounts.take_account())
+    accounts.expect(MINT + ACCOUNT + SIGNER)
+    usually(amount != 0)
+    header, account = accounts.at(0), load_live(accounts.at(1), plain=True)
     require_thawed(account)
     require_not_native(account)
     require_mint_of(account, header)
@@ -281,7 +295,7 @@ def mint_to(accounts: Accounts, data: bytes, checked: bool) -> None:
         require_decimals(mint, data)
     if not mint.authority.is_set:
         raise token_errors.FixedSupply
-    authorize(mint.authority.key, accounts)
+    authorize(mint.authority.key, accounts, 2)
     if amount == 0:
         header.require_ours()
         account.header.require_ours()
@@ -292,12 +306,12 @@ def mint_to(accounts: Accounts, data: bytes, checked: bool) -> None:
     account.amount = add(account.amount, amount)
 
 
-@inline
+@kernel
 def burn(accounts: Accounts, data: bytes, checked: bool) -> None:
     amount = read_checked_amount(data, checked)
-    accounts.require(3)
-    account = load_account(accounts.take_account())
-    mint = load_mint(accounts.take_mint())
+    accounts.expect(ACCOUNT + MINT + SIGNER)
+    usually(amount != 0)
+    account, mint = load_live(accounts.at(0), plain=True), load_mint(accounts.at(1))
     require_thawed(account)
     require_not_native(account)
     if account.amount < amount:
@@ -305,8 +319,8 @@ def burn(accounts: Accounts, data: bytes, checked: bool) -> None:
     require_mint_of(account, mint.header)
     if checked:
         require_decimals(mint, data)
-    if not is_abandoned(account):
-        spend(account, amount, accounts)
+    if usually(not is_abandoned(account)):
+        spend(account, amount, accounts, 2)
     if amount == 0:
         account.header.require_ours()
         mint.header.require_ours()
@@ -317,44 +331,50 @@ def burn(accounts: Accounts, data: bytes, checked: bool) -> None:
 
 @inline
 def close_account(accounts: Accounts) -> None:
-    accounts.require(3)
-    source, destination = accounts.take_account(), accounts.take()
+    # The lamports often go to the owner.
+    accounts.expect(ACCOUNT + ANY + MAY_REPEAT)
+    source, destination = accounts.at(0), accounts.at(1)
     if source.is_same(destination):
         raise errors.InvalidAccountData
-    account = load_account(source)
+    account = load_live(source)
     if account.amount and not account.is_native:
         raise token_errors.NonNativeHasBalance
-    if not is_abandoned(account):
-        authorize_closing(account, accounts)
+    if usually(not is_abandoned(account)):
+        authorize_closing(account, accounts, 2)
     elif destination.key != INCINERATOR:
         raise errors.InvalidAccountData
     destination.lamports = add(destination.lamports, source.lamports)
-    source.owner, source.lamports = SYSTEM, 0
-    source.length, source.closed_length = 0, ACCOUNT_LENGTH
+    source.owner, source.lamports, source.length = SYSTEM, 0, 0
 
 
-@inline
+@kernel
 def set_state(accounts: Accounts, state: u8) -> None:
-    accounts.require(3)
-    account = load_account(accounts.take_account())
+    accounts.expect(ACCOUNT + MINT + SIGNER)
+    account = as_account(accounts.at(0))
+    usually(account.state == LIVE + FROZEN - state)
+    usually(account.native_tag == 0)
+    require_initialized(account.state, FROZEN)
     if account.state == state:
         raise token_errors.InvalidState
     require_not_native(account)
-    header = accounts.take_mint()
+    header = accounts.at(1)
     require_mint_of(account, header)
     freezer = load_mint(header).freeze_authority
     if not freezer.is_set:
         raise token_errors.MintCannotFreeze
-    authorize(freezer.key, accounts)
+    authorize(freezer.key, accounts, 2)
     account.state = state
 
 
 @inline
 def sync_native(accounts: Accounts) -> None:
-    accounts.require(1)
-    header = accounts.take()
+    rent_listed = accounts.total > 1
+    accounts.expect(ACCOUNT)
+    if rent_listed:
+        accounts.expect(ACCOUNT + ANY)
+    header = accounts.at(0)
     header.require_ours()
-    reserve = take_rent(accounts, accounts.count > 0, ACCOUNT_LENGTH)
+    reserve = get_rent(accounts, 1, rent_listed, ACCOUNT_LENGTH)
     account = load_account(header)
     if not account.is_native:
         raise token_errors.NonNativeNotSupported
@@ -365,22 +385,22 @@ def sync_native(accounts: Accounts) -> None:
 
 @inline
 def withdraw_excess_lamports(accounts: Accounts) -> None:
-    accounts.require(3)
-    source, destination = accounts.take(), accounts.take()
+    accounts.expect(ANY + ANY + SIGNER)
+    source, destination = accounts.at(0), accounts.at(1)
     if source.length == ACCOUNT_LENGTH:
-        account = load_account(source)
+        account = load_live(source, plain=True)
         require_not_native(account)
-        authorize(account.owner, accounts)
+        authorize(account.owner, accounts, 2)
     elif source.length == MINT_LENGTH:
         minter = load_mint(source).authority
         if minter.is_set:
-            authorize(minter.key, accounts)
-        elif source.is_same(accounts.peek()):
-            require_signed(source, accounts)
+            authorize(minter.key, accounts, 2)
+        elif source.is_same(accounts.at(2)):
+            require_signed(accounts, 2)
         else:
             raise token_errors.AuthorityTypeNotSupported
     elif source.length == MULTISIG_LENGTH:
-        authorize(source.key, accounts)
+        authorize(source.key, accounts, 2)
     else:
         raise token_errors.InvalidState
     minimum = rent_from_syscall(source.length)
@@ -391,32 +411,32 @@ def withdraw_excess_lamports(accounts: Accounts) -> None:
 @inline
 def unwrap_lamports(accounts: Accounts, data: bytes) -> None:
     has_amount = read_presence(data, 1, 8)
-    accounts.require(3)
-    source = load_account(accounts.take_account())
+    accounts.expect(ACCOUNT + ANY + SIGNER)
+    source = load_live(accounts.at(0))
     if not source.is_native:
         raise token_errors.NonNativeNotSupported
     amount = read_amount(data, 2) if has_amount else source.amount
     if source.amount < amount:
         raise token_errors.InsufficientFunds
-    destination = accounts.take()
-    spend(source, amount, accounts)
+    usually(amount != 0)
+    spend(source, amount, accounts, 2)
     if amount == 0:
         source.header.require_ours()
         return
     source.amount = subtract(source.amount, amount)
-    move_lamports(source.header, destination, amount)
-
-
-@inline
-def find_own_mint(accounts: Accounts) -> Mint:
-    accounts.require(1)
-    return load_own_mint(accounts.peek())
+    move_lamports(source.header, accounts.at(1), amount)
 
 
 @kernel
-def process(record: unchecked.Address, data: bytes, count: u64) -> None:
-    accounts = Accounts(record, count, may_repeat=True)
-    match data[0]:
+def find_own_mint(accounts: Accounts) -> Mint:
+    accounts.expect(MINT)
+    return load_own_mint(accounts.at(0))
+
+
+@kernel
+def process(accounts: Accounts, tag: u8, data: bytes) -> bool:
+    """Runs the instruction, if there is one with this tag."""
+    match tag:
         case 0:
             initialize_mint(accounts, data, rent_listed=True)
         case 1:
@@ -463,65 +483,72 @@ def process(record: unchecked.Address, data: bytes, count: u64) -> None:
             find_own_mint(accounts)
             set_return_data(ACCOUNT_LENGTH.to_bytes(8, "little"))
         case 22:  # InitializeImmutableOwner
-            accounts.require(1)
-            require_blank(as_account(accounts.peek()).state, FROZEN)
+            accounts.expect(ACCOUNT)
+            require_blank(as_account(accounts.at(0)).state, FROZEN)
         case 23:  # AmountToUiAmount
             token_text.return_as_text(read_amount(data, 1), find_own_mint(accounts).decimals)
         case 24:  # UiAmountToAmount
-            token_text.require_utf8(data[1:])
-            amount = token_text.parse(data[1:], find_own_mint(accounts).decimals)
+            amount = token_text.scale(token_text.parse(data[1:]), find_own_mint(accounts).decimals)
             set_return_data(amount.to_bytes(8, "little"))
         case 38:
             withdraw_excess_lamports(accounts)
         case 45:
             unwrap_lamports(accounts, data)
         case _:
-            raise token_errors.InvalidInstruction
+            return False
+    return True
 
 
 @inline
 def require_owners(accounts: Accounts, tag: u8) -> None:
     """A later part of a batch could undo the write by which the runtime sees a wrong owner."""
     if tag in (3, 7, 8, 12, 14, 15):
-        accounts.require(3 if tag == 12 else 2)
-        accounts.take().require_ours()
-        if tag == 12:
-            accounts.take()
-        accounts.peek().require_ours()
+        second = 2 if tag == TRANSFER_CHECKED else 1
+        accounts.require(second + 1)
+        accounts.at(0).require_ours()
+        accounts.at(second).require_ours()
     elif 4 <= tag <= 13 or tag in (22, 38, 45):
         accounts.require(1)
-        accounts.peek().require_ours()
+        accounts.at(0).require_ours()
 
 
 @cold
-def batch(record: unchecked.Address, data: bytes, count: u64) -> None:
+def process_part(accounts: Accounts, data: bytes) -> None:
+    require_owners(accounts, data[0])
+    if not process(accounts, data[0], data):
+        raise token_errors.InvalidInstruction
+
+
+@cold
+def batch(accounts: Accounts, data: bytes) -> None:
+    accounts.expect_all()
     while True:
         length = read_byte(data, 1)
         if length == 0 or len(data) < 2 + length:
             raise token_errors.InvalidInstruction
         used, part = data[0], data[2 : 2 + length]
-        if count < used:
-            raise errors.NotEnoughAccountKeys
-        require_owners(Accounts(record, used, may_repeat=True), part[0])
-        process(record, part, used)
+        accounts.require(used)
+        if part[0] == TRANSFER:
+            require_owners(accounts.part(0, used), TRANSFER)
+            transfer_here(accounts.part(0, used), part, checked=False)
+        else:
+            process_part(accounts.part(0, used), part)
         data = data[2 + length :]
         if not data:
             return
-        record, count = skip(record, used), count - used
+        accounts = accounts.part(used, accounts.total - used)
 
 
 @unchecked.entrypoint
 def main(input: unchecked.Input) -> None:
-    data, first = input.data, input.first_account.address
-    if not data:
-        raise token_errors.InvalidInstruction
-    # Transfers are most of all traffic. Once their shape is known, every offset is a constant.
-    accounts = Accounts(first, input.account_count, may_repeat=False)
-    if data[0] == TRANSFER and accounts.is_usual(with_mint=False):
+    first = input.first_account.address
+    accounts = Accounts(unchecked.reserve(Table), input.account_count, first, are_listed=False)
+    # The program's address follows the data. So empty data reads as SetAuthority, and is too short.
+    data, tag = input.data, unchecked.load(u8, input.data_address)
+    # Transfers are most of all traffic, and few of them move wrapped SOL.
+    if tag == TRANSFER and len(data) > 8 and accounts.total > 2 and is_plain(first):
         transfer(accounts, data, checked=False)
-    elif data[0] == TRANSFER_CHECKED and accounts.is_usual(with_mint=True):
-        transfer(accounts, data, checked=True)
-    elif data[0] == BATCH:
-        batch(first, data[1:], input.account_count)
-    else:
-        process(first, data, input.account_count)
+    elif not process(accounts, tag, data):
+        if tag != BATCH:
+            raise token_errors.InvalidInstruction
+        batch(accounts, data[1:])

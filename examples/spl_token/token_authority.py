@@ -2,10 +2,9 @@
 
 import token_errors
 from token_input import Accounts, as_multisig
-from token_state import LIVE, MULTISIG_LENGTH, TOKEN, Header, TokenAccount, require_initialized
+from token_state import LIVE, MULTISIG_LENGTH, TOKEN, TokenAccount, require_initialized
 
-from sbf import Pubkey, cold, errors, inline, u16, u64
-from sbf.unchecked import Address
+from sbf import Pubkey, cold, errors, kernel, u8, u16, u64, usually
 
 TOKEN_2022 = Pubkey("TokenzQdBNbLqP5VEhdkAS6EPFLC1PHnBqCXEpPxuEb")
 SYSTEM = Pubkey("11111111111111111111111111111111")
@@ -13,19 +12,19 @@ INCINERATOR = Pubkey("1nc1nerator11111111111111111111111111111111")
 
 
 @cold
-def require_approvals(authority: Header, record: Address, count: u64) -> None:
+def require_approvals(accounts: Accounts, position: u64) -> None:
+    authority = accounts.at(position)
     if authority.owner not in (TOKEN, TOKEN_2022):
         if not authority.is_signer:
             raise errors.MissingRequiredSignature
         return
     multisig = as_multisig(authority)
     require_initialized(multisig.state, LIVE)
-    signers = Accounts(record, count, may_repeat=True)
-    signers.take()
+    accounts.expect_all()
     claimed: u16 = 0
-    approvals: u64 = 0
-    while signers.count:
-        signer = signers.take()
+    approvals: u8 = 0
+    for later in range(position + 1, accounts.total):
+        signer = accounts.at(later)
         for slot in range(multisig.count):
             if multisig.members[slot] == signer.key and not claimed >> slot & 1:
                 if not signer.is_signer:
@@ -36,40 +35,41 @@ def require_approvals(authority: Header, record: Address, count: u64) -> None:
         raise errors.MissingRequiredSignature
 
 
-@inline
-def require_signed(authority: Header, rest: Accounts) -> None:
-    """`rest` starts at the authority, and goes on with the members of a multisig."""
-    if authority.length == MULTISIG_LENGTH:
-        require_approvals(authority, rest.record, rest.count)
+@kernel
+def require_signed(accounts: Accounts, position: u64) -> None:
+    """The members of a multisig come after it."""
+    authority = accounts.at(position)
+    if not usually(authority.length != MULTISIG_LENGTH):
+        require_approvals(accounts, position)
     elif not authority.is_signer:
         raise errors.MissingRequiredSignature
 
 
-@inline
-def authorize(key: Pubkey, rest: Accounts) -> None:
-    authority = rest.peek()
+@kernel
+def authorize(key: Pubkey, accounts: Accounts, position: u64) -> None:
+    authority = accounts.at(position)
     if authority.key != key:
         raise token_errors.OwnerMismatch
-    require_signed(authority, rest)
+    require_signed(accounts, position)
 
 
-@inline
-def identify_holder(account: TokenAccount, rest: Accounts) -> bool:
+@kernel
+def identify_holder(account: TokenAccount, accounts: Accounts, position: u64) -> bool:
     """Checks the delegate or else the owner, and says whether it was the delegate."""
-    authority = rest.peek()
+    authority = accounts.at(position)
     if account.delegate.is_set and account.delegate.key == authority.key:
-        require_signed(authority, rest)
+        require_signed(accounts, position)
         return True
-    if authority.key != account.owner:
-        raise token_errors.OwnerMismatch
-    require_signed(authority, rest)
+    authorize(account.owner, accounts, position)
     return False
 
 
-@inline
-def spend(account: TokenAccount, amount: u64, rest: Accounts, keep: bool = False) -> None:
+@kernel
+def spend(
+    account: TokenAccount, amount: u64, accounts: Accounts, position: u64, keep: bool = False
+) -> None:
     """Checks the holder. A delegate's allowance falls, unless it is to `keep` it."""
-    if not identify_holder(account, rest):
+    if not identify_holder(account, accounts, position):
         return
     if account.allowance < amount:
         raise token_errors.InsufficientFunds
@@ -79,13 +79,13 @@ def spend(account: TokenAccount, amount: u64, rest: Accounts, keep: bool = False
             account.delegate.clear()
 
 
-@inline
-def authorize_closing(account: TokenAccount, rest: Accounts) -> None:
+@kernel
+def authorize_closing(account: TokenAccount, accounts: Accounts, position: u64) -> None:
     closer = account.close_authority
-    authorize(closer.key if closer.is_set else account.owner, rest)
+    authorize(closer.key if closer.is_set else account.owner, accounts, position)
 
 
-@inline
+@kernel
 def is_abandoned(account: TokenAccount) -> bool:
     """Nobody can sign for these owners, so anyone may burn and close."""
     return account.owner in (SYSTEM, INCINERATOR)

@@ -4,6 +4,8 @@ The declared accounts of `@program.instruction` would make Anchor's checks, in A
 order and with its errors. A drop-in has to make exactly those of the program it replaces.
 """
 
+from typing import Literal, NamedTuple
+
 import token_errors
 from token_state import (
     ACCOUNT_LENGTH,
@@ -19,105 +21,83 @@ from token_state import (
     require_initialized,
 )
 
-from sbf import Pubkey, cold, errors, f64, inline, kernel, struct, u8, u64, unchecked
-from sbf.unchecked import Address, address_of, cast, syscalls
+from sbf import (
+    Array,
+    Pubkey,
+    cold,
+    errors,
+    f64,
+    inline,
+    kernel,
+    struct,
+    u8,
+    u16,
+    u64,
+    unchecked,
+    usually,
+)
+from sbf.unchecked import Address, address_of, cast, load, store, syscalls
 
 RENT = Pubkey("SysvarRent111111111111111111111111111111111")
-FIRST_RECORD = 0x4_0000_0008
 REPEAT_SIZE = 8
 # The header, the room to grow and the rent epoch.
 RECORD_OVERHEAD = 88 + 10_240 + 8
+STATE = 88 + 108
+Table = Array[u64, Literal[255]]
+
+# What an account usually is. A sum of these is the shape of an instruction.
+ACCOUNT, MINT = bytes([ACCOUNT_LENGTH]), bytes([MINT_LENGTH])
+ANY, SIGNER, MAY_REPEAT = b"\0", b"\1", b"\2"
+UNKNOWN = ANY * 255
 
 
 @kernel
-def after(record: Address, length: u64) -> Address:
-    return record + ((RECORD_OVERHEAD + length + 7) & -8)
-
-
-@kernel
-def skip(record: Address, count: u64) -> Address:
-    for _ in range(count):
+def list_accounts(table: Address, record: Address, count: u64, shape: bytes) -> None:
+    """Notes where each account starts. For a repeat, that is where its original does."""
+    for position in range(count):
         header = cast(Header, record)
-        if header.marker == NO_REPEAT:
-            record = after(record, header.length | header.closed_length)
+        usual = load(u8, address_of(shape) + position)
+        if usual == SIGNER[0]:
+            usually(header.is_signer == 1)
+        if position and usual != MAY_REPEAT[0]:
+            usually(header.marker == NO_REPEAT)
+        if position == 0 or header.marker == NO_REPEAT:
+            usually(usual <= MAY_REPEAT[0] or header.length == usual)
+            store(Address, table + 8 * position, record)
+            record += (RECORD_OVERHEAD + header.length + 7) & -8
         else:
+            usually(header.marker == position - 1)
+            store(Address, table + 8 * position, load(Address, table + 8 * header.marker))
             record += REPEAT_SIZE
-    return record
 
 
-@cold
-def find_original(position: u8) -> Address:
-    return skip(Address(FIRST_RECORD), position)
+class Accounts(NamedTuple):
+    """An instruction's accounts, which are listed in `table` when they are needed."""
 
-
-@struct
-class Accounts:
-    """The accounts of an instruction that have not been taken yet."""
-
-    record: Address
-    count: u64
-    may_repeat: bool
-    """False at the very first account, which can repeat none."""
+    table: Address
+    total: u64
+    first: Address
+    are_listed: bool
 
     def require(self, count: u64) -> None:
-        if self.count < count:
+        if self.total < count:
             raise errors.NotEnoughAccountKeys
 
-    def peek(self) -> Header:
-        """The next account, which `require` has vouched for."""
-        header = cast(Header, self.record)
-        if self.may_repeat and header.marker != NO_REPEAT:
-            return cast(Header, find_original(header.marker))
-        return header
+    def expect(self, shape: bytes) -> None:
+        """Requires an account for each part of `shape`, and lets `at` reach them."""
+        self.require(len(shape))
+        if not self.are_listed:
+            list_accounts(self.table, self.first, len(shape), shape)
 
-    def take(self) -> Header:
-        header = cast(Header, self.record)
-        if self.may_repeat and header.marker != NO_REPEAT:
-            self.advance(self.record + REPEAT_SIZE)
-            return cast(Header, find_original(header.marker))
-        self.advance(after(self.record, header.length))
-        return header
+    def expect_all(self) -> None:
+        if not self.are_listed:
+            list_accounts(self.table, self.first, self.total, UNKNOWN)
 
-    def take_sized(self, usual: u64) -> Header:
-        """Like `take`, and quicker if the account has the `usual` length."""
-        header = cast(Header, self.record)
-        if self.may_repeat and header.marker != NO_REPEAT:
-            self.advance(self.record + REPEAT_SIZE)
-            return cast(Header, find_original(header.marker))
-        if header.length == usual:
-            self.advance(after(self.record, usual))
-        else:
-            self.advance(after_unusual(header))
-        return header
+    def at(self, position: u64) -> Header:
+        return cast(Header, load(Address, self.table + 8 * position))
 
-    def take_account(self) -> Header:
-        return self.take_sized(ACCOUNT_LENGTH)
-
-    def take_mint(self) -> Header:
-        return self.take_sized(MINT_LENGTH)
-
-    def is_usual(self, with_mint: bool) -> bool:
-        """Whether these are the distinct accounts of an ordinary transfer."""
-        record = self.record
-        if self.count < 3 + with_mint or cast(Header, record).length != ACCOUNT_LENGTH:
-            return False
-        record = after(record, ACCOUNT_LENGTH)
-        if with_mint:
-            if not cast(Header, record).is_first_with(MINT_LENGTH):
-                return False
-            record = after(record, MINT_LENGTH)
-        return (
-            cast(Header, record).is_first_with(ACCOUNT_LENGTH)
-            and cast(Header, after(record, ACCOUNT_LENGTH)).marker == NO_REPEAT
-        )
-
-    def advance(self, record: Address) -> None:
-        self.record, self.count, self.may_repeat = record, unchecked.wrap(u64, self.count - 1), True
-
-
-@cold
-def after_unusual(header: Header) -> Address:
-    return after(address_of(header), header.length)
+    def part(self, start: u64, count: u64) -> "Accounts":
+        return Accounts(self.table + 8 * start, count, self.first, True)
 
 
 @inline
@@ -142,21 +122,39 @@ def as_multisig(header: Header) -> Multisig:
     return cast(Multisig, require_length(header, MULTISIG_LENGTH))
 
 
-@inline
+@kernel
 def load_account(header: Header) -> TokenAccount:
     account = as_account(header)
     require_initialized(account.state, FROZEN)
     return account
 
 
-@inline
+@kernel
+def load_live(header: Header, plain: bool = False) -> TokenAccount:
+    """`load_account`, where it is an error to be frozen, or to be native if `plain`."""
+    account = as_account(header)
+    usually(account.state == LIVE)
+    if plain:
+        usually(account.native_tag == 0)
+    require_initialized(account.state, FROZEN)
+    return account
+
+
+@kernel
+def is_plain(record: Address) -> bool:
+    """Whether this is a live account, and not a native one. The two flags are neighbours."""
+    return cast(Header, record).length == ACCOUNT_LENGTH and load(u16, record + STATE) == LIVE
+
+
+@kernel
 def load_mint(header: Header) -> Mint:
     mint = as_mint(header)
+    usually(mint.state == LIVE)
     require_initialized(mint.state, LIVE)
     return mint
 
 
-@inline
+@kernel
 def load_own_mint(header: Header) -> Mint:
     header.require_ours()
     mint = cast(Mint, address_of(header))
@@ -190,16 +188,16 @@ def scale(yearly: u64, years: u64) -> u64:
     return int(float(yearly) * unchecked.load(f64, address_of(years.to_bytes(8, "little"))))
 
 
-@inline
+@kernel
 def rent_from_account(sysvar: Header, length: u64) -> u64:
     if sysvar.key != RENT:
         raise errors.InvalidArgument
     return minimum_balance(cast(Rent, address_of(sysvar) + unchecked.size_of(Header)), length)
 
 
-@inline
+@kernel
 def rent_from_syscall(length: u64) -> u64:
-    rent = Rent(0, 0)
+    rent = cast(Rent, unchecked.reserve(Rent))
     syscalls.sol_get_sysvar(address_of(RENT), address_of(rent), 0, unchecked.size_of(Rent))
     return minimum_balance(rent, length)
 
@@ -235,9 +233,8 @@ def read_amount(data: bytes, start: u8) -> u64:
 
 
 @inline
-def read_key(data: bytes, start: u8) -> Pubkey:
-    if len(data) < start + 32:
-        raise token_errors.InvalidInstruction
+def get_key(data: bytes, start: u8) -> Pubkey:
+    """The caller has seen that the data is long enough."""
     return cast(Pubkey, address_of(data) + start)
 
 

@@ -20,8 +20,7 @@ class Header:
     is_signer: u8
     is_writable: u8
     is_executable: u8
-    closed_length: u32
-    """Padding, where closing an account notes how much data it had."""
+    padding: u32
     key: Pubkey
     owner: Pubkey
     lamports: u64
@@ -31,9 +30,6 @@ class Header:
         """Needed only where no byte changes. Otherwise the runtime checks the owner."""
         if self.owner != TOKEN:
             raise errors.IncorrectProgramId
-
-    def is_first_with(self, length: u64) -> bool:
-        return self.marker == NO_REPEAT and self.length == length
 
     def is_same(self, other: "Header") -> bool:
         return address_of(self) == address_of(other)

@@ -1,26 +1,27 @@
 """Amounts as decimal text."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import token_errors
 from token_input import set_return_data
 
-from sbf import Array, errors, kernel, u8, u64
+from sbf import Array, cold, errors, inline, kernel, u8, u32, u64
 
 ZERO, POINT, PLUS = b"0.+"
 LONGEST = 257
+LARGEST = 2**64 - 1
 
 
 @kernel
 def return_as_text(amount: u64, decimals: u8) -> None:
     text: Array[u8, Literal[257]] = [0] * LONGEST
-    start = LONGEST
-    for _ in range(decimals):
-        if amount % 10 or start < LONGEST:
-            start -= 1
-            text[start] = ZERO + amount % 10
+    while decimals and amount % 10 == 0:
+        amount, decimals = amount // 10, decimals - 1
+    for place in range(decimals):
+        text[LONGEST - 1 - place] = ZERO + amount % 10
         amount //= 10
-    if start < LONGEST:
+    start = LONGEST - decimals
+    if decimals:
         start -= 1
         text[start] = POINT
     while start:
@@ -32,7 +33,7 @@ def return_as_text(amount: u64, decimals: u8) -> None:
     set_return_data(bytes(text)[start:])
 
 
-@kernel
+@cold
 def require_utf8(text: bytes) -> None:
     missing: u8 = 0
     lowest, highest = 0x80, 0xBF
@@ -52,35 +53,64 @@ def require_utf8(text: bytes) -> None:
         raise token_errors.InvalidInstruction
 
 
-@kernel
-def append_digit(amount: u64, digit: u8) -> u64:
-    longer = amount * 10 + digit - ZERO
-    if not ZERO <= digit <= ZERO + 9 or longer >= 2**64:
-        raise errors.InvalidArgument
-    return longer
+class Decimal(NamedTuple):
+    digits: u64
+    """Without the point, and without the zeros that end the fraction."""
+    whole: u32
+    places: u32
+    """How many characters lie before and after the point. A sign counts."""
+    has_sign: bool
+
+
+@inline
+def read_digits(text: bytes, start: int, amount: u64) -> tuple[u64, int]:
+    """Appends digits to `amount` while they fit, and says where that stopped."""
+    for position in range(start, len(text)):
+        byte = text[position]
+        if not ZERO <= byte <= ZERO + 9 or amount > LARGEST // 10:
+            return amount, position
+        longer = amount * 10 + (byte - ZERO)
+        if longer > LARGEST:
+            return amount, position
+        amount = longer
+    return amount, len(text)
+
+
+@inline
+def refuse(text: bytes) -> Decimal:
+    """A number with no digits, which `scale` refuses once the mint has been checked."""
+    require_utf8(text)
+    return Decimal(0, 0, 0, False)
 
 
 @kernel
-def parse(text: bytes, decimals: u8) -> u64:
-    point = 0
-    while point < len(text) and text[point] != POINT:
-        point += 1
-    end = len(text)
-    while end > point + 1 and text[end - 1] == ZERO:
-        end -= 1
-    places = max(end - point - 1, 0)
-    if point + places == 0 or places > decimals or point + decimals > LONGEST:
-        raise errors.InvalidArgument
+def parse(text: bytes) -> Decimal:
+    has_sign = text.startswith(b"+")
+    digits, point = read_digits(text, has_sign, 0)
+    if point == len(text):
+        return Decimal(digits, point, 0, has_sign)
+    if text[point] != POINT:
+        return refuse(text)
+    fraction = text[point + 1 :]
+    while fraction.endswith(b"0"):
+        fraction = fraction[:-1]
+    sign_follows = point == 0 and fraction.startswith(b"+")
+    digits, end = read_digits(fraction, sign_follows, digits)
+    if end != len(fraction):
+        return refuse(text)
+    return Decimal(digits, point, end, has_sign or sign_follows)
 
-    first = 0 if point else 1
-    if text[first] == PLUS:
-        if point + decimals == 1:
+
+@kernel
+def scale(number: Decimal, decimals: u8) -> u64:
+    length = number.whole + decimals
+    if number.whole + number.places == 0 or number.places > decimals or length > LONGEST:
+        raise errors.InvalidArgument
+    if number.has_sign and length == 1:
+        raise errors.InvalidArgument
+    amount = number.digits
+    for _ in range(decimals - number.places):
+        if amount > LARGEST // 10:
             raise errors.InvalidArgument
-        first += 1
-    amount: u64 = 0
-    for position in range(first, end):
-        if position != point:
-            amount = append_digit(amount, text[position])
-    for _ in range(decimals - places):
-        amount = append_digit(amount, ZERO)
+        amount *= 10
     return amount

@@ -50,6 +50,9 @@ struct OptimizerOptions {
 llvm::Error optimize(llvm::Module &Module, llvm::TargetMachine &Machine,
                      const OptimizerOptions &Options);
 
+/// Removes the calls that stand for `sbf.usually`.
+void dropHints(llvm::Module &Module);
+
 /// Runs LLVM's verifier, which lets faulty debug information pass.
 llvm::Error verify(const llvm::Module &Module);
 

@@ -49,6 +49,11 @@ Value FunctionBuilder::callBuiltin(const Object &Builtin, const Node &Call) {
                                  describe(Pair[0]));
     return encodeAs(*Types.resolve(*Pair[0].Host, locate().Loc), Pair[1]);
   }
+  if (Name == "sbf.usually") {
+    Value Truth = toTruth(bindExactly("usually", Given, 1)[0]);
+    Builder.create(locate().Start, Builder.getStringAttr(Name), toIR(Truth));
+    return Truth;
+  }
   if (Name == "str")
     return format(bindExactly(Name, Given, 1)[0]);
   if (Name != "bool" && Name != "sbf.copy")

@@ -29,6 +29,11 @@ std::optional<Value> FunctionBuilder::callUnchecked(llvm::StringRef Name,
     return toIR(check(V, Address, "the address"));
   };
 
+  if (Name == "reserve") {
+    mlir::Value Ref = allocate(*toStorageType(bindExactly(Name, Given, 1)[0]));
+    mark(Effect::Create, Ref);
+    return Value{&Address, create<kernel::AddressOfOp>(Ref)};
+  }
   if (Name == "Address") {
     mlir::Value Word = create<kernel::ToMachineOp>(
         Builder.getI64Type(), toIntIR(bindExactly(Name, Given, 1)[0]));

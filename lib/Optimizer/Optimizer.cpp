@@ -9,6 +9,8 @@
 #include "Steps.h"
 #include "Support/Verification.h"
 #include "Target/SBF/SBF.h"
+#include "UsualPath.h"
+#include "WeighFailures.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -16,6 +18,8 @@
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/GVN.h"
 #include "llvm/Transforms/Scalar/JumpThreading.h"
+#include "llvm/Transforms/Scalar/LowerExpectIntrinsic.h"
+#include "llvm/Transforms/Scalar/SROA.h"
 
 using namespace llvm;
 using namespace sbf;
@@ -71,11 +75,25 @@ struct SettleChecksPass : PassInfoMixin<SettleChecksPass> {
 } // namespace
 
 static void addOwnPasses(PassBuilder &Builder) {
+  // Failures are weighed before they become selects, and again once inlining
+  // has shown more of them.
+  Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, auto) {
+    FunctionPassManager First;
+    First.addPass(LowerExpectIntrinsicPass());
+    First.addPass(SROAPass(SROAOptions::ModifyCFG));
+    Passes.addPass(createModuleToFunctionPassAdaptor(std::move(First)));
+    Passes.addPass(WeighFailuresPass());
+  });
+  Builder.registerOptimizerEarlyEPCallback(
+      [](ModulePassManager &Passes, auto...) {
+        Passes.addPass(WeighFailuresPass());
+      });
   // Loads merge before the unroller and the inliner weigh them, and again
   // after.
   Builder.registerPipelineEarlySimplificationEPCallback(
       [](ModulePassManager &Passes, auto...) {
         Passes.addPass(createModuleToFunctionPassAdaptor(MergeLoadsPass()));
+        Passes.addPass(UsualPathPass());
       });
   Builder.registerScalarOptimizerLateEPCallback(
       [](FunctionPassManager &Passes, auto) {
@@ -105,6 +123,8 @@ static void runPasses(Module &M, TargetMachine &Machine, OptLevel Level) {
   Tuning.SLPVectorization = false;
   Tuning.CallGraphProfile = false;
 
+  if (Level != OptLevel::ComputeUnits)
+    dropHints(M);
   runPipeline(M, Machine, Level, Tuning, Library, addOwnPasses);
 }
 

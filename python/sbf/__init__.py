@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from sbf.containers import Array, Bytes, String, Vec
 from sbf.decorators import Kernel, cold, inline, kernel, struct
-from sbf.functions import ceil_div, copy, log, require, trunc_div
+from sbf.functions import ceil_div, copy, log, require, trunc_div, usually
 from sbf.pubkey import Pubkey
 from sbf.scalars import f32, f64, i8, i16, i32, i64, i128, i256, u8, u16, u32, u64, u128, u256
 
@@ -99,5 +99,6 @@ __all__ = [
     "u64",
     "u128",
     "u256",
+    "usually",
     "zeroed",
 ]

@@ -34,6 +34,11 @@ def log(text: str, /) -> None:
     print(text)
 
 
+def usually(condition: object, /) -> bool:
+    """The truth of `condition`, with the hint that it holds in nearly every run."""
+    return bool(condition)
+
+
 @inline
 def require(condition: object, error: type[Exception]) -> None:
     """Raise `error` unless `condition` holds."""

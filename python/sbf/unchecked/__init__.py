@@ -5,7 +5,17 @@ Nothing here is checked. A wrong address is a VM fault or, worse, a wrong value.
 
 from sbf.markers import may_repeat, untied
 from sbf.unchecked.accounts import Account, Input, entrypoint
-from sbf.unchecked.memory import Address, address_of, cast, load, size_of, store, view, wrap
+from sbf.unchecked.memory import (
+    Address,
+    address_of,
+    cast,
+    load,
+    reserve,
+    size_of,
+    store,
+    view,
+    wrap,
+)
 
 __all__ = [
     "Account",
@@ -16,6 +26,7 @@ __all__ = [
     "entrypoint",
     "load",
     "may_repeat",
+    "reserve",
     "size_of",
     "store",
     "untied",

@@ -44,6 +44,11 @@ def address_of(value: object, /) -> Address:
     only_compiled()
 
 
+def reserve(kind: type, /) -> Address:
+    """Room for a `kind`, until the kernel returns. Nothing is written to it."""
+    only_compiled()
+
+
 def load(kind: type[_Value], address: Address, /) -> _Value:
     """A copy of the `kind` at `address`."""
     only_compiled()

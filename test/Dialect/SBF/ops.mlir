@@ -22,6 +22,13 @@ func.func @intrinsics(%a: i64, %b: i64) -> (i64, i64) {
   return %unsigned, %signed : i64, i64
 }
 
+// CHECK-LABEL: func @hint
+func.func @hint(%holds: i1) {
+  // CHECK: sbf.usually %arg0
+  sbf.usually %holds
+  return
+}
+
 // CHECK-LABEL: func @memory
 func.func @memory(%p: !llvm.ptr) {
   // CHECK: %[[VALUE:.*]] = sbf.load %arg0[80] : i128

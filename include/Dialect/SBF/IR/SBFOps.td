@@ -61,6 +61,16 @@ class SBF_MulHighOp<string mnemonic, string signedness>
 def SBF_UMulHOp : SBF_MulHighOp<"umulh", "unsigned">;
 def SBF_SMulHOp : SBF_MulHighOp<"smulh", "signed">;
 
+def SBF_UsuallyOp : SBF_Op<"usually"> {
+  let summary = "Hints that a condition holds in nearly every run";
+  let description = [{
+    Changes no result. The optimiser may compile a copy of the program that relies
+    on the condition, and that starts again in a general copy if it is false.
+  }];
+  let arguments = (ins I1:$condition);
+  let assemblyFormat = "$condition attr-dict";
+}
+
 //===--- Raw memory -------------------------------------------------------===//
 
 def SBF_Data : AnyTypeOf<[AnySignlessInteger, SBF_Address]>;
