@@ -14,6 +14,7 @@ from solders.pubkey import Pubkey
 
 import arithmetic_workloads as arithmetic
 import c_workloads
+import protocol_workloads
 import rule_times
 import sbf
 import token_workloads
@@ -217,11 +218,12 @@ def disassembly(run: Run) -> list[Row]:
 
 
 # These give the same figures on every machine.
-EXACT = {
+EXACT: dict[str, Callable[[Run], list[Row]]] = {
     "programs": programs,
     "token": token_program,
     "token-shapes": token_shapes,
     "frameworks": frameworks,
+    "protocols": lambda run: protocol_workloads.measure(),
     "c": c_programs,
     "arithmetic": operations,
 }

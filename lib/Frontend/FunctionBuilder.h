@@ -9,6 +9,7 @@
 #define SBF_LIB_FRONTEND_FUNCTIONBUILDER_H
 
 #include "ValueBuilder.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace sbf::frontend {
@@ -248,6 +249,9 @@ private:
   std::optional<Value> callProgramIntrinsic(llvm::StringRef Name,
                                             const Values &Given);
   Value getStoredBytes(const Value &V);
+  Value getShared(const Value &Initial, mlir::Value Subject);
+  /// Lets each shared value act before the function returns.
+  void finishShared();
 
   // Instructions.cpp
   Value viewAccount(const Type &Ty, mlir::Value Record);
@@ -293,6 +297,8 @@ private:
   Values Inputs;
   /// By an account's reference: its rules, and its bump.
   llvm::DenseMap<mlir::Value, Value> RulesAndBumps;
+  /// What the library keeps between its expansions, by class and subject.
+  llvm::MapVector<std::pair<const Type *, mlir::Value>, Value> SharedValues;
   /// One for each of `Target.Accounts`.
   Values AccountInputs;
   /// Which of those are yet to be created or migrated.

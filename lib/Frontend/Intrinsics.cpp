@@ -96,6 +96,8 @@ std::optional<Value> FunctionBuilder::callIntrinsic(llvm::StringRef Name,
   if (Name == "assemble")
     return makeItems(Types.resolve(*Given[0].Host, locate().Loc),
                      llvm::ArrayRef(Given).drop_front());
+  if (Name == "shared")
+    return getShared(Given[0], Given.size() > 1 ? Given[1].IR : nullptr);
   if (Name == "scratch") {
     const Type &Ty = *toStorageType(Given[0]);
     mlir::Value Ref = allocate(Ty);
@@ -144,11 +146,30 @@ std::optional<Value> FunctionBuilder::callIntrinsic(llvm::StringRef Name,
   return makeNone();
 }
 
+Value FunctionBuilder::getShared(const Value &Initial, mlir::Value Subject) {
+  auto [Known, IsNew] = SharedValues.try_emplace({Initial.Ty, Subject});
+  if (IsNew) {
+    mlir::OpBuilder::InsertionGuard Guard(Builder);
+    Builder.setInsertionPointToStart(
+        &Builder.getInsertionBlock()->getParent()->front());
+    Known->second = copy(Initial);
+  }
+  return Known->second;
+}
+
+void FunctionBuilder::finishShared() {
+  // A copy, since the library may add to them.
+  for (const Value &Each :
+       llvm::to_vector(llvm::make_second_range(SharedValues)))
+    callSpecial("finish", Each);
+}
+
 Value FunctionBuilder::getStoredBytes(const Value &V) {
   if (V.Ty->isMutable() && V.Ty->Storage)
     return wrapBytes(create<kernel::BytesViewOp>(toIR(V)),
                      V.Ty->getFixedSize());
-  if (V.is(Type::Bool) || V.is(Type::Enum))
+  if (V.is(Type::Bool) || V.is(Type::Enum) ||
+      (V.is(Type::Tuple) && V.Ty->Storage))
     return encodeAs(*V.Ty, V);
   auto Exact = V.IR ? V.IR.getDefiningOp<kernel::ExactOp>() : nullptr;
   if (!Exact)

@@ -133,6 +133,7 @@ void FunctionBuilder::emitReturn(Value Result) {
   llvm::SmallVector<mlir::Value> Parts;
   Value Checked = check(Result, *Target.Result, Subject);
   pass(Checked, *Target.Result, Parts);
+  finishShared();
   create<kernel::ReturnOp>(Parts);
   Builder.clearInsertionPoint();
 }

@@ -8,6 +8,7 @@ import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, SupportsBytes
 
+from sbf.fixed import Fixed
 from sbf.pubkey import Pubkey
 
 Type = str | Mapping[str, Any]
@@ -274,6 +275,8 @@ def _expected(name: str, wanted: str, value: object) -> BorshError:
 
 
 def _encode_integer(type: str, value: object, name: str) -> bytes:
+    if isinstance(value, Fixed):
+        value = value.raw
     if isinstance(value, float):
         raise BorshError(f"{_expected(name, f'an integer ({type})', value)}; write 10**9 for 1e9")
     if not isinstance(value, int):

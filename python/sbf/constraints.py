@@ -93,14 +93,14 @@ class Seeds(NamedTuple):
     def values(self) -> Any:
         return tuple(_to_seed(part) for part in self.parts)
 
-    def verify(self, account: Account, will_sign: bool) -> int:
+    def verify(self, account: Account) -> int:
         program_id = this_program() if self.program is None else key_of(self.program)
-        return pda.verify(account.key, self.values(), program_id, will_sign)
+        return pda.verify(account, self.values(), program_id)
 
     def enforce(self, account: Any) -> int:
         if self.program is not None or not _stores_bump(account):
-            return self.verify(account, will_sign=False)
-        pda.verify_with_bump(account.key, self.values(), account.bump, this_program())
+            return self.verify(account)
+        pda.verify_with_bump(account, self.values(), account.bump, this_program())
         return int(account.bump)
 
     def signing_seeds(self, account: Account, bump: int) -> Any:
@@ -184,15 +184,14 @@ def create(account: Any, rules: Any) -> tuple[int, bool]:
         refuse("a new account's fields are zero, so has_one cannot hold; assign them in the body")
     if (fixed := find(rules, HasAddress)) is not None:
         fixed.enforce(account)
-    is_called = rule.when in ("every time", "if needed")
     if (derived := find(rules, Seeds)) is not None:
-        bump = derived.verify(account, will_sign=is_called)
+        bump = derived.verify(account)
         new = cpi.Meta(account, True, True, derived.signing_seeds(account, bump))
     else:
         new = cpi.Meta(account, True, True)
 
     if account._IS_EXTERNAL:
-        if not is_called:
+        if rule.when not in ("every time", "if needed"):
             refuse("a token account or a mint is created with init or init_if_needed")
         account._create(parameter(rule.payer), new, rules)
         return bump, True

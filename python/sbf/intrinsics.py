@@ -37,6 +37,14 @@ def assemble(kind: type[_Value], /, *items: object) -> _Value:
     return tuple.__new__(kind, items)  # type: ignore[type-var]
 
 
+def shared(initial: _Value, subject: object = None, /) -> _Value:
+    """The compiled function's one struct of this class for this account. It starts as `initial`.
+
+    If it has a `__finish__`, that runs whenever the function returns.
+    """
+    only_compiled()
+
+
 def scratch(kind: type[_Value], /) -> _Value:
     """New storage for a syscall to fill."""
     only_compiled()

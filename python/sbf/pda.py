@@ -1,11 +1,14 @@
 """Program derived addresses. Hashing them here costs a fifth of the runtime's syscalls."""
 
+from typing import Any
+
 from sbf import errors
 from sbf.crypto import is_on_curve, sha256
-from sbf.decorators import inline
-from sbf.intrinsics import at_build_time, is_constant, refuse
+from sbf.decorators import inline, struct
+from sbf.intrinsics import at_build_time, is_constant, refuse, shared
 from sbf.pubkey import Pubkey
-from sbf.scalars import u8
+from sbf.scalars import u8, u64
+from sbf.unchecked.memory import Address, address_of, cast
 
 _MARKER = b"ProgramDerivedAddress"
 _MAX_SEEDS = 15  # And the bump.
@@ -75,17 +78,52 @@ def find_program_address(seeds: tuple[bytes, ...], program_id: Pubkey) -> tuple[
     raise errors.InvalidSeeds
 
 
-@inline
-def verify(key: Pubkey, seeds: tuple[bytes, ...], program_id: Pubkey, will_sign: bool) -> int:
-    """Check that `key` is the canonical address of these seeds, and give its bump.
+@struct
+class _Doubt:
+    """That an account's key, which is the hash of its seeds, may be on the curve."""
 
-    `will_sign` promises a signed call with that bump, which fails on the curve by itself.
+    key: u64
+    remains: bool
+
+    @inline
+    def __finish__(self) -> None:
+        if self.remains and is_on_curve(cast(Pubkey, Address(self.key))):
+            raise errors.ConstraintSeeds
+
+
+_NO_DOUBT = _Doubt(0, False)
+
+
+@inline
+def verify(account: Any, seeds: tuple[bytes, ...], program_id: Pubkey) -> int:
+    """Check that the account has the canonical address of these seeds, and give its bump.
+
+    The last step is to show that the address is off the curve. Nobody knows the secret key of a
+    hash, so an account that has data, and so has signed for it, needs no test. For any other the
+    test is made when the instruction returns, unless a call has been signed for it by then.
     """
-    if is_constant((seeds, program_id)) or not will_sign:
+    if is_constant((seeds, program_id)):
         address, bump = find_program_address(seeds, program_id)
-        if key != address:
+        if account.key != address:
             raise errors.ConstraintSeeds
         return bump
+    bump = find_bump(account.key, seeds, program_id, errors.ConstraintSeeds)
+    if not account._space():
+        doubt = shared(_NO_DOUBT, account)
+        doubt.key, doubt.remains = int(address_of(account.key)), True
+    return bump
+
+
+@inline
+def note_signed(account: Any) -> None:
+    """The runtime has taken the account's seeds as a signature, which it does only for a PDA."""
+    if not account._space():
+        shared(_NO_DOUBT, account).remains = False
+
+
+@inline
+def find_bump(key: Pubkey, seeds: tuple[bytes, ...], program_id: Pubkey, error: Any) -> int:
+    """The bump that gives `key`, if no higher one gives an address. `key` may be on the curve."""
     _check_seeds(seeds)
     for bump in range(255, 0, -1):
         address = _hash(seeds, bump, program_id)
@@ -93,15 +131,15 @@ def verify(key: Pubkey, seeds: tuple[bytes, ...], program_id: Pubkey, will_sign:
             return bump
         if not is_on_curve(address):
             break
-    raise errors.ConstraintSeeds
+    raise error
 
 
 @inline
-def verify_with_bump(key: Pubkey, seeds: tuple[bytes, ...], bump: u8, program_id: Pubkey) -> None:
-    """Likewise, for a bump that this program found and stored when it made the account."""
+def verify_with_bump(account: Any, seeds: tuple[bytes, ...], bump: u8, program_id: Pubkey) -> None:
+    """Like `verify`, for a bump that this program found and stored when it made the account."""
     if is_constant((seeds, program_id)):
-        verify(key, seeds, program_id, will_sign=False)
+        verify(account, seeds, program_id)
         return
     _check_seeds(seeds)
-    if key != _hash(seeds, bump, program_id):
+    if account.key != _hash(seeds, bump, program_id):
         raise errors.ConstraintSeeds

@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 from sbf import errors
 from sbf.containers import Bytes
 from sbf.decorators import inline, kernel, struct
-from sbf.intrinsics import scratch
+from sbf.intrinsics import scratch, shared
 from sbf.pubkey import Pubkey
 from sbf.scalars import i64, u16, u32, u64, u128
 from sbf.unchecked import syscalls
@@ -79,6 +79,17 @@ class _Rent:
     threshold: u64
 
 
+@struct
+class _Rate:
+    """Lets an instruction that creates several accounts read the rent once."""
+
+    per_byte: u64
+    is_read: bool
+
+
+_UNREAD = _Rate(0, False)
+
+
 @inline
 def _read(sysvar: Pubkey, kind: type[_Value], offset: int = 0) -> _Value:
     result = scratch(kind)
@@ -141,12 +152,19 @@ def slot_hash(slot: u64) -> Bytes[Literal[32]] | None:
 
 
 @kernel
+def _rent_per_byte() -> u64:
+    rent = _read(_RENT, _Rent)
+    if rent.threshold == _ONE_YEAR:
+        return rent.lamports_per_byte
+    if rent.threshold != _TWO_YEARS:
+        raise errors.UnsupportedSysvar
+    return wrap(u64, 2 * rent.lamports_per_byte)
+
+
+@inline
 def minimum_balance(length: u32) -> u64:
     """The lamports that make an account with `length` bytes of data exempt from rent."""
-    rent = _read(_RENT, _Rent)
-    lamports = (_ACCOUNT_OVERHEAD + length) * rent.lamports_per_byte
-    if rent.threshold != _ONE_YEAR:
-        if rent.threshold != _TWO_YEARS:
-            raise errors.UnsupportedSysvar
-        lamports *= 2
-    return wrap(u64, lamports)  # As the runtime computes it.
+    rate = shared(_UNREAD)
+    if not rate.is_read:
+        rate.per_byte, rate.is_read = _rent_per_byte(), True
+    return wrap(u64, (_ACCOUNT_OVERHEAD + length) * rate.per_byte)  # As the runtime computes it.

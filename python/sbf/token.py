@@ -300,8 +300,7 @@ class Holds(NamedTuple):
             raise errors.ConstraintTokenOwner
         if self.is_associated:
             seeds = key_of(self.owner), _program_of(account), key_of(self.mint)
-            if account.key != pda.find_program_address(seeds, ASSOCIATED_ID)[0]:
-                raise errors.ConstraintAssociated
+            pda.find_bump(account.key, seeds, ASSOCIATED_ID, errors.ConstraintAssociated)
 
 
 class MintedBy(NamedTuple):

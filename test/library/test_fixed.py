@@ -107,7 +107,7 @@ def test_a_number_is_stored_as_its_integer_and_checked_only_then(vm):
     [
         ("u64 Bps", "(b * a).to_int(Round.UP)", "ceil_div(b * a, 10_000)"),
         ("Wad Wad", "(a.mul(b, Round.DOWN) - b + a).raw", "a * b // 10**18 - b + a"),
-        ("Q64 Q64", "max(a.div(b, Round.UP), a).raw", "max(ceil_div(a * 2**64, b), a)"),
+        ("Q64 Q64", "max(a.div(b, Round.UP), a).raw", "max(ceil_div(a << 64, b), a)"),
         ("u64 Wad", "divide(a, b, Round.DOWN)", "a * 10**18 // b"),
         ("Wad Bps", "a > b", "a > b * 10**14"),
     ],

@@ -27,39 +27,50 @@ class MutatingVM(VM):
         self.known = {self.payer: None}
 
     def send(self, instructions):
-        (instruction,) = instructions
-        self.known.update(dict.fromkeys(meta.pubkey for meta in instruction.accounts))
+        for position, instruction in enumerate(instructions):
+            self.known.update(dict.fromkeys(meta.pubkey for meta in instruction.accounts))
+            if instruction.program_id == self.client.address:
+                self.damage(instructions, position)
+        return super().send(instructions)
+
+    def damage(self, instructions, position):
+        instruction = instructions[position]
         entry = next(
             entry
             for entry in self.client.idl["instructions"]
             if instruction.data.startswith(bytes(entry["discriminator"]))
         )
+
+        def attempt(data, accounts):
+            mutant = Instruction(instruction.program_id, data, accounts)
+            return self.attempt([*instructions[:position], mutant, *instructions[position + 1 :]])
+
         self.sent[entry["name"]] += 1
         if self.sent[entry["name"]] <= SENDS_PER_INSTRUCTION:
-            self.expect_refusals(instruction, entry)
+            passed = [meta.pubkey for each in instructions for meta in each.accounts]
+            self.expect_refusals(attempt, instruction, len(entry["accounts"]), passed)
             for _ in range(MUTANTS * self.scale):
-                self.attempt(instruction, *self.mutate(instruction))
-        return super().send(instructions)
+                attempt(*self.mutate(instruction))
 
-    def attempt(self, original, data, accounts):
-        mutant = Instruction(original.program_id, data, accounts)
-        outcome = self.simulate([mutant])
+    def attempt(self, instructions):
+        outcome = self.simulate(instructions)
         if not outcome.ok and not any(name in outcome.error for name in RUNTIME_REFUSALS):
-            assert outcome.code is not None, (mutant, outcome)
+            assert outcome.fault is None, (instructions, outcome)
             by_callee = sum(" failed: " in line for line in outcome.logs) > 1
             name = self.client.error_name(outcome)
-            assert by_callee or not name.startswith("Custom"), (mutant, outcome)
+            is_named = outcome.code is not None and not name.startswith("Custom")
+            assert by_callee or is_named, (instructions, outcome)
         return outcome
 
-    def expect_refusals(self, instruction, entry):
+    def expect_refusals(self, attempt, instruction, named, passed):
         """Too little data, too few accounts and a missing signature or permission never pass."""
         data, accounts = instruction.data, instruction.accounts
         for length in range(len(data)):
-            assert not self.attempt(instruction, data[:length], accounts).ok
-        for index in range(len(entry["accounts"])):
-            assert not self.attempt(instruction, data, accounts[:index]).ok
+            assert not attempt(data[:length], accounts).ok
+        for index in range(named):
+            assert not attempt(data, accounts[:index]).ok
             meta = accounts[index]
-            if meta.pubkey == self.payer or sum(m.pubkey == meta.pubkey for m in accounts) > 1:
+            if meta.pubkey == self.payer or passed.count(meta.pubkey) > 1:
                 continue
             flags = meta.is_signer, meta.is_writable
             for weaker in {(False, meta.is_writable), (meta.is_signer, False)} - {flags}:
@@ -68,7 +79,7 @@ class MutatingVM(VM):
                     AccountMeta(meta.pubkey, *weaker),
                     *accounts[index + 1 :],
                 ]
-                assert not self.attempt(instruction, data, changed).ok
+                assert not attempt(data, changed).ok
 
     def mutate(self, instruction):
         random, data, accounts = self.random, instruction.data, instruction.accounts

@@ -4,8 +4,10 @@ from typing import Literal
 
 from sbf.containers import Bytes
 from sbf.decorators import inline, struct
+from sbf.functions import copy
+from sbf.intrinsics import scratch
 from sbf.scalars import u64
-from sbf.unchecked.accounts import DATA_LENGTH, IS_SIGNER, LAMPORTS, OWNER, Account
+from sbf.unchecked.accounts import DATA_LENGTH, LAMPORTS, OWNER, Account
 from sbf.unchecked.memory import Address, address_of, load
 
 
@@ -51,15 +53,15 @@ class AccountInfo:
 
     @staticmethod
     def of(account: Account) -> "AccountInfo":
-        return AccountInfo(
-            key=account.key_address,
-            lamports=account.address + LAMPORTS,
-            data_length=load(u64, account.address + DATA_LENGTH),
-            data=account.data_address,
-            owner=account.address + OWNER,
-            rent_epoch=0,
-            flags=load(u64, account.address + IS_SIGNER),
-        )
+        """The runtime has the rent epoch and the flags already, and does not read them here."""
+        info = scratch(AccountInfo)
+        info.key = account.key_address
+        info.lamports = account.address + LAMPORTS
+        info.data_length = load(u64, account.address + DATA_LENGTH)
+        info.data = account.data_address
+        info.owner = account.address + OWNER
+        info.flags = 0
+        return copy(info)
 
 
 @struct

@@ -67,3 +67,18 @@ kernel.func @shares_only_what_dominates(%x: ui8, %c: i1) {
   %3 = kernel.shl %same, %0
   kernel.return
 }
+
+// CHECK-LABEL: @scales
+kernel.func @scales(%x: ui64) {
+  // CHECK: %[[A:.*]] = kernel.exact
+  %a = kernel.exact %x : ui64
+  %zero = kernel.constant 0
+  %one = kernel.constant 1
+  %word = kernel.constant 18446744073709551616
+  %0 = kernel.or %a, %zero
+  %1 = kernel.mul %0, %one
+  // CHECK-NOT: kernel.mul
+  // CHECK: kernel.shl %[[A]]
+  %2 = kernel.mul %1, %word
+  kernel.return
+}

@@ -162,7 +162,12 @@ Value Simplifier::rewrite(Operation *Op) {
     if (Result.isConstant() && Result.getBits() <= ExactBits + 1)
       return make<ConstantOp>(Result.Lo);
   }
+  if (!A && B && (isa<MulOp>(Op) ? *B == 1 : isa<OrOp>(Op) && *B == 0))
+    return Lhs;
   if (B && *B > 0 && B->isPowerOf2()) {
+    // A wide shift only moves words, and a wide product is computed.
+    if (isa<MulOp>(Op) && B->logBase2() >= 64)
+      return make<ShlOp>(Lhs, make<ConstantOp>(int64_t(B->logBase2())));
     if (isa<FloorDivOp>(Op))
       return make<ShrOp>(Lhs, make<ConstantOp>(int64_t(B->logBase2())));
     if (isa<ModOp>(Op))
