@@ -62,8 +62,10 @@ Value FunctionBuilder::callBuiltin(const Object &Builtin, const Node &Call) {
   if (llvm::is_contained({"range", "enumerate", "zip", "reversed"}, Name))
     return callIterator(Builtin, Given);
   if (Name.consume_front("sbf."))
-    if (std::optional<Value> Result = callUnchecked(Name, Given))
+    if (std::optional<Value> Result = callUnchecked(Name, Given)) {
+      noteUnchecked("unchecked." + Name);
       return *Result;
+    }
   auto Only = [&] { return bindExactly(Name, Given, 1)[0]; };
   if (Name == "len") {
     Value Sequence = Only();

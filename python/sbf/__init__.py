@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from sbf.constraints import address, has_one, init, init_if_needed, init_in_steps, seeds, zeroed
     from sbf.diagnostics import CompileError
     from sbf.markers import RawData
+    from sbf.migrations import migrate, migrate_in_steps
     from sbf.program import Event, Program, emit
+    from sbf.upgrades import ProgramData, upgrade_authority
 else:
     # Each module is loaded on first use, so that a build pays only for what it needs.
     _MODULES = {
@@ -35,9 +37,11 @@ else:
         "constraints": "address has_one init init_if_needed init_in_steps seeds zeroed",
         "diagnostics": "CompileError",
         "markers": "RawData",
+        "migrations": "migrate migrate_in_steps",
         "program": "Event Program emit",
         "system": "",
         "sysvars": "",
+        "upgrades": "ProgramData upgrade_authority",
     }
 
     def __getattr__(name):
@@ -60,6 +64,7 @@ __all__ = [
     "Mut",
     "Program",
     "ProgramAccount",
+    "ProgramData",
     "Pubkey",
     "RawData",
     "Remaining",
@@ -89,6 +94,8 @@ __all__ = [
     "inline",
     "kernel",
     "log",
+    "migrate",
+    "migrate_in_steps",
     "require",
     "seeds",
     "struct",
@@ -99,6 +106,7 @@ __all__ = [
     "u64",
     "u128",
     "u256",
+    "upgrade_authority",
     "usually",
     "zeroed",
 ]

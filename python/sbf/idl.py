@@ -1,11 +1,13 @@
 """Reads an Anchor IDL: its groups of accounts, and its aliases and generic types."""
 
 import contextlib
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from sbf import legacy_idl
 from sbf.diagnostics import CompileError, read_json
 
 Entry = Mapping[str, Any]
@@ -18,15 +20,15 @@ def reading(path: Path) -> Iterator[Entry]:
     """Gives the IDL. A fault in it, whenever the block meets one, is a `CompileError`."""
     idl = read_json(path)
     try:
-        if not isinstance(idl, dict) or "address" not in idl:
-            raise ValueError("it has no address; convert an old one with 'anchor idl convert'")
-        yield idl
+        if not isinstance(idl, dict):
+            raise ValueError("it is no JSON object")
+        yield legacy_idl.convert(idl) if legacy_idl.is_legacy(idl) else idl
         return
     except KeyError as error:
         cause = f"{error} is missing"
     except RecursionError:
         cause = "a type contains itself"
-    except (ValueError, TypeError, AttributeError, IndexError) as error:
+    except (ValueError, TypeError, AttributeError, IndexError, OverflowError) as error:
         cause = str(error)
     raise CompileError(f"{path}:1:1: error: not an Anchor IDL: {cause}")
 
@@ -78,6 +80,7 @@ class Types:
 
     def __init__(self, idl: Entry) -> None:
         self.definitions: dict[str, Entry] = {each["name"]: each for each in idl.get("types", ())}
+        self._sizes: dict[str, int | None] = {}
 
     def definition(self, reference: Entry) -> Entry:
         """The entry that `{"defined": reference}` names, with its generics filled in."""
@@ -94,7 +97,7 @@ class Types:
 
     def unalias(self, type: Any) -> Any:
         match type:
-            case {"defined": reference}:
+            case {"defined": reference} if reference["name"] in self.definitions:
                 shape = self.definition(reference)["type"]
                 return self.unalias(shape["alias"]) if shape["kind"] == "type" else type
         return type
@@ -111,13 +114,17 @@ class Types:
             case {"array": [item, int(length)]}:
                 size = self.size(item)
                 return size and size * length
-            case {"defined": reference}:
-                shape = self.definition(reference)["type"]
-                if shape["kind"] == "enum":
-                    return None if any(map(fields_of, shape["variants"])) else 1
-                sizes = [self.size(field["type"]) for field in fields_of(shape)]
-                return None if None in sizes else sum(filter(None, sizes))
+            case {"defined": reference} if reference["name"] in self.definitions:
+                if (key := json.dumps(reference)) not in self._sizes:
+                    self._sizes[key] = self._add_up(self.definition(reference)["type"])
+                return self._sizes[key]
         return None
+
+    def _add_up(self, shape: Entry) -> int | None:
+        if shape["kind"] == "enum":
+            return None if any(map(fields_of, shape["variants"])) else 1
+        sizes = [self.size(field["type"]) for field in fields_of(shape)]
+        return None if None in sizes else sum(filter(None, sizes))
 
 
 def _constant(value: str) -> int | str:

@@ -1,7 +1,6 @@
 """A program: its address, instructions, accounts and events."""
 
 import functools
-import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar, dataclass_transform, get_type_hints, overload
 
@@ -9,6 +8,7 @@ from sbf import calls
 from sbf.accounts import Account, give_data
 from sbf.decorators import Kernel, inline, struct
 from sbf.intrinsics import refuse, stored_bytes
+from sbf.legacy_idl import hash_name
 from sbf.pubkey import Pubkey
 from sbf.unchecked import syscalls
 from sbf.unchecked.cpi import slices_of
@@ -16,10 +16,6 @@ from sbf.unchecked.cpi import slices_of
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Account = TypeVar("_Account", bound=type[Account])
 _Class = TypeVar("_Class", bound=type)
-
-
-def _hash(space: str, name: str) -> bytes:
-    return hashlib.sha256(f"{space}:{name}".encode()).digest()[:8]
 
 
 @dataclass_transform()
@@ -109,7 +105,7 @@ class Program:
         for number, version in enumerate(versions, start=1):
             if version not in self.accounts or version is cls:
                 # The first version was deployed under the name that the last one has now.
-                hashed = _hash("account", cls.__name__ + f":{number}" * (number > 1))
+                hashed = hash_name("account", cls.__name__ + f":{number}" * (number > 1))
                 given = discriminator if version is cls else None
                 tag = self._reserve("account", version.__name__, hashed if given is None else given)
                 self.accounts.append(give_data(version, self.address, tag))
@@ -164,7 +160,7 @@ class Program:
 
     def _reserve(self, space: str, name: str, discriminator: bytes | None) -> bytes:
         if discriminator is None:
-            discriminator = _hash(space, name)
+            discriminator = hash_name(space, name)
         if not isinstance(discriminator, bytes) or not discriminator:
             raise ValueError('a discriminator is at least one byte, such as b"\\x01"')
         if name in self._taken[space]:

@@ -16,6 +16,7 @@ EXAMPLES = [
     for page in (
         "language.md",
         "programs.md",
+        "upgrading.md",
         "from-anchor.md",
         "tokens.md",
         "sysvars.md",

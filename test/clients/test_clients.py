@@ -52,3 +52,15 @@ def test_codama(root, tmp_path, node):
     assert (
         "findCounterPda" in (tmp_path / "counter/src/generated/instructions/create.ts").read_text()
     )
+
+
+def test_anchor_with_groups(root, tool, node):
+    assert tool("sbf", "build", root / "test/programs/inputs/market.py").returncode == 0
+    node("market.mjs")
+
+
+def test_codama_client_runs(root, tool, node):
+    for source in "examples/counter/counter.py", "test/programs/inputs/market.py":
+        assert tool("sbf", "build", root / source).returncode == 0
+    node("codama.mjs")
+    node("codama_counter.mjs")

@@ -2,6 +2,7 @@
 
 #include "Dialect/Kernel/IR/KernelOps.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
+#include "Reports.h"
 #include "llvm/ADT/StringSet.h"
 
 #include <map>
@@ -247,7 +248,7 @@ json::Value kernel::describeInterface(ModuleOp Module) {
 
 //===--- Programs ---------------------------------------------------------===//
 
-static std::string toBase58(StringRef Bytes) {
+std::string kernel::toBase58(StringRef Bytes) {
   constexpr StringLiteral Digits =
       "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
   APInt Number(8 * Bytes.size(), 0);
@@ -260,14 +261,34 @@ static std::string toBase58(StringRef Bytes) {
   return {Text.rbegin(), Text.rend()};
 }
 
-static json::Value describeAccount(AccountOp Account) {
-  json::Object Entry{{"name", Account.getName().str()}};
+static json::Value describeAccount(AccountOp Account, StringRef Name) {
+  json::Object Entry{{"name", Name.str()}};
   for (StringRef Flag : {"writable", "signer", "optional"})
     if (Account->hasAttr(Flag))
       Entry[Flag] = true;
   if (ArrayAttr Keys = Account.getAddressesAttr(); Keys && Keys.size() == 1)
     Entry["address"] = toBase58(cast<StringAttr>(Keys[0]));
   return extend(std::move(Entry), Account.getIdlAttr());
+}
+
+/// Takes from the front of `Accounts` those whose names start with `Group`.
+static json::Array describeGroup(ArrayRef<AccountOp> &Accounts,
+                                 StringRef Group = "") {
+  json::Array Entries;
+  while (!Accounts.empty()) {
+    StringRef Path = AccountOp(Accounts.front()).getName();
+    if (!Path.starts_with(Group))
+      break;
+    size_t Dot = Path.find('.', Group.size());
+    StringRef Name = Path.slice(Group.size(), Dot);
+    if (Dot == StringRef::npos)
+      Entries.push_back(describeAccount(Accounts.consume_front(), Name));
+    else
+      Entries.push_back(json::Object{
+          {"name", Name.str()},
+          {"accounts", describeGroup(Accounts, Path.take_front(Dot + 1))}});
+  }
+  return Entries;
 }
 
 template <typename OpTy>
@@ -308,11 +329,12 @@ json::Value kernel::describeProgram(ModuleOp Module) {
   for (InstructionOp Instruction : Program.getOps<InstructionOp>()) {
     if (Instruction.getFallback())
       continue;
+    auto Accounts = llvm::to_vector(Instruction.getOps<AccountOp>());
+    ArrayRef<AccountOp> Undescribed = Accounts;
     json::Object Entry{
         {"name", Instruction.getName().str()},
         {"discriminator", json::Array(Instruction.getDiscriminator().bytes())},
-        {"accounts",
-         toArray(Instruction.getOps<AccountOp>(), describeAccount)}};
+        {"accounts", describeGroup(Undescribed)}};
     auto Handler = Symbols.lookup<FuncOp>(Instruction.getHandler());
     auto [First, End] = *Instruction.locateArguments(Handler);
     describeSignature(Handler, First, End, Types, Entry);
