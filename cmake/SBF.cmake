@@ -33,13 +33,14 @@ function(sbf_build_with parent file)
   add_dependencies(${parent} ${name})
 endfunction()
 
-# sbf_tablegen(mlir|llvm INPUT.td OUTPUT.inc FLAG... [DEPENDS GENERATED.td...])
+# sbf_tablegen(mlir|llvm INPUT.td OUTPUT.inc FLAG... [DEPENDS GENERATED.td...]
+#               [BYPRODUCTS FILE.inc...])
 # OUTPUT lands in this directory's twin in the build tree: below include/, it is
 # included like the headers beside INPUT.
 function(sbf_tablegen project input output)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" DEPENDS)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "DEPENDS;BYPRODUCTS")
   set(path ${CMAKE_CURRENT_BINARY_DIR}/${output})
-  add_custom_command(OUTPUT ${path}
+  add_custom_command(OUTPUT ${path} BYPRODUCTS ${arg_BYPRODUCTS}
     COMMAND ${LLVM_BIN_DIR}/${project}-tblgen ${arg_UNPARSED_ARGUMENTS}
       ${CMAKE_CURRENT_SOURCE_DIR}/${input} -I ${PROJECT_BINARY_DIR}/include
       -I ${CMAKE_CURRENT_SOURCE_DIR} -I ${PROJECT_SOURCE_DIR}/include -I ${LLVM_INCLUDE_DIR}

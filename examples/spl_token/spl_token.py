@@ -224,7 +224,10 @@ def approve(accounts: Accounts, data: bytes, checked: bool) -> None:
 
 @inline
 def revoke(accounts: Accounts) -> None:
-    accounts.expect(ACCOUNT + SIGNER if usually(accounts.total > 1) else ACCOUNT)
+    if usually(accounts.total > 1):
+        accounts.expect(ACCOUNT + SIGNER)
+    else:
+        accounts.expect(ACCOUNT)
     source = load_live(accounts.at(0))
     accounts.require(2)
     require_thawed(source)

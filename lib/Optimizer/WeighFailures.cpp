@@ -4,6 +4,7 @@
 
 #include "Optimizer/Optimizer.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/IR/ProfDataUtils.h"
@@ -26,6 +27,20 @@ static Value *getCode(Value *Result) {
 static bool isError(Value *Result) {
   auto *Code = dyn_cast_if_present<ConstantInt>(getCode(Result));
   return Code && !Code->isZero();
+}
+
+static bool hasOdds(const Instruction &Branch) {
+  SmallVector<uint32_t> Weights;
+  return extractBranchWeights(Branch, Weights) && !all_equal(Weights);
+}
+
+/// Tests for one constant are left out, as a chain of them becomes a switch.
+static bool isPlainChoice(Instruction &End) {
+  CmpPredicate Relation;
+  Value *Test;
+  return match(&End, m_Br(m_Value(Test), m_BasicBlock(), m_BasicBlock())) &&
+         !(match(Test, m_ICmp(Relation, m_Value(), m_Constant())) &&
+           ICmpInst::isEquality(Relation));
 }
 
 static bool isColdCall(const Instruction &I) {
@@ -61,7 +76,7 @@ namespace {
 
 class Weigher {
 public:
-  bool run(Function &F);
+  bool run(Function &F, const LoopInfo &Loops);
 
 private:
   Value *getResultAlong(BasicBlock *From, BasicBlock *To);
@@ -81,7 +96,7 @@ Value *Weigher::getResultAlong(BasicBlock *From, BasicBlock *To) {
   return Result ? getCode(Result)->DoPHITranslation(To, From) : nullptr;
 }
 
-bool Weigher::run(Function &F) {
+bool Weigher::run(Function &F, const LoopInfo &Loops) {
   bool Changed = false;
   // A loop is taken not to fail, since its back edge is seen first.
   for (BasicBlock *Block : post_order(&F)) {
@@ -98,18 +113,28 @@ bool Weigher::run(Function &F) {
         (isa<ReturnInst>(End) ? isError(Results[Block])
                               : !is_contained(Weights, OddsOfSuccess))) {
       Failing.insert(Block);
-    } else if (is_contained(Weights, 1U) && !hasBranchWeightMD(*End)) {
-      setBranchWeights(*End, Weights, /*IsExpected=*/true);
-      Changed = true;
+      continue;
     }
+    // Even odds are stated too. Otherwise jump threading lends a branch the
+    // odds of the default of a switch behind it.
+    bool IsEven = !is_contained(Weights, 1U);
+    if (hasOdds(*End) ||
+        (IsEven && (!isPlainChoice(*End) || Loops.getLoopFor(Block))))
+      continue;
+    setBranchWeights(*End, Weights, /*IsExpected=*/false);
+    Changed = true;
   }
   return Changed;
 }
 
-PreservedAnalyses WeighFailuresPass::run(Module &M, ModuleAnalysisManager &) {
+PreservedAnalyses WeighFailuresPass::run(Module &M,
+                                         ModuleAnalysisManager &Analyses) {
+  FunctionAnalysisManager &Functions =
+      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   bool Changed = false;
   if (Function *Entry = M.getFunction(EntrySymbol))
     for (Function *F : findCodeSources(*Entry))
-      Changed |= !F->isDeclaration() && Weigher().run(*F);
+      Changed |= !F->isDeclaration() &&
+                 Weigher().run(*F, Functions.getResult<LoopAnalysis>(*F));
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }

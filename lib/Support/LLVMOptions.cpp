@@ -23,7 +23,5 @@ void sbf::setLLVMOptions() {
     setDefault("cold-callsite-rel-freq", 0);
     // With a block on every edge to a phi, copies there must be joined first.
     setDefault("join-splitedges", true);
-    // Every move costs the same, so any split that spares some is worth it.
-    setDefault("split-threshold-for-reg-with-hint", 100U);
   });
 }
