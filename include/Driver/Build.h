@@ -56,6 +56,8 @@ struct BuildOutput {
   std::string DebugFile;
   /// The Anchor IDL as JSON, if an input declares a program.
   std::string IDL;
+  /// For a linked wasm32 module: the ES module around it, and its types.
+  std::string JavaScript, TypeScript;
   /// For a thunk: how much stack its variables may need.
   uint64_t StackSize = 0;
 };

@@ -26,6 +26,8 @@ struct Program {
   const Object *Library = nullptr;
   /// The author's exception classes, in order of definition.
   std::vector<const Object *> Errors;
+  /// The classes that a header shows, whether or not a kernel uses them.
+  std::vector<const Object *> Types;
   /// The kernels that get a function of C, as Exports.h describes it.
   std::vector<const Object *> Exports;
   /// Whether there is no program, and so nothing but the exports.

@@ -8,11 +8,13 @@
 #include "Driver/Build.h"
 
 #include "Assembly.h"
+#include "Bindings/Bindings.h"
 #include "Clang.h"
 #include "DebugBuild.h"
 #include "Diagnostics.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
 #include "Driver/Pipelines.h"
+#include "Foreign/Foreign.h"
 #include "LLVMBridge/LLVMBridge.h"
 #include "Linker/Linker.h"
 #include "Native/Native.h"
@@ -37,6 +39,7 @@ enum class Stage : uint8_t {
   Assembly,
   Object,
   IDL,
+  Header,
   Program
 };
 
@@ -60,6 +63,7 @@ private:
   bool isNative() const { return !Options.Triple.empty(); }
   LogicalResult chooseLastStage();
   LogicalResult read(BuildInput &Input);
+  LogicalResult bindExports();
   LogicalResult apply(Pipeline &Add, ModuleOp Module) {
     return Current.run(Module,
                        [&](OpPassManager &Passes) { Add(Passes, Settings); });
@@ -95,7 +99,7 @@ private:
 /// The stages that `BuildOptions::Emit` can name, in order.
 static ArrayRef<StringLiteral> getStageNames() {
   static constexpr StringLiteral Names[] = {
-      "kernel", "sbf", "legalized", "llvm", "asm", "obj", "idl"};
+      "kernel", "sbf", "legalized", "llvm", "asm", "obj", "idl", "header"};
   return Names;
 }
 
@@ -130,6 +134,9 @@ LogicalResult Job::read(BuildInput &Input) {
   if (Kind == ".mlir")
     return success(bool(
         Modules.emplace_back(Current.parse(File->getBuffer(), Input.Path))));
+  if (Last == Stage::Header)
+    return fail(Input.Path,
+                "a header is written for kernels, and this input has none");
   if (Last == Stage::Kernel || (Kind == ".o" && Last != Stage::Program) ||
       (Kind == ".s" && Last < (IsOnlyInput ? Stage::Object : Stage::Program)))
     return fail(Input.Path,
@@ -208,29 +215,28 @@ std::optional<std::string> Job::linkProgram(const llvm::Module &Legal,
                                             StringRef Object) {
   SmallVector<llvm::MemoryBufferRef> All = {{Object, FirstPath}};
   llvm::append_range(All, llvm::make_pointee_range(Objects));
-  if (isNative()) {
-    llvm::Expected<std::string> Library =
-        linkNative(All, Tools->getMachine().getTargetTriple());
-    if (Library)
-      return std::move(*Library);
-    (void)fail(FirstPath, toString(Library.takeError()));
-    return std::nullopt;
-  }
   LinkOptions Linking;
   Linking.Arch = Options.Arch;
   llvm::Expected<std::string> Program =
-      link(All, Linking, Options.Debug ? &Output.DebugFile : nullptr);
+      isNative()
+          ? linkNative(All, Tools->getMachine().getTargetTriple())
+          : link(All, Linking, Options.Debug ? &Output.DebugFile : nullptr);
   if (Program)
     return std::move(*Program);
-  llvm::handleAllErrors(Program.takeError(), [&](const LinkError &Problem) {
-    Location Loc = findUse(Legal, Problem.Symbol, Context);
-    if (isa<UnknownLoc>(Loc))
-      Loc = Assembled.find(Problem.Symbol);
-    if (isa<UnknownLoc>(Loc))
-      (void)fail(FirstPath, Problem.Message);
-    else
-      emitError(Loc, Problem.Message);
-  });
+  llvm::handleAllErrors(
+      Program.takeError(),
+      [&](const LinkError &Problem) {
+        Location Loc = findUse(Legal, Problem.Symbol, Context);
+        if (isa<UnknownLoc>(Loc))
+          Loc = Assembled.find(Problem.Symbol);
+        if (isa<UnknownLoc>(Loc))
+          (void)fail(FirstPath, Problem.Message);
+        else
+          emitError(Loc, Problem.Message);
+      },
+      [&](const llvm::ErrorInfoBase &Other) {
+        (void)fail(FirstPath, Other.message());
+      });
   return std::nullopt;
 }
 
@@ -275,6 +281,27 @@ std::optional<std::string> Job::compile() {
   return Code && Last == Stage::Program ? linkProgram(*Legal, *Code) : Code;
 }
 
+/// Does what needs the exports as they are before they are lowered.
+LogicalResult Job::bindExports() {
+  auto All = llvm::map_to_vector(Modules, [](auto &Owned) { return *Owned; });
+  if (Last == Stage::Header) {
+    Output.Contents =
+        bindings::writeHeader(All, llvm::sys::path::stem(FirstPath));
+    return success();
+  }
+  if (!isNative())
+    return IsOnlyInput || Last == Stage::Object
+               ? success()
+               : foreign::chooseExports(All, LLVMModules, getImports(Objects));
+  if (Last != Stage::Program || !Tools->getMachine().getTargetTriple().isWasm())
+    return success();
+  Output.TypeScript = bindings::writeTypeScript(All);
+  if (llvm::Error Problem =
+          bindings::writeJavaScript(All).moveInto(Output.JavaScript))
+    return fail("", toString(std::move(Problem)));
+  return success();
+}
+
 std::optional<BuildOutput> Job::run(std::vector<BuildInput> Inputs) {
   if (Inputs.empty()) {
     (void)fail("", "no input files");
@@ -305,6 +332,10 @@ std::optional<BuildOutput> Job::run(std::vector<BuildInput> Inputs) {
     (void)fail(FirstPath, "there is no IDL, as no input declares a Program");
     return std::nullopt;
   }
+  if (failed(bindExports()))
+    return std::nullopt;
+  if (Last == Stage::Header)
+    return std::move(Output);
   std::optional<std::string> Contents =
       Last == Stage::IDL ? Output.IDL : compile();
   if (!Contents)

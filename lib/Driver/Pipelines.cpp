@@ -4,6 +4,7 @@
 
 #include "Conversion/KernelToStandard/KernelToStandard.h"
 #include "Dialect/Legalize/Transforms/Passes.h"
+#include "Foreign/Foreign.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVMPass.h"
@@ -32,12 +33,14 @@ void sbf::buildKernelToSBF(OpPassManager &Passes,
   buildKernelLoweringPipeline(Passes, Lowering);
 }
 
-void sbf::buildStandardToLLVM(OpPassManager &Passes, const PipelineOptions &) {
+void sbf::buildStandardToLLVM(OpPassManager &Passes,
+                              const PipelineOptions &Options) {
   Passes.addPass(createConvertFuncToLLVMPass());
   Passes.addPass(createArithToLLVMConversionPass());
   Passes.addPass(createConvertControlFlowToLLVMPass());
   Passes.addPass(createUBToLLVMConversionPass());
   Passes.addPass(createReconcileUnrealizedCastsPass());
+  Passes.addPass(foreign::createCallCPass({Options.Triple}));
 }
 
 void sbf::buildLegalize(OpPassManager &Passes, const PipelineOptions &Options) {

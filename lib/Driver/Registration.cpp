@@ -12,6 +12,7 @@
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "Driver/Pipelines.h"
 #include "Driver/Plugins.h"
+#include "Foreign/Foreign.h"
 #include "LLVMBridge/LLVMBridge.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -48,6 +49,7 @@ void sbf::registerPasses() {
     registerSBFToLLVMPasses();
     registerLLVMToSBFPasses();
     legalize::registerLegalizePasses();
+    foreign::registerForeignPasses();
     registerDriverPasses();
     registerPipelines();
   });

@@ -3,6 +3,7 @@
 #include "Toolchain.h"
 
 #include "Diagnostics.h"
+#include "Foreign/Foreign.h"
 #include "LLVMBridge/LLVMBridge.h"
 #include "Native/Native.h"
 #include "Rust/Rust.h"
@@ -155,6 +156,12 @@ Toolchain::link(std::vector<std::unique_ptr<Module>> Modules) {
     cantFail(adopt(*Empty));
     return Empty;
   }
+  auto Parse = [&](MemoryBufferRef Text) { return parse(Text); };
+  for (std::unique_ptr<Module> &Each : Modules)
+    if (failed(foreign::addInlineBodies(*Each, Parse, Context)))
+      return nullptr;
+  if (failed(foreign::matchDefinitions(Modules, Context)))
+    return nullptr;
   Linker Joiner(*Modules.front());
   for (std::unique_ptr<Module> &Next : drop_begin(Modules)) {
     for (const GlobalValue &Global : Next->global_values()) {

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Kernel/IR/Exports.h"
+#include "Bindings/Bindings.h"
 #include "Frontend/Boundary.h"
 #include "ModuleBuilder.h"
 #include "Platform/Syscalls.h"
@@ -84,9 +85,14 @@ void ModuleBuilder::declareExport(const Object &Function) {
   }
   // Only a thunk needs the symbol of a kernel that Python calls.
   std::string Symbol = (Input.Described ? "jit." : "") + Function.Name;
-  if (llvm::is_contained(
+  bool IsTaken =
+      llvm::is_contained(
           {"memcpy", "memmove", "memset", "memcmp", "sbf_on_log"}, Symbol) ||
-      lookupSyscall(Symbol))
+      lookupSyscall(Symbol);
+  // On chain, nothing says yet that another input calls it.
+  if (!Input.IsOffChain && (IsTaken || Exported.contains(Function.Name)))
+    return;
+  if (IsTaken)
     return Errors.error(Export.Definition->Start,
                         "compiled code calls a function named '" +
                             Function.Name + "'; give this kernel another name");
@@ -217,8 +223,28 @@ const Form *Describer::describe(const Type &Declared) {
   return Known[&Declared] = &New;
 }
 
+void ModuleBuilder::listTypes() {
+  llvm::SmallVector<mlir::Type> Listed;
+  for (const Object *Class : Input.Types) {
+    const Node *Definition = Class->getDefinition();
+    if (!Definition ||
+        (!Class->is(Object::StructType) && !Class->is(Object::EnumType)))
+      continue;
+    // One that kernels cannot use is left out.
+    Errors.beginFunction();
+    Errors.mute();
+    const Type &Resolved = *Types.resolve(*Class, Definition->Loc);
+    if (!Errors.hasFunctionFailed() && !Resolved.IsAccount)
+      Listed.push_back(Resolved.Storage);
+  }
+  Errors.beginFunction();
+  if (!Listed.empty())
+    (*Module)->setAttr(bindings::TypesAttr,
+                       mlir::Builder(&Context).getTypeArrayAttr(Listed));
+}
+
 void ModuleBuilder::finishExports() {
-  if (Input.ExportsAll && Exported.empty())
+  if (Input.IsOffChain && Exported.empty() && Input.Types.empty())
     return Errors.error(Module->getLoc(),
                         "the file has no kernel to export; write @kernel above "
                         "a 'def' whose types have a size, such as u64");

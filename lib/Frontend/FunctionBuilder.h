@@ -272,6 +272,20 @@ private:
   void noteUnchecked(const llvm::Twine &What);
   void noteIfUnchecked(const Callee &Called);
 
+  // Foreign.cpp
+  struct ForeignCall;
+  void emitForeignBody(llvm::ArrayRef<Value> Given);
+  void checkForeignType(const Type &Ty);
+  mlir::Value terminate(const Value &Text);
+  mlir::Value passPointer(ForeignCall &Call, Value Given,
+                          const Object &Annotation, const llvm::Twine &Subject);
+  void passForeign(ForeignCall &Call, unsigned Position, const Value &Given);
+  mlir::Value callForeign(const ForeignCall &Call, mlir::Type Returned);
+  void validateForeign(mlir::Value Ref);
+  Value receiveForeign(mlir::Value Machine, const Type &Ty);
+  /// Makes the call, and gives its result.
+  Value finishForeign(ForeignCall &Call);
+
   // Text.cpp
   Value joinTexts(llvm::ArrayRef<Value> Parts);
   Value getEnumName(const Value &Member, llvm::StringRef Prefix);

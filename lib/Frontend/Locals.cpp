@@ -40,6 +40,8 @@ std::optional<StorageUse> FunctionBuilder::build() {
 }
 
 void FunctionBuilder::emitFunctionBody(llvm::ArrayRef<Value> Given) {
+  if (isForeign(*Current->Function))
+    return emitForeignBody(Given);
   forEachNode(*Current->Definition, [&](const Node &Each) {
     if (Each.ClassName == "TooDeep")
       refuse(Each, "this is nested more than " + llvm::Twine(MaxDepth) +

@@ -68,7 +68,8 @@ std::vector<const Object *> ModuleBuilder::chooseRoots() {
     Errors.error(Locate(Entrypoints[1]), "a program has only one @entrypoint",
                  Locate(Entrypoints[0]), "the other one is here");
   if (!Input.Contract)
-    return Entrypoints.empty() ? Input.Kernels : Entrypoints;
+    return Entrypoints.empty() && !Input.ExportsAll ? Input.Kernels
+                                                    : Entrypoints;
   if (!Entrypoints.empty())
     Errors.error(
         Locate(Entrypoints[0]),
@@ -112,6 +113,7 @@ mlir::OwningOpRef<mlir::ModuleOp> ModuleBuilder::build() {
     declareProgram(*this, *Module, Instructions);
   if (!Errors.hasFailed())
     checkAliasing(*Module, Uses, Errors);
+  listTypes();
   if (!Errors.hasFailed())
     finishExports();
   if (Errors.hasFailed() ||

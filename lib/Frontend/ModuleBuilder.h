@@ -51,6 +51,9 @@ struct Callee {
   std::optional<unsigned> RawData;
 };
 
+/// Whether it is marked `@extern` or `@llvm_ir`.
+bool isForeign(const Object &Function);
+
 /// The `Number` of a function object.
 enum MethodKind { InstanceMethod, StaticMethod, ClassMethod };
 
@@ -82,6 +85,8 @@ public:
   llvm::DenseMap<std::pair<const Value *, uint64_t>, const Type *> Layouts;
   llvm::DenseMap<std::pair<const Value *, const Type *>, mlir::Attribute>
       Tables;
+  /// What the body of each foreign function calls.
+  llvm::DenseMap<const Callee *, mlir::LLVM::LLVMFuncOp> ForeignFunctions;
 
 private:
   std::vector<const Object *> chooseRoots();
@@ -95,6 +100,7 @@ private:
   const Type *getExportedType(const Type *Declared);
   void declareExport(const Object &Function);
   void finishExports();
+  void listTypes();
 
   mlir::OwningOpRef<mlir::ModuleOp> Module;
   std::deque<Callee> Callees;

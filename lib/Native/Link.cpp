@@ -1,5 +1,6 @@
 //===- Link.cpp - Shared libraries and WebAssembly modules, by lld --------===//
 
+#include "Linker/Linker.h"
 #include "Native/Native.h"
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -26,9 +27,16 @@ PassPluginLibraryInfo getPollyPluginInfo() {
 
 static SmallVector<const char *> getCommand(const Triple &For) {
   if (For.isWasm())
-    return {"wasm-ld",          "--no-entry",
-            "--export-dynamic", "--import-undefined",
-            "--stack-first",    "-zstack-size=1048576"};
+    // The ES module resets the stack after a trap. A kernel may be named
+    // `memory`.
+    return {"wasm-ld",
+            "--no-entry",
+            "--export-dynamic",
+            "--export=__stack_pointer",
+            "--export-memory=__memory",
+            "--stack-first",
+            "-zstack-size=1048576",
+            "--no-demangle"};
   return {"ld.lld", "--shared", "-Bsymbolic", "--gc-sections",
           "--eh-frame-hdr"};
 }
@@ -72,8 +80,13 @@ Expected<std::string> sbf::linkNative(ArrayRef<MemoryBufferRef> Objects,
       StringRef(Printed).split(Between, Path);
       Printed = join(Between, Object.getBufferIdentifier());
     }
-    return createStringError(
-        StringRef(Printed).split("error: ").second.rtrim());
+    StringRef Message = StringRef(Printed).split("error: ").second.rtrim();
+    StringRef Missing =
+        Message.split("undefined symbol: ").second.split('\n').first;
+    if (!Missing.empty())
+      return make_error<LinkError>(("undefined symbol '" + Missing + "'").str(),
+                                   Missing.str());
+    return createStringError(Message);
   }
   auto Linked = MemoryBuffer::getFile(Output);
   if (!Linked)

@@ -40,10 +40,13 @@ static Error linkRuntime(Module &M) {
     F.removeFnAttr("target-cpu");
     F.removeFnAttr("target-features");
   }
-  if (HasLibC)
+  if (HasLibC) {
     Runtime->getFunction("memcmp")->eraseFromParent();
-  else
-    Runtime->getFunction(LogSymbol)->setLinkage(Function::ExternalLinkage);
+  } else {
+    Function *Log = Runtime->getFunction(LogSymbol);
+    Log->setLinkage(Function::ExternalLinkage);
+    Log->addFnAttr("wasm-import-name", LogSymbol);
+  }
 
   auto Hide = [](Module &Whole, const StringSet<> &Added) {
     internalizeModule(Whole, [&](const GlobalValue &Global) {

@@ -68,6 +68,7 @@ public:
     Result.Contract = importObject(Reflection.attr("contract"));
     Result.Library = importObject(Reflection.attr("library"));
     Result.Kernels = importObjects(Reflection.attr("kernels"));
+    Result.Types = importObjects(Reflection.attr("types"));
     Result.Errors = importObjects(Reflection.attr("errors"));
     return Result;
   }
@@ -223,16 +224,20 @@ const Object &PythonObject::call(llvm::ArrayRef<llvm::StringRef> Inputs) const {
 
 } // namespace
 
+static void exportAll(Program &Input) {
+  Input.ExportsAll = true;
+  for (const Object *Kernel : Input.Kernels)
+    if (llvm::is_contained({"kernel", "cold", "llvm_ir"}, Kernel->Data) &&
+        !llvm::StringRef(Kernel->Name).starts_with("_"))
+      Input.Exports.push_back(Kernel);
+}
+
 /// Off chain there is no program: the entry is exported, or else every kernel.
 static void chooseExports(Program &Input) {
   Input.IsOffChain = true;
-  Input.ExportsAll = !Input.Entry;
   if (Input.Entry)
     return Input.Exports.push_back(std::exchange(Input.Entry, nullptr));
-  for (const Object *Kernel : Input.Kernels)
-    if (llvm::is_contained({"kernel", "cold"}, Kernel->Data) &&
-        !llvm::StringRef(Kernel->Name).starts_with("_"))
-      Input.Exports.push_back(Kernel);
+  exportAll(Input);
 }
 
 mlir::OwningOpRef<mlir::ModuleOp>
@@ -249,6 +254,8 @@ sbf::python::buildKernelModule(Session &Current, py::handle Source,
   if (!Native->empty()) {
     Input.DataLayout = Native->computeDataLayout();
     chooseExports(Input);
+  } else if (Source.attr("is_called").cast<bool>()) {
+    exportAll(Input);
   }
   if (ForPython)
     Input.Described = &ForPython->Types;

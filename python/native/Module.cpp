@@ -83,9 +83,10 @@ buildInputs(const std::vector<std::pair<std::string, py::object>> &Sources,
   }
   if (!Output)
     python::raiseDiagnostics(Current);
-  return py::make_tuple(py::bytes(Output->Contents), Output->Interface,
-                        Output->IDL, py::bytes(Current.takeDiagnostics()),
-                        py::bytes(Output->DebugFile));
+  return py::make_tuple(
+      py::bytes(Output->Contents), Output->Interface, Output->IDL,
+      py::bytes(Current.takeDiagnostics()), py::bytes(Output->DebugFile),
+      py::bytes(Output->JavaScript), py::bytes(Output->TypeScript));
 }
 
 /// Gives what went wrong, or nothing.

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from sbf.compiler import compile
     from sbf.constraints import address, has_one, init, init_if_needed, init_in_steps, seeds, zeroed
     from sbf.diagnostics import CompileError
+    from sbf.foreign import ConstPointer, Pointer, extern, llvm_ir
     from sbf.markers import RawData
     from sbf.migrations import migrate, migrate_in_steps
     from sbf.program import Event, Program, emit
@@ -36,6 +37,7 @@ else:
         "compiler": "compile",
         "constraints": "address has_one init init_if_needed init_in_steps seeds zeroed",
         "diagnostics": "CompileError",
+        "foreign": "ConstPointer Pointer extern llvm_ir",
         "markers": "RawData",
         "migrations": "migrate migrate_in_steps",
         "program": "Event Program emit",
@@ -59,9 +61,11 @@ __all__ = [
     "Array",
     "Bytes",
     "CompileError",
+    "ConstPointer",
     "Event",
     "Kernel",
     "Mut",
+    "Pointer",
     "Program",
     "ProgramAccount",
     "ProgramData",
@@ -78,6 +82,7 @@ __all__ = [
     "compile",
     "copy",
     "emit",
+    "extern",
     "external_account",
     "f32",
     "f64",
@@ -93,6 +98,7 @@ __all__ = [
     "init_in_steps",
     "inline",
     "kernel",
+    "llvm_ir",
     "log",
     "migrate",
     "migrate_in_steps",

@@ -14,7 +14,7 @@ from sbf.compiler import Input, Output, compile, refuse_overwrite
 from sbf.diagnostics import CompileError
 from sbf.keypair import check_address
 
-TEXT_STAGES = ["kernel", "sbf", "legalized", "llvm", "asm", "idl"]
+TEXT_STAGES = ["kernel", "sbf", "legalized", "llvm", "asm", "header", "idl"]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -137,7 +137,7 @@ def _build_program(name: str, inputs: Sequence[Input], options: argparse.Namespa
     if options.target != "sbf":
         is_web = options.target.startswith("wasm32")
         default[None] = f"target/{name}.wasm" if is_web else f"target/host/lib{name}.so"
-        by_suffix = {".o": "obj", ".obj": "obj", ".s": "asm"}
+        by_suffix = {".o": "obj", ".obj": "obj", ".s": "asm", ".h": "header"}
         options.emit = options.emit or by_suffix.get(Path(options.output or "").suffix)
     path = options.output or default.get(options.emit, "-")
     refuse_overwrite(options.inputs + options.rules, path)

@@ -3,6 +3,7 @@
 import builtins
 import contextlib
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,7 +26,14 @@ class Output:
     """What a build made."""
 
     def __init__(
-        self, contents: bytes, interface: str, idl: str, warnings: str, debug: bytes = b""
+        self,
+        contents: bytes,
+        interface: str,
+        idl: str,
+        warnings: str,
+        debug: bytes = b"",
+        javascript: bytes = b"",
+        typescript: bytes = b"",
     ) -> None:
         self.bytes = contents
         """The program, or the stage that was asked for."""
@@ -35,6 +43,8 @@ class Output:
         """The side file of a program that was built with `debug`; otherwise empty."""
         self._interface = interface
         self._idl = idl
+        self._javascript = javascript
+        self._typescript = typescript
 
     @property
     def text(self) -> str:
@@ -61,6 +71,8 @@ class Output:
         side = os.fspath(path) + DEBUG_SUFFIX
         if self.debug:
             files[side] = self.debug
+        if self._javascript:
+            files |= self._name_modules(Path(path))
         if idl and self._idl:
             files[idl] = self._idl.encode()
         write_files(files)
@@ -68,6 +80,14 @@ class Output:
             # It describes the program that has just been replaced.
             with contextlib.suppress(OSError):
                 os.remove(side)
+
+    def _name_modules(self, binary: Path) -> dict[File, builtins.bytes]:
+        """The ES module that loads `binary`, and its types."""
+        from urllib.parse import quote
+
+        stem = os.fspath(binary).removesuffix(".wasm")
+        line = f'const url = new URL("./{quote(os.fsencode(binary.name))}", import.meta.url);\n'
+        return {f"{stem}.mjs": line.encode() + self._javascript, f"{stem}.d.mts": self._typescript}
 
     def __bytes__(self) -> builtins.bytes:
         return self.bytes
@@ -123,6 +143,14 @@ def compile(
             loaded = load(Path(item), entry)
             if len(items) == 1 and not emit and target == "sbf":
                 loaded.expect_start()
+            if not emit and (foreign := sys.modules.get("sbf.foreign")):
+                items += foreign.find_new_inputs(loaded.modules.values(), items)
+            if emit == "header" and target != "sbf" and loaded.program():
+                # Its accounts have the chain's layout, wherever they are read.
+                inputs.append((os.fsencode(item), compile(item, emit="kernel").text))
+            loaded.shows_types = emit == "header"
+            is_library = emit == "obj" and not loaded.has_start()
+            loaded.is_called = len(items) > 1 or is_library or loaded.shows_types
             inputs.append((os.fsencode(item), loaded))
             entry = None
         elif is_manifest(Path(item)):
@@ -137,8 +165,8 @@ def compile(
     if entry is not None:
         raise CompileError(f"sbf: error: the entry '{entry}' needs a Python file to be found in")
 
-    contents, interface, idl, warnings, side = _native.build(inputs, options)
-    return Output(contents, interface, idl, from_rustc + warnings.decode(errors="replace"), side)
+    contents, interface, idl, warnings, *more = _native.build(inputs, options)
+    return Output(contents, interface, idl, from_rustc + warnings.decode(errors="replace"), *more)
 
 
 def write_file(path: File, contents: bytes) -> None:
@@ -147,7 +175,7 @@ def write_file(path: File, contents: bytes) -> None:
 
 def write_files(files: Mapping[File, bytes]) -> None:
     """Writes all of the files whole, or leaves the earlier ones as they were."""
-    for path in map(os.fspath, files):
+    for path in [os.fspath(file) for file in files]:
         if path.endswith("-keypair.json"):
             raise CompileError(f"sbf: error: '{path}' is the name of a keypair")
         try:

@@ -1,6 +1,8 @@
 """The commands that set a project up: `sbf new`, `sbf address` and `sbf bind`."""
 
 import argparse
+import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -18,10 +20,16 @@ def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
     address.set_defaults(command=_address)
     address.add_argument("program", metavar="NAME", type=Path, help="the program, or its file")
 
-    bind = add_parser("bind", help="write a module that calls another program")
+    bind = add_parser("bind", help="write a module that calls another program, or C")
     bind.set_defaults(command=_bind)
-    bind.add_argument("idl", metavar="IDL.json", type=Path, help="its Anchor IDL")
-    bind.add_argument("-o", dest="output", metavar="FILE", help="default: NAME_client.py")
+    add = bind.add_argument
+    add("input", metavar="IDL.json|HEADER.h", type=Path, help="an Anchor IDL, or a C header")
+    add("-o", dest="output", metavar="FILE", help="default: NAME_client.py, or NAME_h.py")
+    add = bind.add_argument_group("for a header").add_argument
+    add("-I", dest="include_dirs", action="append", default=[], metavar="DIR")
+    add("-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]")
+    add("--link", metavar="FILE", help="the input file or shared library that has the functions")
+    add("--target", default="host", choices=["host", "sbf", "wasm32"], help="default: host")
 
 
 def _new(options: argparse.Namespace) -> int:
@@ -42,16 +50,28 @@ def _address(options: argparse.Namespace) -> int:
 
 
 def _bind(options: argparse.Namespace) -> int:
-    from sbf.bind import bind
+    stem = re.sub(r"\W", "_", re.sub(r"^(?=\d)", "_", options.input.stem))
+    if options.input.suffix in (".h", ".c", ".hh", ".hpp"):
+        from sbf.headers.binder import bind_header
 
-    text, omissions = bind(options.idl)
+        path = Path(options.output or f"{stem}_h.py")
+        link = options.link
+        if link and os.path.isfile(link) and not os.path.isabs(link):
+            link = os.path.relpath(link, path.parent)
+        text, omissions = bind_header(
+            options.input, options.include_dirs, options.defines, options.target, link
+        )
+    else:
+        from sbf.bind import bind
+
+        path = Path(options.output or f"{stem}_client.py")
+        text, omissions = bind(options.input)
     for omission in omissions:
         print(f"sbf: warning: left out {omission}", file=sys.stderr)
     if options.output == "-":
         print(text, end="")
         return 0
-    path = Path(options.output or f"{options.idl.stem.replace('-', '_')}_client.py")
-    refuse_overwrite([str(options.idl)], str(path))
+    refuse_overwrite([str(options.input)], str(path))
     write_file(path, text.encode())
     print(f"Wrote {path}")
     return 0

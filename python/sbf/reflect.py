@@ -144,6 +144,9 @@ class Program:
         self.kernels = [self.describe(item) for item in source.kernels()]
         self.library = Object(self, "Module", _Library())
         self.contract = self.describe_if_any(source.program() or _MISSING)
+        self.types = (
+            [self.describe(item) for item in source.classes()] if source.shows_types else []
+        )
         self.errors = [
             self.describe(item)
             for module in source.modules.values()

@@ -31,6 +31,10 @@ class Source:
         self.entry: Kernel[..., object] | None = None
         self.entry_class: type | None = None
         """Of an entry that is a method."""
+        self.is_called = False
+        """Whether other languages may call its kernels on chain."""
+        self.shows_types = False
+        """Whether the output lists its classes."""
         self.modules: dict[str, ModuleType] = {}
         self._texts: dict[str, str] = {}
         self._trees: dict[str, ast.Module] = {}
@@ -41,8 +45,13 @@ class Source:
         return [
             item
             for item in dict.fromkeys(found)
-            if self.is_authors(item.py_func.__code__.co_filename)
+            if self.is_authors(item.py_func.__code__.co_filename) and item.role != "extern"
         ]
+
+    def classes(self) -> list[type]:
+        """The classes that the file defines or imports from its author's modules."""
+        found = (item for item in vars(self.module).values() if isinstance(item, type))
+        return [item for item in found if item.__module__ in self.modules]
 
     def program(self) -> object:
         """The `sbf.Program` that the file defines or imports, if any."""
@@ -56,11 +65,15 @@ class Source:
             raise CompileError.at(self.path, 1, 1, "a file can have only one Program")
         return next(iter(found.values())) if found else None
 
+    def has_start(self) -> bool:
+        roles = (item.role for item in self.kernels())
+        return bool(self.entry or self.program() or "entrypoint" in roles)
+
     def expect_start(self) -> None:
         """Refuse a file that does not say where its program starts."""
-        kernels = self.kernels()
-        if self.entry or self.program() or any(item.role == "entrypoint" for item in kernels):
+        if self.has_start():
             return
+        kernels = self.kernels()
         names = ", ".join(item.__name__ for item in kernels)
         message = (
             f"the file has no Program and no entrypoint; choose a kernel with --entry: {names}"

@@ -2,6 +2,7 @@
 
 #include "Borsh.h"
 
+#include "Dialect/Kernel/IR/Signatures.h"
 #include "Dialect/SBF/IR/SBFOps.h"
 
 using namespace mlir;
@@ -13,20 +14,8 @@ using Vector = sbf::kernel::VectorType;
 constexpr uint64_t MaxReturnData = 1024;
 constexpr uint64_t LengthSize = 4;
 
-/// The storage that a parameter or result takes in Borsh.
-static Type getEncoding(Type T) {
-  if (isa<BytesType>(T))
-    return Vector::get(
-        T.getContext(), VectorKind::Bytes, Unbounded,
-        IntegerType::get(T.getContext(), 8, IntegerType::Unsigned));
-  auto Ref = dyn_cast<RefType>(T);
-  return Ref ? Ref.getPointee() : T;
-}
-
-static TupleType getEncoding(MLIRContext *Context, TypeRange Types) {
-  return TupleType::get(Context, llvm::map_to_vector(Types, [](Type T) {
-                          return getEncoding(T);
-                        }));
+static TupleType encodeAll(MLIRContext *Context, TypeRange Types) {
+  return cast<TupleType>(getEncoding(TupleType::get(Context, Types)));
 }
 
 //===--- Reading ----------------------------------------------------------===//
@@ -185,7 +174,7 @@ void BorshReader::advance(Type Storage) {
 }
 
 SmallVector<Value> BorshReader::read(TypeRange Types, bool IsAll) {
-  TupleType All = getEncoding(B.getContext(), Types);
+  TupleType All = encodeAll(B.getContext(), Types);
   Needed = B.add(Offset, getLeastSize(All));
   B.require(Length, IsAll && isFixedSize(All) ? Predicate::eq : Predicate::ge,
             Needed, Error);
@@ -234,7 +223,7 @@ static Value encodeResults(KernelBuilder &B, ValueRange Results) {
     return Parts[0];
 
   uint64_t Room = std::min(
-      getSize(getEncoding(B.getContext(), Results.getTypes())), MaxReturnData);
+      getSize(encodeAll(B.getContext(), Results.getTypes())), MaxReturnData);
   Value Buffer = B.make<AddressOfOp>(
       B.make<AllocOp>(RefType::get(B.getType<FixedBytesType>(Room))));
   Value Offset = B.number(0);
@@ -272,8 +261,8 @@ void sbf::kernel::setReturnData(KernelBuilder &B, ValueRange Results) {
 
 LogicalResult sbf::kernel::checkEncodable(FuncOp Kernel, TypeRange Arguments) {
   MLIRContext *Context = Kernel.getContext();
-  TupleType Results = getEncoding(Context, Kernel.getResultTypes());
-  if (!isStorage(getEncoding(Context, Arguments)) || !isStorage(Results))
+  TupleType Results = encodeAll(Context, Kernel.getResultTypes());
+  if (!isStorage(encodeAll(Context, Arguments)) || !isStorage(Results))
     return emitError(Kernel.getLoc())
            << "'" << Kernel.getName()
            << "' takes or returns a raw address or word, which instruction "

@@ -1,11 +1,9 @@
 // Interface.cpp - Describes a program to its clients, as an Anchor IDL does.
 
-#include "Dialect/Kernel/IR/KernelOps.h"
+#include "Dialect/Kernel/IR/Signatures.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
 #include "Reports.h"
 #include "llvm/ADT/StringSet.h"
-
-#include <map>
 
 using namespace mlir;
 using namespace sbf;
@@ -178,24 +176,9 @@ json::Value TypeSpeller::spell(Type T) {
   return json::Object{{"tuple", std::move(Elements)}};
 }
 
-/// The built-in errors, and those in `Declared` or else those in `Module`.
 static json::Array describeErrors(ModuleOp Module, ArrayAttr Declared = {}) {
-  std::map<uint64_t, ErrorAttr> Errors;
-  for (uint32_t Code = 0; Code <= getMaxEnumValForBuiltinError(); ++Code)
-    if (std::optional<BuiltinError> Builtin = symbolizeBuiltinError(Code))
-      Errors[Code] = ErrorAttr::get(Module.getContext(), *Builtin);
-  if (Declared)
-    for (ErrorAttr Error : Declared.getAsRange<ErrorAttr>())
-      Errors.emplace(Error.getCode(), Error);
-  else
-    Module.walk([&](Operation *Op) {
-      if (isa<CheckOp, FailOp>(Op)) {
-        auto Error = Op->getAttrOfType<ErrorAttr>("error");
-        Errors.emplace(Error.getCode(), Error);
-      }
-    });
   json::Array Described;
-  for (auto [Code, Error] : Errors)
+  for (auto [Code, Error] : collectErrors(Module, Declared))
     Described.push_back(json::Object{{"code", Code},
                                      {"name", Error.getName().str()},
                                      {"msg", Error.getMessage().str()}});
@@ -206,26 +189,13 @@ static json::Array describeErrors(ModuleOp Module, ArrayAttr Declared = {}) {
 /// `args`, and the result as `returns`.
 static void describeSignature(FuncOp Kernel, unsigned First, unsigned End,
                               TypeSpeller &Types, json::Object &Entry) {
-  FunctionType Signature =
-      Kernel.getSignature().value_or(Kernel.getFunctionType());
-  ArrayAttr Names = Kernel.getParameterNamesAttr();
   json::Array Arguments;
-  SmallVector<Type> Flattened;
-  for (auto [I, Input] : llvm::enumerate(Signature.getInputs())) {
-    size_t Position = Flattened.size();
-    flattenType(Input, Flattened);
-    if (Position < First || Flattened.size() > End)
-      continue;
-    std::string Name =
-        Names ? cast<StringAttr>(Names[I]).str() : "arg" + std::to_string(I);
+  for (auto [Name, Input] : getParameters(Kernel, First, End))
     Arguments.push_back(
         json::Object{{"name", Name}, {"type", Types.spell(Input)}});
-  }
   Entry["args"] = std::move(Arguments);
-  if (ArrayRef<Type> Results = Signature.getResults(); !Results.empty())
-    Entry["returns"] = Types.spell(
-        Results.size() == 1 ? Results[0]
-                            : TupleType::get(Kernel.getContext(), Results));
+  if (Type Result = getDeclaredResult(Kernel))
+    Entry["returns"] = Types.spell(Result);
 }
 
 json::Value kernel::describeInterface(ModuleOp Module) {

@@ -1,0 +1,1 @@
+sbf_tablegen(mlir Passes.td Passes.h.inc -gen-pass-decls -name Foreign)

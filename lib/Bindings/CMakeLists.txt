@@ -1,0 +1,1 @@
+sbf_library(SBFBindings PCH mlir)

@@ -1,0 +1,23 @@
+//===- JavaScript.h - What a module and its types agree on ------*- C++ -*-===//
+
+#ifndef SBF_LIB_BINDINGS_JAVASCRIPT_H
+#define SBF_LIB_BINDINGS_JAVASCRIPT_H
+
+#include "Exported.h"
+
+namespace sbf::bindings {
+
+inline bool isBigInt(mlir::Type T) {
+  return T.isInteger() && T.getIntOrFloatBitWidth() >= 64;
+}
+
+/// What follows `as` in an `export` statement.
+std::string spellExport(llvm::StringRef Name);
+
+/// What the runtime exports, unless a kernel has the name.
+llvm::SmallVector<llvm::StringRef>
+getExtraExports(llvm::ArrayRef<Export> Kernels);
+
+} // namespace sbf::bindings
+
+#endif // SBF_LIB_BINDINGS_JAVASCRIPT_H

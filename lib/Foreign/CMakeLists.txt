@@ -1,0 +1,1 @@
+sbf_library(SBFForeign PCH mlir)

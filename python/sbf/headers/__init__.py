@@ -1,0 +1,1 @@
+"""`sbf bind HEADER.h`: Python declarations for what a C header declares."""

@@ -1,0 +1,1 @@
+sbf_resource(. runtime/wasm runtime.mjs)
