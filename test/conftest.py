@@ -23,6 +23,13 @@ def fuzz_scale(request):
     return request.config.getoption("--fuzz-scale")
 
 
+@pytest.fixture(autouse=True)
+def kernels_run_as_python():
+    """A test that calls a kernel wants CPython's answer, all the way down. See host/conftest.py."""
+    with sbf.plain_python():
+        yield
+
+
 @pytest.fixture(params=["mainnet", "all"])
 def vm(request):
     """A new VM, once with mainnet's feature gates and once with all of them."""

@@ -58,6 +58,18 @@ static Error linkRuntime(Module &M) {
   return Error::success();
 }
 
+/// A call in an export that leads to `Call`, which may lie in the library.
+static const CallInst &findOutermost(const CallInst &Call) {
+  SmallPtrSet<const Function *, 8> Seen;
+  const CallInst *Outer = &Call;
+  while (Outer->getFunction()->getName().starts_with("kernel.") &&
+         Seen.insert(Outer->getFunction()).second)
+    for (const User *Each : Outer->getFunction()->users())
+      if (isa<CallInst>(Each))
+        Outer = cast<CallInst>(Each);
+  return *Outer;
+}
+
 static void refuseOtherSyscalls(Module &M) {
   using namespace PatternMatch;
   for (Function &F : M)
@@ -76,11 +88,12 @@ static void refuseOtherSyscalls(Module &M) {
             "this needs the syscall '" + Callee->getName() +
                 "', which exists only on chain; pass what it gives as an "
                 "argument",
-            Call->getDebugLoc()));
+            findOutermost(*Call).getDebugLoc()));
     }
 }
 
 Error sbf::optimizeNative(Module &M, TargetMachine &Machine, OptLevel Level) {
+  dropHints(M);
   // The C library's `abort` is not the syscall of that name.
   Function *Abort = M.getFunction("abort");
   if (Abort)

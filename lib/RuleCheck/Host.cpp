@@ -2,16 +2,16 @@
 
 #include "Host.h"
 
+#include "Native/Native.h"
 #include "RuleCheck/RuleCheck.h"
-#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
-#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
-#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Intrinsics.h"
-#include "llvm/Support/TargetSelect.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 
 #include <csetjmp>
@@ -59,40 +59,17 @@ void runCase(void (*Probe)(char *), Case &One) {
 
 } // namespace
 
-Host::Host(std::unique_ptr<orc::LLJIT> JIT) : JIT(std::move(JIT)) {}
+Host::Host(std::unique_ptr<TargetMachine> Machine)
+    : Machine(std::move(Machine)) {}
 Host::~Host() = default;
 
 Expected<std::unique_ptr<Host>> Host::create() {
-  InitializeNativeTarget();
-  InitializeNativeTargetAsmPrinter();
   // The plainest processor, so that every machine of a kind answers alike.
-  orc::JITTargetMachineBuilder Machine((Triple(sys::getProcessTriple())));
-  Machine.setCodeGenOptLevel(CodeGenOptLevel::None);
-  Machine.getOptions().AllowFPOpFusion = FPOpFusion::Strict;
-  Expected<std::unique_ptr<orc::LLJIT>> JIT =
-      orc::LLJITBuilder()
-          .setJITTargetMachineBuilder(std::move(Machine))
-          .setPlatformSetUp(orc::setUpInactivePlatform)
-          .create();
-  if (!JIT)
-    return JIT.takeError();
-
-  orc::JITDylib &Support = (*JIT)->getMainJITDylib();
-  auto Define = [&](StringRef Name, auto *Function) {
-    cantFail(Support.define(orc::absoluteSymbols(
-        {{(*JIT)->mangleAndIntern(Name),
-          {orc::ExecutorAddr::fromPtr(Function), JITSymbolFlags::Exported}}})));
-  };
-  Define(RequireName, require);
-  Define(AccessName, ::access);
-  Define(TrapName, trap);
-  // What the back end calls. Where these are missing, the process has it.
-  for (const char *Library : {"libgcc_s.so.1", "libm.so.6"})
-    if (auto Symbols =
-            expectedToOptional(orc::DynamicLibrarySearchGenerator::Load(
-                Library, (*JIT)->getDataLayout().getGlobalPrefix())))
-      Support.addGenerator(std::move(*Symbols));
-  return std::unique_ptr<Host>(new Host(std::move(*JIT)));
+  Expected<std::unique_ptr<TargetMachine>> Machine =
+      createNativeMachine(Triple(sys::getProcessTriple()), OptLevel::None);
+  if (!Machine)
+    return Machine.takeError();
+  return std::unique_ptr<Host>(new Host(std::move(*Machine)));
 }
 
 StringRef Host::findMissingCallee(const Function &Probe) {
@@ -122,8 +99,11 @@ StringRef Host::findMissingCallee(const Function &Probe) {
   return "";
 }
 
-Error Host::load(std::unique_ptr<Module> Probes,
-                 std::unique_ptr<LLVMContext> Context) {
+void Host::load(std::unique_ptr<Module> NewProbes,
+                std::unique_ptr<LLVMContext> NewContext) {
+  Loaded.reset();
+  Probes = std::move(NewProbes);
+  Context = std::move(NewContext);
   // LLVM's own handler would end the process.
   Problem.clear();
   Context->setDiagnosticHandlerCallBack(
@@ -143,35 +123,37 @@ Error Host::load(std::unique_ptr<Module> Probes,
     addGuards(Code, /*IsProbe=*/Code.hasExternalLinkage());
     fillHostGaps(Code);
   }
-  Probes->setDataLayout(JIT->getDataLayout());
-  Probes->setTargetTriple(JIT->getTargetTriple());
-  orc::ThreadSafeModule Owned(std::move(Probes), std::move(Context));
+  Probes->setDataLayout(Machine->createDataLayout());
+  Probes->setTargetTriple(Machine->getTargetTriple());
+}
 
-  if (Loaded)
-    if (Error Failure = JIT->getExecutionSession().removeJITDylib(
-            *std::exchange(Loaded, nullptr)))
-      return Failure;
-  Expected<orc::JITDylib &> Library = JIT->createJITDylib("probes");
-  if (!Library)
-    return Library.takeError();
-  Loaded = &*Library;
-  Loaded->addToLinkOrder(JIT->getMainJITDylib());
-  return JIT->addIRModule(*Loaded, std::move(Owned));
+Error Host::compile() {
+  IsCompiling = true;
+  auto Object = orc::SimpleCompiler(*Machine)(*Probes);
+  IsCompiling = false;
+  if (!Object)
+    return Object.takeError();
+  auto Give = [](auto *Function) { return reinterpret_cast<void *>(Function); };
+  return LoadedCode::load(**Object, {{RequireName, Give(require)},
+                                     {AccessName, Give(::access)},
+                                     {TrapName, Give(trap)}})
+      .moveInto(Loaded);
 }
 
 Error Host::run(StringRef Name, MutableArrayRef<char> Records, unsigned Size,
                 unsigned MemoryOffset) {
-  IsCompiling = true;
-  Expected<orc::ExecutorAddr> Address = JIT->lookup(*Loaded, Name);
-  IsCompiling = false;
-  if (!Address)
-    return Address.takeError();
+  if (!Loaded)
+    if (Error Failure = compile())
+      return Failure;
   if (!Problem.empty())
     return createStringError(Problem);
+  Expected<void *> Address = Loaded->find(Name);
+  if (!Address)
+    return Address.takeError();
   for (; Records.size() >= Size; Records = Records.drop_front(Size)) {
     char *Record = Records.data();
     Case One{{}, Record, Record + MemoryOffset, Record + Size, 0};
-    runCase(Address->toPtr<void(char *)>(), One);
+    runCase(reinterpret_cast<void (*)(char *)>(*Address), One);
   }
   return Error::success();
 }

@@ -3,6 +3,7 @@
 #ifndef SBF_LIB_RULECHECK_HOST_H
 #define SBF_LIB_RULECHECK_HOST_H
 
+#include "Native/JIT.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/Error.h"
 
@@ -12,11 +13,8 @@ namespace llvm {
 class Function;
 class LLVMContext;
 class Module;
+class TargetMachine;
 class Type;
-namespace orc {
-class LLJIT;
-class JITDylib;
-} // namespace orc
 } // namespace llvm
 
 namespace sbf::check {
@@ -24,7 +22,6 @@ namespace sbf::check {
 /// Probes compiled by LLVM's own back end, which uses none of our rules.
 class Host {
 public:
-  /// The host's back end is registered only here, so no build pays for it.
   static llvm::Expected<std::unique_ptr<Host>> create();
   ~Host();
 
@@ -32,8 +29,8 @@ public:
   static llvm::StringRef findMissingCallee(const llvm::Function &Probe);
 
   /// Takes the place of the last module. The probes are its external functions.
-  llvm::Error load(std::unique_ptr<llvm::Module> Probes,
-                   std::unique_ptr<llvm::LLVMContext> Context);
+  void load(std::unique_ptr<llvm::Module> NewProbes,
+            std::unique_ptr<llvm::LLVMContext> NewContext);
 
   /// Runs a probe on each record of `Size` bytes, and writes its `Status`.
   llvm::Error run(llvm::StringRef Name, llvm::MutableArrayRef<char> Records,
@@ -43,10 +40,14 @@ public:
   bool hasCrashed() const { return IsCompiling; }
 
 private:
-  explicit Host(std::unique_ptr<llvm::orc::LLJIT> JIT);
+  explicit Host(std::unique_ptr<llvm::TargetMachine> Machine);
+  llvm::Error compile();
 
-  std::unique_ptr<llvm::orc::LLJIT> JIT;
-  llvm::orc::JITDylib *Loaded = nullptr;
+  std::unique_ptr<llvm::TargetMachine> Machine;
+  std::unique_ptr<llvm::LLVMContext> Context;
+  std::unique_ptr<llvm::Module> Probes;
+  /// Null until a probe of that module runs.
+  std::unique_ptr<LoadedCode> Loaded;
   /// What the back end has reported of the loaded module.
   std::string Problem;
   bool IsCompiling = false;

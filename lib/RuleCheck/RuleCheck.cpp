@@ -224,7 +224,8 @@ LogicalResult RuleChecker::State::exportInstances() {
       return fail(Created.takeError());
     Machine = std::move(*Created);
   }
-  return fail(Machine->load(std::move(Matched), std::move(Context)));
+  Machine->load(std::move(Matched), std::move(Context));
+  return success();
 }
 
 //===--- The interface ----------------------------------------------------===//

@@ -2,6 +2,7 @@
 
 #include "Driver/Build.h"
 #include "Driver/Plugins.h"
+#include "Export.h"
 #include "Frontend.h"
 #include "Inspect.h"
 #include "RuleCheck.h"
@@ -107,6 +108,9 @@ PYBIND11_MODULE(_native, Native) {
   Native.def("build", buildInputs);
   Native.def("write_files", writeOutputs);
   Native.def("load_plugin", addPlugin);
+  python::bindExports(Native);
+  python::bindDispatcher(Native);
+  python::bindBatches(Native);
   python::bindInspection(Native);
   python::bindRuleCheck(Native);
 

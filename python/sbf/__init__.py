@@ -7,7 +7,7 @@ kernel run as plain Python. The compiler itself is in C++.
 from typing import TYPE_CHECKING
 
 from sbf.containers import Array, Bytes, String, Vec
-from sbf.decorators import Kernel, cold, inline, kernel, struct
+from sbf.decorators import Kernel, cold, inline, kernel, plain_python, struct
 from sbf.functions import ceil_div, copy, log, require, trunc_div, usually
 from sbf.pubkey import Pubkey
 from sbf.scalars import f32, f64, i8, i16, i32, i64, i128, i256, u8, u16, u32, u64, u128, u256
@@ -102,6 +102,7 @@ __all__ = [
     "log",
     "migrate",
     "migrate_in_steps",
+    "plain_python",
     "require",
     "seeds",
     "struct",

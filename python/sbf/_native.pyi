@@ -1,3 +1,5 @@
+from typing import Any
+
 from sbf.source import Source
 
 version: str
@@ -14,6 +16,43 @@ class BuildOptions:
     defines: list[bytes]
     rules: list[bytes]
     trace_rules: bool
+
+class Form:
+    kind: str
+    name: str
+    size: int
+    is_fixed_size: bool
+    is_signed: bool
+    length: int
+    parts: list[Part]
+
+class Part:
+    form: Form
+    name: str
+    offset: int
+
+class Parameter:
+    name: str
+    form: Form
+
+class Code: ...
+
+class Export:
+    name: str
+    parameters: list[Parameter]
+    result: Form
+    changes: list[bool]
+    inputs: list[bytes]
+    def __init__(self, source: Source, defaults: dict[str, object]) -> None: ...
+    def load(self, slots: tuple[tuple[int | None, int | None], ...] | None) -> Code: ...
+    def bind(self, /, *args: object, **kwargs: object) -> list[object]: ...
+
+class Dispatcher: ...
+
+def set_interpreting(wanted: bool) -> bool: ...
+def run_batch(
+    code: Code, columns: list[tuple[Any, ...]], shape: list[int], threads: int
+) -> tuple[Any, int] | None: ...
 
 class Module:
     def __init__(self, text: str, name: bytes) -> None: ...

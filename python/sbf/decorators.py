@@ -1,9 +1,11 @@
 """The marks that tell the compiler what to compile."""
 
+import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FunctionType, MethodType
 from typing import (
+    TYPE_CHECKING,
     Any,
     Concatenate,
     Generic,
@@ -16,6 +18,9 @@ from typing import (
     overload,
 )
 
+from sbf import _native
+from sbf.snapshots import keep_scope, take_snapshot
+
 _Parameters = ParamSpec("_Parameters")
 _Rest = ParamSpec("_Rest")
 _Result = TypeVar("_Result")
@@ -25,10 +30,16 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 Layout = Literal["packed", "c", "scalar", "std430"]
 
 
-class Kernel(Generic[_Parameters, _Result]):
-    """A function that the compiler can translate."""
+_CALLABLE_ROLES = ("kernel", "cold", "extern", "llvm_ir")
+
+Slots = tuple[tuple[int | None, int | None], ...]
+
+
+class Kernel(_native.Dispatcher, Generic[_Parameters, _Result]):
+    """A function that the compiler can translate. Calling it runs machine code."""
 
     __name__: str
+    __qualname__: str
 
     def __init__(self, function: Callable[_Parameters, _Result], role: str = "kernel") -> None:
         if not isinstance(function, FunctionType):
@@ -37,9 +48,53 @@ class Kernel(Generic[_Parameters, _Result]):
         self.role = role
         self.py_func: Callable[_Parameters, _Result] = function
         """The function as plain Python, which checks no declared type."""
+        self.owner: type | None = None
+        """The class of a method."""
+        self._export: _native.Export | None = None
+        self._loaded: dict[Slots | None, _native.Code] = {}
+        take_snapshot(function)
 
-    def __call__(self, *args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
-        return self.py_func(*args, **kwargs)
+    if TYPE_CHECKING:
+
+        def __call__(self, *args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result: ...
+
+    def map(self, /, *args: Any, out: Any = None, threads: int | None = None, **kwargs: Any) -> Any:
+        """Call the kernel on each item of NumPy arrays, which broadcast, and give the results."""
+        from sbf import batch
+
+        bound = self._translate().bind(*args, **kwargs)
+        return batch.run(self._translate(), self._load, bound, out, threads)
+
+    def dtype(self, parameter: str) -> Any:
+        """The NumPy dtype of the items that `map` takes for a parameter."""
+        from sbf import batch
+
+        return batch.get_parameter_dtype(self._translate(), parameter)
+
+    def _translate(self) -> _native.Export:
+        if self._export is None:
+            from sbf.jit import translate
+
+            # Of two threads that get here, the first decides.
+            translated = translate(self)
+            self._export = self._export or translated
+        return self._export
+
+    def _load(self, slots: Slots | None) -> _native.Code:
+        if slots not in self._loaded:
+            self._loaded[slots] = self._translate().load(slots)
+        return self._loaded[slots]
+
+    def _compile(self) -> _native.Code | None:
+        """What the base class asks for at the first call. Without code, it calls `py_func`."""
+        return self._load(None) if self.role in _CALLABLE_ROLES else None
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        if self.__qualname__ == f"{owner.__qualname__}.{name}":
+            self.owner = owner
+
+    def __reduce__(self) -> str:
+        return self.__qualname__
 
     @overload
     def __get__(self, instance: None, owner: type) -> Self: ...
@@ -58,6 +113,16 @@ class Kernel(Generic[_Parameters, _Result]):
         return f"<kernel {self.__name__}>"
 
 
+@contextlib.contextmanager
+def plain_python(enabled: bool = True) -> Iterator[None]:
+    """Within this, calling any kernel on this thread runs its `py_func`."""
+    before = _native.set_interpreting(enabled)
+    try:
+        yield
+    finally:
+        _native.set_interpreting(before)
+
+
 def kernel(function: Callable[_Parameters, _Result]) -> Kernel[_Parameters, _Result]:
     """Mark a function for compilation."""
     return Kernel(function)
@@ -73,6 +138,7 @@ def inline(function: _Function) -> _Function:
     if not isinstance(function, FunctionType):
         raise TypeError("@inline goes directly above a 'def'")
     vars(function)["__sbf_inline__"] = True
+    take_snapshot(function)
     return function
 
 
@@ -103,6 +169,7 @@ def struct(cls: Any = None, /, *, layout: Layout | None = None) -> Any:
     if is_struct(cls):  # An account is one already.
         return cls
     setattr(cls, "__sbf_struct__", cls)  # noqa: B010
+    keep_scope(cls)
     docstring = cls.__doc__
     dataclasses.dataclass(cls)
     cls.__doc__ = docstring  # Not the one that dataclass invents, which would reach the IDL.

@@ -9,6 +9,12 @@ class ProgramError(Exception):
     code: ClassVar[int]
 
 
+class CapacityError(ProgramError, ValueError):
+    """a Vec or String would be too long"""
+
+    code = 5952
+
+
 class InvalidArgument(ProgramError):
     code = 2 << 32
 

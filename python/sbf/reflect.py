@@ -102,7 +102,7 @@ class _Library:
 
 def _closure(function: FunctionType) -> dict[str, object]:
     names, cells = function.__code__.co_freevars, function.__closure__ or ()
-    variables = {}
+    variables = dict(vars(function).get("__sbf_scope__", {}))
     for name, cell in zip(names, cells, strict=True):
         try:
             variables[name] = cell.cell_contents
@@ -330,7 +330,9 @@ class Program:
     def _fields(self, cls: type) -> Iterable[Object]:
         """Lazy, because a class may mention itself."""
         types = {
-            name: self.evaluate(annotation, self._scope_of(base), {})
+            name: self.evaluate(
+                annotation, self._scope_of(base), vars(base).get("__sbf_scope__", {})
+            )
             for base in reversed(cls.__mro__)
             for name, annotation in vars(base).get("__annotations__", {}).items()
         }

@@ -83,7 +83,7 @@ class Source:
         raise CompileError.at(self.path, 1, 1, message)
 
     def is_authors(self, file: str) -> bool:
-        return file in self._texts and not _is_installed(file)
+        return file in self._texts and not is_installed(file)
 
     def text(self, file: str) -> str:
         """The contents of `file` as they were when it was imported."""
@@ -184,7 +184,7 @@ def _locate(source: Source, error: BaseException) -> CompileError:
     return CompileError.at(file, line, column, message)
 
 
-def _is_installed(file: str) -> bool:
+def is_installed(file: str) -> bool:
     """Whether `file` belongs to Python, to an installed package or to this one."""
     path = Path(file).absolute()
     return (
@@ -231,9 +231,9 @@ class _Finder:
             return None
         if spec.origin is None:  # A folder with no __init__.py.
             spec.submodule_search_locations = [*(spec.submodule_search_locations or ())]
-            if all(map(_is_installed, spec.submodule_search_locations)):
+            if all(map(is_installed, spec.submodule_search_locations)):
                 return None
-        elif isinstance(spec.loader, SourceFileLoader) and not _is_installed(spec.origin):
+        elif isinstance(spec.loader, SourceFileLoader) and not is_installed(spec.origin):
             spec.loader = _Loader(name, spec.origin, self._source)
         else:
             return None

@@ -1,4 +1,4 @@
-"""Builds a kernel, runs it in the VM and compares every result with the oracle's."""
+"""Builds a kernel, runs it in the VM and in the JIT, and compares every result with the oracle's."""
 
 import functools
 import re
@@ -10,6 +10,7 @@ from random import Random
 import pytest
 
 import sbf
+from kernels import native
 from kernels.oracle import Error, Oracle
 from sbf.run import call
 from sbf.testing import GATE_SETS, VM
@@ -25,12 +26,10 @@ from sbf import f32, f64, i8, i16, i32, i64, i128, i256, u8, u16, u32, u64, u128
 
 
 class Mismatch(AssertionError):
-    """The VM and the oracle disagree."""
+    """Compiled code and the oracle disagree."""
 
-    def __init__(self, level, gates, arguments, expected, actual):
-        super().__init__(
-            f"-O{level}, {gates} gates: {arguments}\n{actual}, but expected\n{expected}"
-        )
+    def __init__(self, level, machine, arguments, expected, actual):
+        super().__init__(f"-O{level}, {machine}: {arguments}\n{actual}, but expected\n{expected}")
         self.level = level
         self.arguments = arguments
 
@@ -56,7 +55,7 @@ def build(source, level="2", entry="main", **options):
 
 
 def compare(source, cases, levels=LEVELS, entry="main", **options):
-    """Raises `Mismatch` unless the VM gives what each (arguments, answer) pair allows."""
+    """Raises `Mismatch` unless the VM and the JIT give what each (arguments, answer) pair allows."""
     for level in levels:
         program = build(source, level, entry, **options)
         for vm in machines():
@@ -66,7 +65,12 @@ def compare(source, cases, levels=LEVELS, entry="main", **options):
                 error = result.outcome.fault or result.error
                 actual = Error(error) if error else result.value, result.outcome.messages
                 if not answer.allows(*actual):
-                    raise Mismatch(level, vm.gates, arguments, (answer.result, answer.logs), actual)
+                    expected = answer.result, answer.logs
+                    raise Mismatch(level, f"{vm.gates} gates", arguments, expected, actual)
+    run = native.load(source, entry)
+    for arguments, answer in cases:
+        if not answer.allows(*(actual := run(arguments))):
+            raise Mismatch(level, "the JIT", arguments, (answer.result, answer.logs), actual)
 
 
 def check(snippet, *examples, samples=60):

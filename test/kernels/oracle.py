@@ -307,7 +307,8 @@ class Oracle:
         answer = self.checks.answer
         values = [t.build(value) for t, value in zip(self.parameters, arguments, strict=True)]
         try:
-            result = self.function(*values)
+            with sbf.plain_python():
+                result = self.function(*values)
         except (NameError, AttributeError, TypeError) as error:
             raise Undefined(repr(error)) from error
         except Exception as error:
