@@ -104,7 +104,8 @@ std::unique_ptr<MemoryBuffer> sbf::runClang(Session &Current, StringRef Path,
   if (auto Printed = MemoryBuffer::getFile(Messages))
     Current.getLog().append((*Printed)->getBuffer());
   if (Status < 0)
-    return Fail("clang failed: " + Problem);
+    return Fail("clang stopped (" + Problem +
+                "), as it does when a file nests or expands too far");
   if (Status)
     return nullptr;
   std::unique_ptr<MemoryBuffer> Output =

@@ -12,6 +12,7 @@ using namespace sbf::frontend;
 using llvm::APSInt;
 
 constexpr unsigned MaxTypeDepth = 64;
+constexpr unsigned MaxFields = 8192;
 constexpr unsigned MaxEnumMembers = 256;
 
 APSInt Type::getMin() const { return APSInt::getMinValue(Bits, !IsSigned); }
@@ -446,6 +447,15 @@ bool TypeTable::layOutStruct(Type &Struct, mlir::Location Loc) {
   return false;
 }
 
+/// Counts the fields of fields too, but stops soon after `MaxFields`.
+static unsigned countFields(const Type &Ty) {
+  unsigned Count = Ty.Elements.size();
+  for (const Type *Element : Ty.Elements)
+    if (Count <= MaxFields)
+      Count += countFields(*Element);
+  return Count;
+}
+
 const Type *TypeTable::resolveRecord(const Object &Class, mlir::Location Loc) {
   bool IsStruct = Class.is(Object::StructType);
   Type New{IsStruct ? Type::Struct : Type::Tuple, Class.Name};
@@ -464,6 +474,10 @@ const Type *TypeTable::resolveRecord(const Object &Class, mlir::Location Loc) {
       return refuse(Where, "a field cannot be None");
     New.Elements.push_back(Element);
   }
+  if (countFields(New) > MaxFields)
+    return refuse(Loc, "'" + Class.Name + "' has more than " +
+                           llvm::Twine(MaxFields) +
+                           " fields, with those of its fields; use an Array");
   if (!IsStruct)
     layOutTuple(New);
   else if (!layOutStruct(New, Loc))

@@ -76,8 +76,22 @@ Value ValueBuilder::makeText(Type::Category Kind, const llvm::Twine &Text) {
                       Constant);
 }
 
+/// Takes the innermost items from `Budget`, and says whether it covered them.
+static bool spendOnItems(llvm::ArrayRef<Value> Items, uint64_t &Budget) {
+  return llvm::all_of(Items, [&](const Value &Item) {
+    return Item.Items.empty() ? Budget-- != 0
+                              : spendOnItems(Item.Items, Budget);
+  });
+}
+
 Value ValueBuilder::makeItems(const Type *Ty, llvm::ArrayRef<Value> Items,
                               uint64_t Repeat) {
+  // Items are shared, so a few lines can describe more than any pass could
+  // walk.
+  constexpr uint64_t MaxItems = 1 << 20;
+  if (uint64_t Budget = MaxItems; !spendOnItems(Items, Budget))
+    return refuse("this has more than " + llvm::Twine(MaxItems) +
+                  " items in all; keep a large table as bytes");
   Value Result{Ty};
   if (Repeat && !Items.empty()) {
     Result.Items = Module.Arena.keep(Items);

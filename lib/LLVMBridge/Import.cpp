@@ -11,6 +11,7 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -34,6 +35,17 @@ static void dropEmptyWeights(llvm::Module &Module) {
     for (llvm::Instruction &Step : llvm::instructions(Function))
       if (uint64_t Total; llvm::extractProfTotalWeight(Step, Total) && !Total)
         Step.setMetadata(llvm::LLVMContext::MD_prof, nullptr);
+}
+
+/// MLIR keeps these in attributes, so IR that is printed without locations
+/// would still name their files, and scopes that no function has any more.
+static void dropLoopLocations(llvm::Module &Module) {
+  for (llvm::Function &Function : Module)
+    for (llvm::BasicBlock &Block : Function)
+      llvm::updateLoopMetadataDebugLocations(
+          *Block.getTerminator(), [](llvm::Metadata *Operand) {
+            return isa<llvm::DILocation>(Operand) ? nullptr : Operand;
+          });
 }
 
 /// MLIR has no atomic update of more than a word. A program has one thread.
@@ -140,6 +152,7 @@ OwningOpRef<ModuleOp> sbf::importFromLLVM(std::unique_ptr<llvm::Module> Module,
                                           MLIRContext &Context) {
   Context.loadDialect<DLTIDialect, LLVM::LLVMDialect>();
   dropEmptyWeights(*Module);
+  dropLoopLocations(*Module);
   lowerWideUpdates(*Module);
   for (llvm::GlobalVariable &Global : Module->globals())
     if (Global.hasInitializer() && !Global.hasAppendingLinkage())

@@ -2,6 +2,7 @@
 
 #include "Optimizer/Optimizer.h"
 
+#include "CallChains.h"
 #include "MergeAccesses.h"
 #include "Optimizer/Pipeline.h"
 #include "PropagateEqualities.h"
@@ -78,6 +79,7 @@ static void addOwnPasses(PassBuilder &Builder) {
   // Failures are weighed before they become selects, and again once inlining
   // has shown more of them.
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, auto) {
+    Passes.addPass(FlattenCallChainsPass());
     FunctionPassManager First;
     First.addPass(LowerExpectIntrinsicPass());
     First.addPass(SROAPass(SROAOptions::ModifyCFG));

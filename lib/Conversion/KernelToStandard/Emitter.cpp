@@ -3,6 +3,7 @@
 #include "Emitter.h"
 
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace sbf;
@@ -293,13 +294,24 @@ void Emitter::log(Value Text, Value Length) {
   OpBuilder::create(Syscall);
 }
 
+/// A name for `File` that says nothing of where the program's folder is.
+static StringRef hideFolder(StringRef File, Location Program) {
+  auto Main = dyn_cast<FileLineColRange>(Program);
+  StringRef Folder = Main ? Main.getFilename().getValue() : "";
+  bool IsBelow = File.consume_front(Folder.take_front(Folder.rfind('/') + 1));
+  return IsBelow && !File.starts_with("/") && !File.starts_with("../")
+             ? File
+             : llvm::sys::path::filename(File);
+}
+
 void Emitter::returnError(Value Code) {
   if (Shared.Options.LogErrors)
     getLoc()->walk([&](Location Part) {
       if (auto Place = dyn_cast<FileLineColRange>(Part)) {
-        std::string Text = ("error at " + Place.getFilename().getValue() + ":" +
-                            Twine(Place.getStartLine()))
-                               .str();
+        StringRef File =
+            hideFolder(Place.getFilename(), Function->getParentOp()->getLoc());
+        std::string Text =
+            ("error at " + File + ":" + Twine(Place.getStartLine())).str();
         log(addressOfData(Text), constant(static_cast<int64_t>(Text.size())));
       }
       return WalkResult::advance();

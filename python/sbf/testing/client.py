@@ -68,6 +68,7 @@ class Client:
         self, source: Path, idl: File | Mapping[str, Any] | None, options: Mapping[str, Any]
     ) -> None:
         found = idl if idl is None or isinstance(idl, Mapping) else read_json(Path(idl))
+        self._folder = source.parent
         self._build: Callable[..., Output] | None = None
         self._program: Binary | Output
         if source.suffix == ".so":
@@ -266,4 +267,5 @@ class Client:
         finally:
             self.vm.restore(before)
         places = (_PLACE.fullmatch(message) for message in reversed(messages))
-        return list(dict.fromkeys((place[1], int(place[2])) for place in places if place))
+        found = ((str(self._folder / place[1]), int(place[2])) for place in places if place)
+        return list(dict.fromkeys(found))
