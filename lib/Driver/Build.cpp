@@ -8,6 +8,7 @@
 #include "Driver/Build.h"
 
 #include "Assembly.h"
+#include "AuditBuild.h"
 #include "Bindings/Bindings.h"
 #include "Clang.h"
 #include "DebugBuild.h"
@@ -364,9 +365,12 @@ std::optional<BuildOutput> sbf::build(Session &Current,
         auto Run = [&](std::vector<BuildInput> Given, const BuildOptions &How) {
           return Job(Current, How).run(std::move(Given));
         };
-        Output = Options.Debug && Options.Emit.empty() && Native->empty()
-                     ? buildWithDebugFile(Current, Inputs, Chosen, Run)
-                     : Run(std::move(Inputs), Chosen);
+        if (Options.Emit == "audit")
+          Output = buildAudit(Current, std::move(Inputs), Chosen, Run);
+        else if (Options.Debug && Options.Emit.empty() && Native->empty())
+          Output = buildWithDebugFile(Current, Inputs, Chosen, Run);
+        else
+          Output = Run(std::move(Inputs), Chosen);
         return success();
       },
       Blamed);

@@ -37,6 +37,12 @@ def _add_compiler_options(parser: argparse.ArgumentParser) -> None:
     add("--trace-rules", action="store_true", help="say which rule replaces what")
 
 
+def _add_source_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="for C and .s")
+    add("-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="for C")
+
+
 def _create_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="sbf", description="Compiles Solana programs.")
     parser.add_argument("--version", action="version", version=f"sbf {_native.version}")
@@ -59,9 +65,16 @@ def _create_parser() -> argparse.ArgumentParser:
     add("--triple", help="the machine of --target host, such as aarch64-linux-gnu")
     _add_compiler_options(build)
     add("-g", dest="debug", action="store_true", help="write DWARF to NAME.so.debug")
-    add("-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="for C and .s")
-    add("-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="for C")
+    add("--compatible-with", metavar="OLD_IDL.json", help="fail if this would break that version")
+    _add_source_options(build)
     cargo_command.add_options(build)
+
+    audit = commands.add_parser("audit", help="list a program's checks, and the ways around them")
+    audit.set_defaults(command=_audit, emit="audit")
+    audit.add_argument("inputs", nargs="+", metavar="INPUT", help=kinds)
+    audit.add_argument("--json", action="store_true", help="print the report as JSON")
+    _add_compiler_options(audit)
+    _add_source_options(audit)
 
     run = commands.add_parser("run", help="compile a kernel and call it in the VM")
     run.set_defaults(command=_run)
@@ -114,6 +127,7 @@ def _compile(inputs: Sequence[Input], options: argparse.Namespace, entry: str | 
         "opt",
         "rules",
         "trace_rules",
+        "compatible_with",
         "emit",
         "debug",
         "log_errors",
@@ -150,6 +164,13 @@ def _build_program(name: str, inputs: Sequence[Input], options: argparse.Namespa
         output.write(path, f"target/idl/{name}.json" if is_default else None)
     if path != "-" and not options.emit and (declared := output.idl):
         sys.stderr.write(check_address(Path(path), declared["address"]))
+
+
+def _audit(options: argparse.Namespace) -> int:
+    from sbf.audit import render
+
+    sys.stdout.write(render(_compile(options.inputs, options, None).bytes, options.json))
+    return 0
 
 
 def _run(options: argparse.Namespace) -> int:

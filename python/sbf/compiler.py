@@ -108,6 +108,7 @@ def compile(
     defines: Iterable[str] | Mapping[str, object] = (),
     rules: Iterable[File] = (),
     trace_rules: bool = False,
+    compatible_with: File | None = None,
     package: str | None = None,
     cargo_options: Iterable[str] = (),
 ) -> Output:
@@ -143,7 +144,7 @@ def compile(
             loaded = load(Path(item), entry)
             if len(items) == 1 and not emit and target == "sbf":
                 loaded.expect_start()
-            if not emit and (foreign := sys.modules.get("sbf.foreign")):
+            if emit in (None, "", "audit") and (foreign := sys.modules.get("sbf.foreign")):
                 items += foreign.find_new_inputs(loaded.modules.values(), items)
             if emit == "header" and target != "sbf" and loaded.program():
                 # Its accounts have the chain's layout, wherever they are read.
@@ -166,7 +167,12 @@ def compile(
         raise CompileError(f"sbf: error: the entry '{entry}' needs a Python file to be found in")
 
     contents, interface, idl, warnings, *more = _native.build(inputs, options)
-    return Output(contents, interface, idl, from_rustc + warnings.decode(errors="replace"), *more)
+    output = Output(contents, interface, idl, from_rustc + warnings.decode(errors="replace"), *more)
+    if compatible_with is not None:
+        from sbf.compatibility import check_compatible
+
+        output.warnings += check_compatible(Path(compatible_with), output.idl)
+    return output
 
 
 def write_file(path: File, contents: bytes) -> None:

@@ -15,7 +15,8 @@ NAMES = sorted(path.name.partition(".")[0] for path in recording.RECORDED.glob("
 @pytest.mark.parametrize("name", NAMES)
 def test_recorded_transactions_leave_the_recorded_bytes(name):
     recorded_idl = recording.RECORDED / f"{name}.idl.json"
-    output = sbf.compile(recording.source_of(name))
+    output = sbf.compile(recording.source_of(name), compatible_with=recorded_idl)
+    assert output.warnings == ""
     transactions = json.loads((recording.RECORDED / f"{name}.transactions.json").read_text())
     assert transactions
     for label, recorded in transactions.items():

@@ -14,7 +14,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/building.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/building.md", "docs/auditing.md"])
 def test_commands_print_what_the_page_shows(tmp_path, tool, page):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     sessions = "".join(blocks(page, "console")).split("$ ")[1:]

@@ -10,6 +10,7 @@
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
+using namespace sbf;
 using namespace sbf::kernel;
 
 constexpr unsigned MaxDepth = 24;
@@ -84,7 +85,9 @@ static bool isTrueByType(Value Condition) {
 std::optional<Requirement> Conditions::getRequirement(Operation *Op) {
   Requirement Found{Op, {}, {}};
   if (auto Check = dyn_cast<CheckOp>(Op)) {
-    if (isTrueByType(Check.getCondition()))
+    if (isTrueByType(Check.getCondition()) ||
+        Check.getError() ==
+            ErrorAttr::get(Op->getContext(), BuiltinError::IndexError))
       return std::nullopt;
     Found.Condition = spellTruth({Check.getCondition(), true});
     Found.Errors.insert(Check.getError());
@@ -97,18 +100,40 @@ std::optional<Requirement> Conditions::getRequirement(Operation *Op) {
     return Found;
   }
   auto Branch = dyn_cast<cf::CondBranchOp>(Op);
-  if (!Branch || fails(Branch.getTrueDest()) == fails(Branch.getFalseDest()))
+  if (!Branch)
     return std::nullopt;
-  bool Holds = fails(Branch.getFalseDest());
+  // A search may go on after a mismatch, but only a match leads out of it.
+  auto Compare = Branch.getCondition().getDefiningOp<BytesCmpOp>();
+  Block *Match = Branch.getTrueDest();
+  bool EndsSearch = Compare && Compare.getPredicate() == Predicate::eq &&
+                    Match->getSinglePredecessor() && endsLoop(Match);
+  if (!EndsSearch && fails(Match) == fails(Branch.getFalseDest()))
+    return std::nullopt;
+  bool Holds = !fails(Match);
   Found.Condition = spellTruth({Branch.getCondition(), Holds});
   SetVector<Block *> Doomed;
-  Doomed.insert(Holds ? Branch.getFalseDest() : Branch.getTrueDest());
+  Doomed.insert(Holds ? Branch.getFalseDest() : Match);
   for (size_t Next = 0; Next < Doomed.size(); ++Next)
     if (ErrorAttr Error = getFailure(*Doomed[Next]))
       Found.Errors.insert(Error);
-    else
+    else if (Doomed[Next] != Op->getBlock())
       Doomed.insert_range(Doomed[Next]->getSuccessors());
   return Found;
+}
+
+/// Whether `Exit` is the only way to a return from the branch before it.
+bool Conditions::endsLoop(Block *Exit) const {
+  constexpr size_t MaxBlocks = 256;
+  SetVector<Block *> Reached;
+  Reached.insert(Exit->getSinglePredecessor());
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    if (Next == MaxBlocks || isa<ReturnOp>(Reached[Next]->back()))
+      return false;
+    for (Block *After : Reached[Next]->getSuccessors())
+      if (After != Exit && !fails(After))
+        Reached.insert(After);
+  }
+  return !fails(Exit);
 }
 
 //===--- Truth values -----------------------------------------------------===//
@@ -176,6 +201,9 @@ Term Conditions::spellComparison(Operation *Op, Predicate Relation,
       return {Left.Text + (Order == Equal ? " is None" : " is not None"),
               Left.Accounts, Term::Compound};
   }
+  if (Left.Is == Term::Record && Right.Is == Term::Record)
+    return join({Left, Right}, Order == Equal ? " is " : " is not ",
+                Term::Compound);
   constexpr StringLiteral ByOrder[] = {
       "", " < ", " == ", " <= ", " > ", " != ", " >= "};
   Term Whole = join({Left, Right}, ByOrder[Order], Term::Logical);
@@ -221,11 +249,26 @@ Term Conditions::spellCall(StringRef Name, ValueRange Operands) {
 Term Conditions::spellVariable(BlockArgument Variable) {
   SmallVector<Term> Sources;
   Known[Variable] = {}; // In a loop it is made of itself.
-  forEachIncoming(Variable,
-                  [&](OpOperand &Use) { Sources.push_back(spell(Use.get())); });
+  std::string Choice;
+  forEachIncoming(Variable, [&](OpOperand &Use) {
+    Sources.push_back(spell(Use.get()));
+    // The result of a search depends on what it compares.
+    Block *From = Use.getOwner()->getBlock();
+    std::optional<Fact> Entered = getEntryFact(From);
+    if (Entered && Entered->first.getDefiningOp<BytesCmpOp>() &&
+        !Dominance.dominates(From, Variable.getOwner()))
+      Choice = Sources.emplace_back(spellTruth(*Entered)).Text;
+  });
+  Term Whole = join(Sources, "", Term::Atom);
+  // An optional is its payload, or else a stand-in that is never read.
+  for (const Term &Source : Sources)
+    if (Source.Is == Term::Payload && Sources.size() == 2)
+      return {Source.Text, Whole.Accounts};
   auto Name = dyn_cast<NameLoc>(Variable.getLoc());
-  return {Name ? Name.getName().str() : "...",
-          join(Sources, "", Term::Atom).Accounts};
+  Whole.Text = Name             ? Name.getName().str()
+               : Choice.empty() ? "..."
+                                : "search(" + Choice + ")";
+  return Whole;
 }
 
 /// An account's parts are named as in sbf/accounts.py.
@@ -236,8 +279,11 @@ Term Conditions::spellMemory(Operation *Op) {
   };
   if (auto Field = dyn_cast<FieldOp>(Op)) {
     auto Struct = dyn_cast<StructType>(Field.getBase().getType().getPointee());
+    // A tuple of one is a fixed-point number.
     if (!Struct)
-      return Member("[" + Twine(Field.getPosition()) + "]");
+      return getFields(Field.getBase().getType().getPointee()).size() == 1
+                 ? Member("")
+                 : Member("[" + Twine(Field.getPosition()) + "]");
     StringRef Name = Struct.getFieldNames()[Field.getPosition()];
     if (Name == "_header")
       return Member("");
@@ -284,6 +330,10 @@ Term Conditions::spellOp(Operation *Op) {
     return spellCall("len", Op->getOperand(0));
   if (isa<ElementOp, BytesIndexOp, BytesSliceOp>(Op)) {
     Term Whole = spell(Op->getOperand(0));
+    auto Ref = dyn_cast<RefType>(Op->getOperand(0).getType());
+    auto List = Ref ? dyn_cast<kernel::VectorType>(Ref.getPointee()) : nullptr;
+    if (List && List.getKind() == VectorKind::Option)
+      return {Whole.Text, Whole.Accounts, Term::Payload};
     Whole.Text +=
         "[" + spell(Op->getOperand(1)).Text +
         (isa<BytesSliceOp>(Op) ? ":" + spell(Op->getOperand(2)).Text + "]"

@@ -22,6 +22,8 @@ struct Term {
     Record,
     /// An address in the table of remaining accounts.
     Table,
+    /// What a stored optional holds.
+    Payload,
   };
 
   std::string Text = "...";
@@ -58,6 +60,7 @@ private:
   using Fact = std::pair<mlir::Value, bool>;
 
   std::optional<Fact> getEntryFact(mlir::Block *B) const;
+  bool endsLoop(mlir::Block *Exit) const;
   Term spellOp(mlir::Operation *Op);
   Term spellMemory(mlir::Operation *Op);
   Term spellVariable(mlir::BlockArgument Variable);

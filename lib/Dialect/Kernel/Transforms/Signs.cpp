@@ -5,6 +5,8 @@
 #include "Dialect/Kernel/Analysis/RangeAnalysis.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
 #include "Reports.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -83,6 +85,36 @@ static void shareLoads(FuncOp Function) {
   }
 }
 
+/// Sends each path that has decided an `and` or an `or` past the test of its
+/// value, so that the path which remains knows all of its operands.
+static void skipDecidedTests(FuncOp Function) {
+  for (cf::BranchOp Jump : Function.getOps<cf::BranchOp>()) {
+    Block *Join = Jump.getDest();
+    auto Test = dyn_cast<cf::CondBranchOp>(Join->front());
+    if (!Test || Test->getNumOperands() != 1 || Join->getNumArguments() != 1 ||
+        Test.getCondition() != Join->getArgument(0) ||
+        !Test.getCondition().hasOneUse() ||
+        !matchPattern(Jump.getOperand(0), m_Constant()))
+      continue;
+    bool IsTrue = matchPattern(Jump.getOperand(0), m_One());
+    Jump.setDest(IsTrue ? Test.getTrueDest() : Test.getFalseDest());
+    Jump.eraseOperand(0);
+  }
+}
+
+/// Computes `V` again. It may be shared with a place before a guard on its
+/// operands, and a guard refines only what is computed after it.
+static Value recompute(OpBuilder &Builder, Value V, unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 4;
+  Operation *Op = V.getDefiningOp();
+  if (!Op || !getOpcode(Op) || Depth == MaxDepth)
+    return V;
+  IRMapping Operands;
+  for (Value Operand : Op->getOperands())
+    Operands.map(Operand, recompute(Builder, Operand, Depth + 1));
+  return Builder.clone(*Op, Operands)->getResult(0);
+}
+
 FailureOr<SmallVector<NegativeOperand, 0>>
 sbf::kernel::findNegativeOperands(FuncOp Function) {
   OwningOpRef<FuncOp> Copy = Function.clone();
@@ -111,17 +143,27 @@ sbf::kernel::findNegativeOperands(FuncOp Function) {
   };
   if (!Run(createSimplifyPass()))
     return failure();
+  skipDecidedTests(*Copy);
+  if (!Run(createSimplifyPass()))
+    return failure();
   shareLoads(*Copy);
   if (!Run(createExpandPass()) || !Run(createSimplifyPass()) ||
       failed(RangeAnalysis::checkInput(*Copy)))
     return failure();
 
+  SmallVector<std::pair<AssignedOp, Value>> Notes;
+  for (AssignedOp Note : Copy->getOps<AssignedOp>()) {
+    OpBuilder Builder(Note);
+    Notes.emplace_back(Note, recompute(Builder, Note.getValue()));
+  }
   RangeAnalysis Ranges(*Copy);
   SmallVector<NegativeOperand, 0> Found;
-  for (AssignedOp Note : Copy->getOps<AssignedOp>())
-    if (const Interval &Range = Ranges.getRange(Note->getOpOperand(0));
-        !Range.isEmpty() && Range.isSigned())
+  for (auto [Note, Again] : Notes) {
+    Interval Range =
+        Ranges.getRange(Note->getOpOperand(0)).meet(Ranges.getRange(Again));
+    if (!Range.isEmpty() && Range.isSigned())
       Found.push_back(
           {Note.getLoc(), Note.getName(), Note.getPosition() == 0, Range});
+  }
   return Found;
 }
