@@ -28,6 +28,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${SBF_PACKAGE_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/LLVM.cmake)
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  include(cmake/Sanitizers.cmake)
+endif()
 include(cmake/SBF.cmake)
 
 sbf_add_subdirectories(include)

@@ -96,7 +96,7 @@ def measure_build(source: Path) -> tuple[int, int]:
     return round((usage.ru_utime + usage.ru_stime) * 1000), usage.ru_maxrss // 1000
 
 
-def measure(folder: Path, shape: str) -> dict[str, object]:
+def measure_shape(folder: Path, shape: str) -> dict[str, object]:
     (time, memory), (long_time, long_memory) = (
         min(measure_build(write(folder, shape, scale)) for _ in range(2)) for scale in (1, FACTOR)
     )
@@ -109,3 +109,7 @@ def measure(folder: Path, shape: str) -> dict[str, object]:
         "MB after": long_memory,
         "Memory": long_memory / memory,
     }
+
+
+def measure(folder: Path) -> list[dict[str, object]]:
+    return [measure_shape(folder, shape) for shape in SHAPES]

@@ -13,8 +13,10 @@ from typing import cast
 from solders.pubkey import Pubkey
 
 import arithmetic_workloads as arithmetic
+import build_scaling
 import c_workloads
 import protocol_workloads
+import rebuild_times
 import rule_times
 import sbf
 import token_workloads
@@ -227,7 +229,13 @@ EXACT: dict[str, Callable[[Run], list[Row]]] = {
     "c": c_programs,
     "arithmetic": operations,
 }
-TABLES = EXACT | {"build-time": build_times, "rule-time": rule_shares, "disassembly": disassembly}
+TABLES = EXACT | {
+    "build-time": build_times,
+    "rebuild": lambda run: rebuild_times.measure(run.folder),
+    "scaling": lambda run: build_scaling.measure(run.folder),
+    "rule-time": rule_shares,
+    "disassembly": disassembly,
+}
 
 
 def render(rows: Sequence[Row]) -> str:

@@ -11,7 +11,8 @@ add_library(SBF SHARED)
 target_link_libraries(SBF PRIVATE
   -Wl,--start-group ${LLVM_ARCHIVES} -Wl,--end-group ${LLVM_SYSTEM_LIBRARIES})
 target_link_options(SBF PRIVATE
-  LINKER:-Bsymbolic,--no-undefined,--gc-sections,-z,pack-relative-relocs,--strip-debug)
+  LINKER:-Bsymbolic,--no-undefined,--gc-sections,-z,pack-relative-relocs
+  $<$<CONFIG:Release>:LINKER:--strip-debug>)
 
 # Stands for every generated header.
 add_custom_target(sbf-generated)

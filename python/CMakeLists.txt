@@ -13,6 +13,7 @@ function(sbf_launcher name arguments)
 #!/bin/sh
 export PYTHONPATH="@PROJECT_BINARY_DIR@/python${PYTHONPATH:+:$PYTHONPATH}"
 export PATH="$PATH:@CMAKE_RUNTIME_OUTPUT_DIRECTORY@:@LLVM_BIN_DIR@"
+@SBF_LAUNCHER_ENVIRONMENT@
 @shortcut@
 exec "@Python_EXECUTABLE@" @arguments@ "$@"
 ]])
