@@ -30,6 +30,7 @@ class SBFSubtarget;
   X(SBFSplitEdges)                                                             \
   X(SBFPreLegalizerCombiner)                                                   \
   X(SBFPostLegalizerCombiner)                                                  \
+  X(SBFAssignBank) \
   X(SBFSimplifyBits)                                                           \
   X(SBFHoistExtensions)                                                        \
   X(SBFFoldAddresses)                                                          \

@@ -12,7 +12,6 @@
 #include "llvm/CodeGen/GlobalISel/InstructionSelect.h"
 #include "llvm/CodeGen/GlobalISel/Legalizer.h"
 #include "llvm/CodeGen/GlobalISel/Localizer.h"
-#include "llvm/CodeGen/GlobalISel/RegBankSelect.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -122,7 +121,7 @@ public:
   }
 
   bool addRegBankSelect() override {
-    addPass(new RegBankSelect());
+    addPass(createSBFAssignBankPass());
     return false;
   }
 
@@ -151,8 +150,10 @@ public:
     verify("before emission");
   }
 
+  bool isGISelCSEEnabled() const override { return Optimize; }
+
   std::unique_ptr<CSEConfigBase> getCSEConfig() const override {
-    return std::make_unique<CSEConfigFull>();
+    return getStandardCSEConfigForOpt(getOptLevel());
   }
 
 private:

@@ -15,11 +15,7 @@ class SBFGenRegisterBankInfo : public RegisterBankInfo {
 #include "SBFGenRegisterBank.inc"
 };
 
-class SBFRegisterBankInfo final : public SBFGenRegisterBankInfo {
-public:
-  const InstructionMapping &
-  getInstrMapping(const MachineInstr &MI) const override;
-};
+class SBFRegisterBankInfo final : public SBFGenRegisterBankInfo {};
 
 } // namespace llvm
 
