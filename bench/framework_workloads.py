@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from solders.instruction import AccountMeta
 from solders.pubkey import Pubkey
 
-from sbf.testing import SYSTEM_PROGRAM, VM, signer, writable
+from sbf.testing import SYSTEM_PROGRAM, VM, Profile, signer, writable
 
 TOKEN = Pubkey.from_string("TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA")
 SOL = 10**9
-Costs = Iterator[tuple[str, int]]
+Costs = Iterator[tuple[str, Profile]]
 Accounts = list[Pubkey | AccountMeta]
 
 
@@ -26,10 +26,10 @@ class Chain:
         self.vm = VM()
         self.program = self.vm.load(program, Pubkey.from_string(address))
 
-    def call(self, data: bytes, accounts: Accounts) -> int:
-        outcome = self.vm.invoke(self.program, data, accounts)
-        assert outcome.ok, outcome
-        return outcome.compute_units
+    def call(self, data: bytes, accounts: Accounts) -> Profile:
+        profile = self.vm.profile(self.program, data, accounts)
+        assert profile.outcome.ok, profile.outcome
+        return profile
 
     def user_with(self, *roles: bytes) -> list[Pubkey]:
         """A funded user, and a chain of addresses, each derived from the one before."""
@@ -100,7 +100,7 @@ def escrow(chain: Chain) -> Costs:
     mint_a, mint_b = chain.mint(), chain.mint()
     programs = [TOKEN, SYSTEM_PROGRAM]
 
-    def make(maker_b: Pubkey, locked: Pubkey) -> int:
+    def make(maker_b: Pubkey, locked: Pubkey) -> Profile:
         tokens = [writable(chain.tokens(mint_a, maker, 100)), paying(maker_b), paying(locked)]
         accounts: Accounts = [paying(maker), writable(offer), mint_a, mint_b, *tokens, *programs]
         return chain.call(struct.pack("<BQQ", 0, 100, 70), accounts)

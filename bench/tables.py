@@ -103,11 +103,14 @@ def frameworks(run: Run) -> list[Row]:
         assert program.idl
         costs = workload.run(Chain(program.bytes, program.idl["address"]))
         for (instruction, cost), best in zip(costs, workload.compute_units, strict=True):
+            outside = sum(cost.cpis.values()) + sum(cost.syscalls.values())
             rows.append(
                 {
                     "Instruction": f"{name}, {instruction}",
-                    "CU": cost,
+                    "CU": cost.total,
                     "Best published": f"{best:,} ({workload.peer})",
+                    "Own code": cost.total - outside,
+                    "Its rest": best - outside,
                     "Bytes": len(program.bytes),
                     "Its bytes": workload.size,
                 }

@@ -12,7 +12,7 @@ legalize.rule_set @divide {
   legalize.generic [!N]
   legalize.helpers pure [@__sbf_udiv_128_64, @__sbf_urem_128_64, @__sbf_udiv_128_128,
                          @__sbf_urem_128_128, @__sbf_udiv_256_128] from "helpers/divide.bc"
-  legalize.helpers [@__sbf_udivrem] from "helpers/divide.bc"
+  legalize.helpers [@__sbf_udivrem, @__sbf_udiv] from "helpers/divide.bc"
 
   legalize.rule @udiv_by_power_of_two(%a: !N, %b: !N) priority 7 {
     %r = llvm.udiv %a, %b : !N
@@ -109,6 +109,13 @@ legalize.rule_set @divide {
       %short = llvm.zext %narrow : !Fit to !N
       legalize.yield %short : !N
     ^large:
+      %may_estimate = legalize.const (named("llvm.udiv") and not feature("small") and
+          (!N > 256 and unsigned_bits(%b : !N) > 32 or unsigned_bits(%b : !N) > 128)) : i1
+      llvm.cond_br %may_estimate, ^estimate, ^both
+    ^estimate:
+      %alone = legalize.use @quotient_alone(%a, %b) : (!N, !N) -> !N
+      legalize.yield %alone : !N
+    ^both:
       %quotient, %remainder = legalize.use @divide_long(%a, %b) : (!N, !N) -> (!N, !N)
       %wants_quotient = legalize.const (named("llvm.udiv")) : i1
       %long = llvm.select %wants_quotient, %quotient, %remainder : i1, !N
@@ -116,15 +123,32 @@ legalize.rule_set @divide {
     }
   }
 
+  // For more than two words. Up to four, a short divisor has code of its own.
+  legalize.define @quotient_alone(%a: !N, %b: !N) {
+    %limit = legalize.const (if(!N > 256, 0, pow2(128))) : !N
+    %is_short = llvm.icmp "ult" %b, %limit : !N
+    llvm.cond_br %is_short weights([3, 1]), ^short, ^long
+  ^short:
+    %words = llvm.trunc %b : !N to i128
+    %divisor = llvm.zext %words : i128 to !N
+    %both:2 = legalize.use @divide_long(%a, %divisor) : (!N, !N) -> (!N, !N)
+    legalize.yield %both#0 : !N
+  ^long:
+    %no = legalize.const (0) : i1
+    %stored:2 = legalize.use @divide_in_memory(%a, %b, %no) : (!N, !N, i1) -> (!N, !N)
+    legalize.yield %stored#0 : !N
+  }
+
   //===--- Quotient and remainder; the unused one is dropped --------------===//
 
   legalize.define @divide_long(%a: !N, %b: !N) {
-    %r:2 = legalize.use @divide_in_memory(%a, %b) : (!N, !N) -> (!N, !N)
+    %yes = legalize.const (1) : i1
+    %r:2 = legalize.use @divide_in_memory(%a, %b, %yes) : (!N, !N, i1) -> (!N, !N)
     legalize.yield %r#0, %r#1 : !N, !N
   }
 
   // For any whole number of words.
-  legalize.define @divide_in_memory(%a: !N, %b: !N) {
+  legalize.define @divide_in_memory(%a: !N, %b: !N, %needs_remainder: i1) {
     %size = legalize.const (3 * !N / 8 + 8) : i64
     %second = legalize.const (!N / 8) : i64
     %third = legalize.const (2 * !N / 8) : i64
@@ -136,8 +160,16 @@ legalize.rule_set @divide {
     llvm.store %b, %divisor {alignment = 8} : !N, !llvm.ptr
     llvm.store %zero, %digits {alignment = 8} : !N, !llvm.ptr
     %count = legalize.const (!N / 32) : i64
+    llvm.cond_br %needs_remainder, ^both, ^alone
+  ^alone:
+    legalize.use @__sbf_udiv(%rest, %divisor, %digits, %count)
+        : (!llvm.ptr, !llvm.ptr, !llvm.ptr, i64) -> ()
+    llvm.br ^done
+  ^both:
     legalize.use @__sbf_udivrem(%rest, %divisor, %digits, %count)
         : (!llvm.ptr, !llvm.ptr, !llvm.ptr, i64) -> ()
+    llvm.br ^done
+  ^done:
     %quotient = llvm.load %digits {alignment = 8} : !llvm.ptr -> !N
     %remainder = llvm.load %rest {alignment = 8} : !llvm.ptr -> !N
     legalize.yield %quotient, %remainder : !N, !N
@@ -172,7 +204,8 @@ legalize.rule_set @divide {
       %is_long = llvm.icmp "uge" %b, %limit : !N
       llvm.cond_br %is_long weights([1, 3]), ^long, ^short
     ^long:
-      %slow:2 = legalize.use @divide_in_memory(%a, %b) : (!N, !N) -> (!N, !N)
+      %yes = legalize.const (1) : i1
+      %slow:2 = legalize.use @divide_in_memory(%a, %b, %yes) : (!N, !N, i1) -> (!N, !N)
       legalize.yield %slow#0, %slow#1 : !N, !N
     ^short:
       %divisor = llvm.trunc %b : !N to i128
@@ -213,7 +246,24 @@ legalize.rule_set @divide {
 
   legalize.define @divide_by_word(%a: i128, %b: i64) {
     %is_digit = legalize.const (unsigned_bits(%b : i64) <= 32) : i1
-    llvm.cond_br %is_digit, ^digit, ^word
+    llvm.cond_br %is_digit, ^digit, ^longer
+  ^longer:
+    // A scale of up to 18 decimal places is the product of two digits.
+    %is_decimal = legalize.const (not feature("small") and
+        unsigned_min(%b : i64) == unsigned_max(%b : i64) and
+        unsigned_max(%b : i64) mod 1000000000 == 0 and
+        unsigned_max(%b : i64) / 1000000000 < pow2(32)) : i1
+    llvm.cond_br %is_decimal, ^decimal, ^word
+  ^decimal:
+    %none = legalize.const (0) : i64
+    %billion = legalize.const (1000000000) : i64
+    %billions = legalize.const (unsigned_max(%b : i64) / 1000000000) : i64
+    %first:2 = legalize.use @divide_by_digit(%none, %a, %billion) : (i64, i128, i64) -> (i128, i64)
+    %second:2 = legalize.use @divide_by_digit(%none, %first#0, %billions)
+        : (i64, i128, i64) -> (i128, i64)
+    %upper = llvm.mul %second#1, %billion : i64
+    %both = llvm.add %upper, %first#1 : i64
+    llvm.br ^done(%second#0, %both : i128, i64)
   ^digit:
     %zero = legalize.const (0) : i64
     %short:2 = legalize.use @divide_by_digit(%zero, %a, %b) : (i64, i128, i64) -> (i128, i64)

@@ -1,4 +1,4 @@
-"""An airdrop of either token program's tokens, to recipients who prove their place in a Merkle tree.
+"""An airdrop in either token program, to recipients who prove their place in a Merkle tree.
 
 A transfer fee is the recipient's to bear. A mint that could empty the vault, or freeze its new
 accounts, is refused.
@@ -166,7 +166,7 @@ def reclaim(
     token_program: AnyTokenProgram,
     hook_accounts: Remaining,
 ) -> u64:
-    """The vault stays: it may hold withheld fees, and it keeps the address from being used again."""
+    """The vault stays: it may hold withheld fees, and keeps the address from being reused."""
     require(sysvars.clock().unix_timestamp >= airdrop.expires_at, NotExpired)
     received = token.transfer(vault, destination, airdrop, vault.amount, mint, hook_accounts)
     airdrop.close(to=sponsor)

@@ -132,6 +132,8 @@ class Codec:
                 return bytes(value)
             case {"array": [element, length]}:
                 return self._encode_items([element] * length, value, name)
+            case {"tuple": [item]} if isinstance(value, int):  # A fixed-point number's `raw`.
+                return self.encode(item, value, name)
             case {"tuple": items}:
                 return self._encode_items(items, value, name)
             case {"defined": {"name": defined}}:

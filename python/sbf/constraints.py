@@ -106,7 +106,7 @@ class Seeds(NamedTuple):
     def signing_seeds(self, account: Account, bump: int) -> Any:
         if self.program is not None:
             refuse("a program can sign only for its own addresses")
-        return *self.values(), bytes([bump])
+        return pda.with_bump(self.values(), bump)
 
 
 class HasOne(NamedTuple):

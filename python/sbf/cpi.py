@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple, TypeVar
 
-from sbf import calls, errors, intrinsics
+from sbf import calls, errors, intrinsics, pda
 from sbf.accounts import Account, Remaining
 from sbf.containers import Array
 from sbf.decorators import inline
@@ -137,6 +137,8 @@ def call(
     for meta in accounts:
         if meta.is_writable:
             intrinsics.mark_changed(meta.account)
+        if meta.seeds:
+            pda.note_signed(meta.account)
 
 
 @inline

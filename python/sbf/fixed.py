@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from sbf.decorators import inline
 from sbf.functions import ceil_div, trunc_div
-from sbf.intrinsics import assemble, refuse
+from sbf.intrinsics import assemble, is_constant, refuse
 from sbf.scalars import i128, u16, u64, u128
 
 if TYPE_CHECKING:
@@ -36,13 +36,20 @@ class Round(enum.Enum):
 
 @inline
 def _divide(dividend: int, divisor: int, rounding: Round) -> int:
-    if rounding is Round.DOWN:
-        return dividend // divisor
-    if rounding is Round.UP:
-        return ceil_div(dividend, divisor)
-    if rounding is Round.TO_ZERO:
-        return trunc_div(dividend, divisor)
-    return (2 * dividend + divisor) // (2 * divisor)
+    if is_constant(rounding):
+        if rounding is Round.DOWN:
+            return dividend // divisor
+        if rounding is Round.UP:
+            return ceil_div(dividend, divisor)
+        if rounding is Round.TO_ZERO:
+            return trunc_div(dividend, divisor)
+    # One division serves whichever way is chosen at run time.
+    bias = 0
+    if rounding is Round.NEAREST:
+        bias = trunc_div(divisor, 2)
+    elif rounding is Round.UP or (rounding is Round.TO_ZERO and (dividend < 0) != (divisor < 0)):
+        bias = max(divisor - 1, 0) + min(divisor + 1, 0)
+    return (dividend + bias) // divisor
 
 
 @inline
@@ -164,13 +171,15 @@ class Fixed(_Record):
 
     def pow(self: _Fixed, exponent: u64, rounding: Round) -> _Fixed:
         """By squaring. Each product is rounded, and has to fit this type."""
-        result, power = self._fit(self.from_raw(self.SCALE)), self._fit(self)
-        while exponent:
-            if exponent & 1:
-                result = self._fit(result.mul(power, rounding))
-            exponent >>= 1
-            if exponent:
-                power = self._fit(power.mul(power, rounding))
+        if exponent == 0:
+            return self.from_raw(self.SCALE)
+        result = base = self._fit(self)
+        bit: u64 = (1 << exponent.bit_length()) >> 2
+        while bit:
+            result = self._fit(result.mul(result, rounding))
+            if exponent & bit:
+                result = self._fit(result.mul(base, rounding))
+            bit >>= 1
         return result
 
     def _fit(self, number: Self) -> Self:
@@ -283,8 +292,17 @@ class Fixed(_Record):
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_raw, (self.raw,)
 
+    def __str__(self) -> str:
+        """A decimal if that is exact, and otherwise a fraction."""
+        exact = self.as_fraction()
+        for places in range(exact.denominator.bit_length()):
+            if 10**places % exact.denominator == 0:
+                whole, rest = divmod(int(abs(exact) * 10**places), 10**places)
+                return f"{'-' * (exact < 0)}{whole}" + (f".{rest:0{places}}" if places else "")
+        return str(exact)
+
     def __repr__(self) -> str:
-        return f'{type(self).__name__}("{self.as_fraction()}")'
+        return f'{type(self).__name__}("{self}")'
 
 
 class Bps(Fixed):

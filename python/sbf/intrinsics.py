@@ -24,7 +24,7 @@ def refuse(*message: str) -> NoReturn:
 
 
 def is_constant(value: object, /) -> bool:
-    only_compiled()
+    return True
 
 
 def at_build_time(function: Callable[..., _Value], /, *arguments: bytes) -> _Value:

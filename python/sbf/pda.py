@@ -115,6 +115,15 @@ def verify(account: Any, seeds: tuple[bytes, ...], program_id: Pubkey) -> int:
 
 
 @inline
+def with_bump(seeds: tuple[bytes, ...], bump: int) -> tuple[bytes, ...]:
+    """What a call is signed with. The runtime joins the parts, so constant ones can be one."""
+    parts = *seeds, bytes([bump])
+    if is_constant(parts) and len(b"".join(parts)) <= _MAX_SEED_LENGTH:
+        return (b"".join(parts),)
+    return parts
+
+
+@inline
 def note_signed(account: Any) -> None:
     """The runtime has taken the account's seeds as a signature, which it does only for a PDA."""
     if not account._space():

@@ -103,7 +103,7 @@ INLINE u64 divide_by_two_words(u128 dividend, u128 divisor, u128 *remainder) {
   return upper << 32 | lower;
 }
 
-u64 __sbf_udiv_128_128(u128 dividend, u128 divisor) {
+__attribute__((noinline)) u64 __sbf_udiv_128_128(u128 dividend, u128 divisor) {
   u128 remainder;
   return divide_by_two_words(dividend, divisor, &remainder);
 }
@@ -140,7 +140,8 @@ INLINE u64 divide_word_step(u128 *rest, u64 word, u128 divisor) {
 }
 
 // Needs `high < divisor`, so that the quotient is two words.
-u128 __sbf_udiv_256_128(u128 low, u128 high, u128 divisor) {
+__attribute__((noinline)) u128 __sbf_udiv_256_128(u128 low, u128 high,
+                                                  u128 divisor) {
   if (divisor >> 64 == 0) {
     u64 middle = low >> 64;
     u64 upper = __sbf_udiv_128_64(join(high, middle), divisor);
@@ -211,8 +212,8 @@ INLINE u64 subtract_multiple(Digit *window, const Digit *divisor,
 // Divides numbers of `count` digits, in place. `dividend` has room for one more
 // digit and becomes the remainder, `quotient` must be zero, and `divisor` is
 // spoilt.
-void __sbf_udivrem(Digit *dividend, Digit *divisor, Digit *quotient,
-                   u64 count) {
+__attribute__((noinline)) void __sbf_udivrem(Digit *dividend, Digit *divisor,
+                                             Digit *quotient, u64 count) {
   Digit *end = dividend + count, *divisor_end = divisor + count;
   while (divisor_end - 1 != divisor && divisor_end[-1] == 0)
     --divisor_end;
@@ -243,4 +244,34 @@ void __sbf_udivrem(Digit *dividend, Digit *divisor, Digit *quotient,
         subtract_multiple(window, divisor, divisor_end, estimate);
   } while (window-- != dividend);
   divide_by_digit(dividend, dividend + length, 0, scale);
+}
+
+typedef u64 __attribute__((may_alias)) Word;
+
+// As `__sbf_udivrem`, for the quotient alone, of at least three words.
+//
+// Without the words below the divisor's leading two, the quotient can only
+// grow. It has not if the remainder is at least as large as itself, since each
+// multiple of the dropped words takes less than one from that remainder.
+void __sbf_udiv(Word *dividend, Word *divisor, Word *quotient, u64 count) {
+  Word *top = divisor + count / 2 - 1, *end = dividend + count / 2;
+  while (*top == 0 && top != divisor + 1)
+    --top;
+  Word *start = dividend + (top - 1 - divisor);
+  while (end[-1] == 0 && end != start + 2)
+    --end;
+  u128 leading = join(top[0], top[-1]), low = join(start[1], start[0]);
+  u128 high =
+      join(end > start + 3 ? start[3] : 0, end > start + 2 ? start[2] : 0);
+  if (end <= start + (start == dividend ? 4 : 3) && high < leading) {
+    u128 estimate = high == 0 && *top != 0
+                        ? __sbf_udiv_128_128(low, leading)
+                        : __sbf_udiv_256_128(low, high, leading);
+    if (start == dividend || low - estimate * leading >= estimate) {
+      quotient[0] = estimate;
+      quotient[1] = estimate >> 64;
+      return;
+    }
+  }
+  __sbf_udivrem((Digit *)dividend, (Digit *)divisor, (Digit *)quotient, count);
 }

@@ -11,6 +11,7 @@ import sbf
 
 MODULES = Path(sbf.__file__).parents[2] / "npm" / "node_modules"
 EXAMPLES = ("amm", "counter", "escrow", "multisig", "oracle", "orderbook", "vault")
+EXAMPLES += ("airdrop", "clmm", "lending")
 
 pytestmark = pytest.mark.skipif(
     not (MODULES.exists() and shutil.which("node")), reason="needs Node.js 20 and ./dev test"

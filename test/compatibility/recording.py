@@ -19,6 +19,7 @@ from solders.pubkey import Pubkey
 
 import sbf
 from sbf.testing import VM
+from sbf.testing.loader import LOADER
 
 RECORDED = Path(__file__).parent / "recorded"
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -75,7 +76,7 @@ def snapshot(vm, instructions):
         for key in keys
         if (found := vm.account(key)).lamports
         and not found.executable
-        and found.owner != SYSVAR_OWNER
+        and found.owner not in (SYSVAR_OWNER, LOADER)
     }
 
 

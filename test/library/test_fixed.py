@@ -57,6 +57,7 @@ def test_python_values():
     assert {Wad(2): "two"}[2] == "two"
     assert pickle.loads(pickle.dumps(Wad(3))) == sbf.copy(Wad(3)) == eval(repr(Wad(3))) == 3
     assert not Wad(0)
+    assert [str(Wad("-1/20")), str(Q64("2.5")), repr(Bps(3))] == ["-0.05", "2.5", 'Bps("3")']
     with pytest.raises(ValueError, match="round it"):
         Bps("0.00001")
     for inexact in "Wad(0.5)", "Wad(1) * Wad(1)", "Wad(1) / 2", "Wad(1) + Q64(1)", "int(Wad(1))":

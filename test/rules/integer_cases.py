@@ -58,10 +58,25 @@ def with_counts(n, operands):
     return inputs
 
 
+def near_multiples(n):
+    """Dividends for which the leading words alone suggest a quotient that may be one too large."""
+
+    def inputs(rng, count):
+        for _ in range(4 * count):
+            divisor = random_value(rng, rng.randint(65, n)) or 1
+            quotient = random_value(rng, rng.randint(1, min(140, n + 1 - divisor.bit_length())))
+            offset = rng.choice((-1, 0, 1, -random_value(rng, 64), divisor - 1, divisor // 2))
+            yield quotient * divisor + offset & mask(n), divisor
+
+    return inputs
+
+
 def instructions(n):
     t = f"i{n}"
     for name, model in binary_models(n).items():
         inputs = with_counts(n, 1) if "sh" in name else None
+        if name == "udiv" and n > 128:
+            yield Case([t, t], t, f"%r = udiv {t} %a, %b", model, near_multiples(n))
         yield Case([t, t], t, f"%r = {name} {t} %a, %b", model, inputs)
     for name, model in compare_models(n).items():
         yield Case([t, t], "i1", f"%r = icmp {name} {t} %a, %b", model)
@@ -77,7 +92,7 @@ def with_constants(n):
             model = models[name]
             yield Case([t], t, f"%r = {name} {t} %a, {count}", lambda a, f=model, c=count: f(a, c))
     for name in ("mul", "udiv", "urem", "sdiv", "srem"):
-        for constant in (10_000, 10**18, 1 << n // 2, -3):
+        for constant in (10_000, 10**12, 10**18, 1 << n // 2, -3):
             model, constant = models[name], constant & mask(n) or 1
             body = f"%r = {name} {t} %a, {signed(constant, n)}"
             if model(0, constant) is not None:
