@@ -291,6 +291,9 @@ PreservedAnalyses UsualPathPass::run(Module &M,
   }
   dropHints(M);
   // The inliner is to weigh what the guards leave.
+  // GVN would split each edge that it finds dead, and mend the dominator tree
+  // every time.
+  SplitAllCriticalEdges(*Entry);
   Functions.invalidate(*Entry, PreservedAnalyses::none());
   FunctionPassManager Settle;
   Settle.addPass(GVNPass());
