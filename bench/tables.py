@@ -20,6 +20,7 @@ import rebuild_times
 import rule_times
 import sbf
 import token_workloads
+import wasm_workloads
 from framework_workloads import FRAMEWORKS, Chain
 from sbf.binary import EM_BPF, Binary
 from sbf.testing import VM
@@ -233,6 +234,7 @@ EXACT: dict[str, Callable[[Run], list[Row]]] = {
     "arithmetic": operations,
 }
 TABLES = EXACT | {
+    "wasm": lambda run: wasm_workloads.measure(run.folder),
     "build-time": build_times,
     "rebuild": lambda run: rebuild_times.measure(run.folder),
     "scaling": lambda run: build_scaling.measure(run.folder),

@@ -26,6 +26,9 @@ public:
   load(llvm::MemoryBufferRef Object, llvm::ArrayRef<Definition> Given);
   ~LoadedCode();
 
+  /// Links a further object, before anything is looked up.
+  llvm::Error add(llvm::MemoryBufferRef Object);
+
   llvm::Expected<void *> find(llvm::StringRef Symbol) const;
 
 private:

@@ -123,7 +123,7 @@ std::string ModuleWriter::getCodec(Type T) {
     return "u32";
   if (isa<kernel::PubkeyType>(T))
     return "pubkey";
-  if (T.isIntOrFloat() && !isBigInt(T))
+  if (T.isIntOrFloat() && T.getIntOrFloatBitWidth() <= 64)
     return getNumberName(T);
   if (!Codecs.contains(T)) {
     std::string Definition = makeCodec(T);

@@ -7,10 +7,6 @@
 
 namespace sbf::bindings {
 
-inline bool isBigInt(mlir::Type T) {
-  return T.isInteger() && T.getIntOrFloatBitWidth() >= 64;
-}
-
 /// What follows `as` in an `export` statement.
 std::string spellExport(llvm::StringRef Name);
 

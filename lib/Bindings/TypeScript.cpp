@@ -62,7 +62,8 @@ std::string DeclarationWriter::spell(Type T) {
   if (T.isInteger(1))
     return "boolean";
   if (T.isIntOrFloat() || isa<LLVM::LLVMPointerType>(T))
-    return isBigInt(T) ? "bigint" : "number";
+    return T.isInteger() && T.getIntOrFloatBitWidth() >= 64 ? "bigint"
+                                                            : "number";
   if (auto Array = dyn_cast<kernel::ArrayType>(T))
     return ListOf(Array.getElementType());
   if (auto Tuple = dyn_cast<TupleType>(T))

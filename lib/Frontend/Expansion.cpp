@@ -31,7 +31,9 @@ Value FunctionBuilder::expand(const Callee &Called,
     llvm::SaveAndRestore WithNames(Names, {});
     llvm::SaveAndRestore WithReturns(Returns, &Exits);
     // The library's lines mean nothing to an author, so it borrows the call's.
-    llvm::SaveAndRestore Blamed(Blame, Called.IsLibrary ? &locate() : nullptr);
+    llvm::SaveAndRestore Blamed(
+        Blame,
+        Called.IsLibrary || isForeign(*Called.Function) ? &locate() : nullptr);
     llvm::SaveAndRestore At(Here, Called.Definition);
     LastFailure = nullptr;
     emitFunctionBody(Checked);

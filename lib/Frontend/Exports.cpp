@@ -66,6 +66,8 @@ void ModuleBuilder::declareExport(const Object &Function) {
   Callee &Export = Callees.emplace_back(*Called);
   Export.IsExport = true;
   Export.Op = nullptr;
+  if (isForeign(Function))
+    resolvePointers(Export, Types);
   for (const Type *&Declared : Export.Types)
     Declared = getExportedType(Declared);
   Export.Result = getExportedType(Export.Result);

@@ -23,6 +23,8 @@ struct FunctionBuilder::ForeignCall {
 
   bool IsC;
   std::string Names;
+  /// The author's call, if the function is expanded there.
+  const Node *Site;
   llvm::SmallVector<mlir::Value> Operands = {};
   llvm::SmallVector<mlir::Type> Declared = {};
   /// The storage that the callee may change.
@@ -31,6 +33,39 @@ struct FunctionBuilder::ForeignCall {
 
 bool frontend::isForeign(const Object &Function) {
   return Function.Data == "extern" || Function.Data == "llvm_ir";
+}
+
+/// The annotation of a parameter that is a `Pointer` or a `ConstPointer`, or
+/// null. Its items are `object`, a marker of that name, and the target.
+static const Object *findPointer(const Callee &Function, unsigned Position) {
+  const Object *Annotation = Function.Function->getItems()[Position]->getType();
+  llvm::ArrayRef<const Object *> Items = Annotation->getItems();
+  return Annotation->is(Object::AnnotatedType) && Items.size() == 3 &&
+                 llvm::StringRef(Items[1]->Name).ends_with("Pointer")
+             ? Annotation
+             : nullptr;
+}
+
+static bool isConst(const Object &Pointer) {
+  return Pointer.getItems()[1]->Name == "ConstPointer";
+}
+
+void frontend::resolvePointers(Callee &Export, TypeTable &Types) {
+  for (auto [Position, Declared] : llvm::enumerate(Export.Types)) {
+    const Object *Pointer =
+        Export.Class ? nullptr : findPointer(Export, Position);
+    if (!Pointer)
+      continue;
+    const Type *To =
+        Types.resolve(*Pointer->getItems()[2], Export.Arguments[Position]->Loc);
+    // A `char *` may be expected to end in a NUL, which only a str is given.
+    if (To->isMutable())
+      Declared = To;
+    else if (isConst(*Pointer) && To->Bits == 8 && To->IsSigned)
+      Declared = Types.get(Type::Text);
+    else if (isConst(*Pointer) && (To->Bits == 8 || To->is(Type::Any)))
+      Declared = Types.get(Type::Bytes);
+  }
 }
 
 /// C has no integer this wide, so it gets a struct of words.
@@ -77,12 +112,11 @@ mlir::Value FunctionBuilder::terminate(const Value &Text) {
       {encodeText(Text), makeText(Type::Bytes, llvm::StringRef("\0", 1))})));
 }
 
-/// `Annotation` is `Pointer[T]` or `ConstPointer[T]`.
 mlir::Value FunctionBuilder::passPointer(ForeignCall &Call, Value Given,
                                          const Object &Annotation,
                                          const llvm::Twine &Subject) {
   const std::string &Kind = Annotation.getItems()[1]->Name;
-  bool IsConst = Kind == "ConstPointer";
+  bool IsConst = isConst(Annotation);
   const Type &To = *Types.resolve(*Annotation.getItems()[2], locate().Loc);
   bool IsVoid = To.is(Type::Any);
   if (!IsVoid)
@@ -132,13 +166,9 @@ void FunctionBuilder::passForeign(ForeignCall &Call, unsigned Position,
   llvm::SaveAndRestore At(Here, Current->Arguments[Position]);
   mlir::Type Address = Types.get(Type::Address)->Signature;
 
-  const Object &Annotation =
-      *Current->Function->getItems()[Position]->getType();
-  if (llvm::ArrayRef<const Object *> Parts = Annotation.getItems();
-      Annotation.is(Object::AnnotatedType) && Parts.size() == 3 &&
-      Parts[1]->is(Object::Marker))
+  if (const Object *Pointer = findPointer(*Current, Position))
     return Call.add(
-        passPointer(Call, Given, Annotation,
+        passPointer(Call, Given, *Pointer,
                     "'" + Name + "' of '" + Current->Function->Name + "'"),
         Address, Name);
   if (Ty.is(Type::Text))
@@ -231,6 +261,7 @@ mlir::Value FunctionBuilder::callForeign(const ForeignCall &Call,
           describeBody(Builder, *Current, Call.Names));
     }
   }
+  llvm::SaveAndRestore AtSite(Blame, Call.Site);
   mlir::Value Result =
       create<mlir::LLVM::CallOp>(Declaration, Call.Operands).getResult();
   for (mlir::Value Ref : Call.Lent) {
@@ -311,6 +342,9 @@ Value FunctionBuilder::finishForeign(ForeignCall &Call) {
 
 void FunctionBuilder::emitForeignBody(llvm::ArrayRef<Value> Given) {
   const Object &Function = *Current->Function;
+  noteUnchecked("@" + Function.Data + " " + Function.Name);
+  ForeignCall Call{Function.Data == "extern", Function.Name,
+                   std::exchange(Blame, nullptr)};
   for (const Node *Statement : Current->Definition->children("body"))
     if (!Statement->is(Syntax::Pass) &&
         !(Statement->is(Syntax::Expr) &&
@@ -322,8 +356,6 @@ void FunctionBuilder::emitForeignBody(llvm::ArrayRef<Value> Given) {
   if (Current->Class)
     refuse("a method cannot be @" + Function.Data +
            "; move it to module level");
-  noteUnchecked("@" + Function.Data + " " + Function.Name);
-  ForeignCall Call{Function.Data == "extern", Function.Name};
   for (auto [Position, Argument] : llvm::enumerate(Given))
     if (!hasFailed())
       passForeign(Call, Position, Argument);

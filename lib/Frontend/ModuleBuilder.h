@@ -53,6 +53,8 @@ struct Callee {
 
 /// Whether it is marked `@extern` or `@llvm_ir`.
 bool isForeign(const Object &Function);
+/// Gives an export of a foreign function a type for each of its pointers.
+void resolvePointers(Callee &Export, TypeTable &Types);
 
 /// The `Number` of a function object.
 enum MethodKind { InstanceMethod, StaticMethod, ClassMethod };

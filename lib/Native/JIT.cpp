@@ -56,10 +56,15 @@ LoadedCode::load(MemoryBufferRef Object, ArrayRef<Definition> Given) {
                                           JITSymbolFlags::Exported};
   if (Error Failure = Library->define(orc::absoluteSymbols(Symbols)))
     return Failure;
-  if (Error Failure = JIT.addObjectFile(
-          *Library, MemoryBuffer::getMemBufferCopy(Object.getBuffer())))
+  if (Error Failure = Code->add(Object))
     return Failure;
   return Code;
+}
+
+Error LoadedCode::add(MemoryBufferRef Object) {
+  return getJIT().addObjectFile(
+      Library, MemoryBuffer::getMemBufferCopy(Object.getBuffer(),
+                                              Object.getBufferIdentifier()));
 }
 
 LoadedCode::~LoadedCode() {

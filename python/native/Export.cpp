@@ -6,6 +6,7 @@
 #include "Driver/Build.h"
 #include "Frontend.h"
 #include "Native/Native.h"
+#include "Support/Files.h"
 
 #include <pybind11/stl.h>
 
@@ -99,8 +100,12 @@ static mlir::LogicalResult loadInto(Code &Result, Session &Current,
   Inputs[0].Module = Current.parse(Kernel.IR, Kernel.File);
   if (!Inputs[0].Module)
     return mlir::failure();
-  for (const std::string &Path : Kernel.Inputs)
-    Inputs.emplace_back().Path = Path;
+  llvm::SmallVector<llvm::StringRef> Objects;
+  for (llvm::StringRef Path : Kernel.Inputs)
+    if (Path.ends_with(".o"))
+      Objects.push_back(Path);
+    else
+      Inputs.emplace_back().Path = Path;
   std::optional<BuildOutput> Output =
       build(Current, std::move(Inputs), Options);
   if (!Output)
@@ -111,6 +116,12 @@ static mlir::LogicalResult loadInto(Code &Result, Session &Current,
       LoadedCode::load({Output->Contents, Kernel.File},
                        {{LogSymbol, reinterpret_cast<void *>(printLog)}})
           .moveInto(Result.Loaded);
+  for (size_t Next = 0; Next < Objects.size() && !Failure; ++Next) {
+    auto File = readFile(Objects[Next]);
+    Failure = File ? Result.Loaded->add(**File) : File.takeError();
+    if (Failure)
+      Failure = llvm::createFileError(Objects[Next], std::move(Failure));
+  }
   if (!Failure)
     Failure = Result.Loaded->find(ThunkSymbol).moveInto(Address);
   if (Failure)

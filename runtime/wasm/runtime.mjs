@@ -22,6 +22,7 @@ async function download() {
 }
 
 const PAGE = 65536;
+const MAX_U64 = 2n ** 64n - 1n;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const binary = await download();
@@ -155,27 +156,41 @@ function small(name, size, min, set, get) {
   return scalar(size, check, set, get);
 }
 
+// Each operation on a BigInt allocates, unless the engine can see that it has 64 bits.
+function checkU64(value, path) {
+  if (typeof value === "bigint" && BigInt.asUintN(64, value) === value) return value;
+  throw misfit(value, path, "u64", typeof value === "bigint", "a BigInt");
+}
+
+function checkI64(value, path) {
+  if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) return value;
+  throw misfit(value, path, "i64", typeof value === "bigint", "a BigInt");
+}
+
 function wide(bits, isSigned) {
   const name = `${isSigned ? "i" : "u"}${bits}`;
   const min = isSigned ? -(1n << BigInt(bits - 1)) : 0n;
   const end = min + (1n << BigInt(bits));
-  const last = bits / 8 - 8;
+  const size = bits / 8;
   function check(value, path) {
     if (typeof value === "bigint" && value >= min && value < end) return value;
     throw misfit(value, path, name, typeof value === "bigint", "a BigInt");
   }
   function set(at, value) {
-    for (let offset = 0; offset < last; offset += 8, value >>= 64n)
-      view.setBigUint64(at + offset, value, true);
-    view.setBigUint64(at + last, value, true);
+    const stop = at + size;
+    set64(at, value);
+    for (at += 8; at < stop && (value > MAX_U64 || value < 0n); at += 8) set64(at, (value >>= 64n));
+    for (; at < stop; at += 4) set32(at, 0);
   }
   function get(at) {
-    let value = isSigned ? view.getBigInt64(at + last, true) : view.getBigUint64(at + last, true);
-    for (let offset = last - 8; offset >= 0; offset -= 8)
-      value = (value << 64n) | view.getBigUint64(at + offset, true);
+    let last = at + size - 8;
+    const isNegative = isSigned && bytes[last + 7] > 127;
+    while (last > at && (view.getInt32(last) | view.getInt32(last + 4)) === 0) last -= 8;
+    let value = isNegative ? view.getBigInt64(last, true) : view.getBigUint64(last, true);
+    while (last > at) value = (value << 64n) | view.getBigUint64((last -= 8), true);
     return value;
   }
-  return scalar(bits / 8, check, set, get);
+  return scalar(size, check, set, get);
 }
 
 function checkFloat(value, path) {
@@ -191,12 +206,15 @@ function checkBool(value, path) {
 const set8 = (at, value) => view.setUint8(at, value);
 const set16 = (at, value) => view.setUint16(at, value, true);
 const set32 = (at, value) => view.setUint32(at, value, true);
+const set64 = (at, value) => view.setBigUint64(at, value, true);
 const u8 = small("u8", 1, 0, set8, (at) => view.getUint8(at));
 const i8 = small("i8", 1, -128, set8, (at) => view.getInt8(at));
 const u16 = small("u16", 2, 0, set16, (at) => view.getUint16(at, true));
 const i16 = small("i16", 2, -32768, set16, (at) => view.getInt16(at, true));
 const u32 = small("u32", 4, 0, set32, (at) => view.getUint32(at, true));
 const i32 = small("i32", 4, -(2 ** 31), set32, (at) => view.getInt32(at, true));
+const u64 = scalar(8, checkU64, set64, (at) => view.getBigUint64(at, true));
+const i64 = scalar(8, checkI64, set64, (at) => view.getBigInt64(at, true));
 const bool = scalar(1, checkBool, set8, (at) => bytes[at] !== 0);
 // All NaNs are one value, with the bits that the chain stores.
 const f32 = scalar(
@@ -208,8 +226,7 @@ const f32 = scalar(
 const f64 = scalar(
   8,
   checkFloat,
-  (at, value) =>
-    value === value ? view.setFloat64(at, value, true) : view.setBigUint64(at, 0x7ff8n << 48n, true),
+  (at, value) => (value === value ? view.setFloat64(at, value, true) : set64(at, 0x7ff8n << 48n)),
   (at) => view.getFloat64(at, true),
 );
 

@@ -1,0 +1,126 @@
+"""Has each type, and names that other languages have taken."""
+
+from enum import Enum
+from typing import Literal, NamedTuple
+
+from sbf import (
+    Array,
+    Bytes,
+    Pubkey,
+    String,
+    Vec,
+    errors,
+    f32,
+    f64,
+    i8,
+    i32,
+    i128,
+    i256,
+    kernel,
+    log,
+    struct,
+    u8,
+    u16,
+    u32,
+    u64,
+    u128,
+    u256,
+)
+
+
+class Side(Enum):
+    Bid = "b"
+    Ask = "a"
+
+
+@struct(layout="c")
+class Order:
+    Side: Side
+    price: u64
+    größe: u128
+    signed: bool
+
+
+@struct
+class Empty:
+    pass
+
+
+@struct
+class Unused:
+    int: u16
+    nothing: Empty
+
+
+class Pair(NamedTuple):
+    low: i8
+    high: f32
+
+
+@struct
+class Listing:
+    pair: Pair
+    owner: Pubkey
+    title: String[Literal[8]]
+    sizes: Vec[u16, Literal[3]]
+    limit: i32 | None
+    grid: Array[Bytes[Literal[2]], Literal[2]]
+
+
+class TooLarge(Exception):
+    """above the "limit" */ ${x} </script>"""
+
+
+@kernel
+def scalars(
+    a: i8, b: u32, c: u64, d: f32, e: bool, f: Side
+) -> tuple[i8, u32, u64, f64, bool, Side]:
+    return a, b, c, d, e, f
+
+
+@kernel
+def wide(a: u256, b: i128) -> i256:
+    return a // 4 * b
+
+
+@kernel
+def delete(new: u8, default: u8, this: u8) -> u8:
+    if new > 200:
+        raise TooLarge
+    if default > 200:
+        raise errors.InsufficientFunds
+    return new + default // this
+
+
+@kernel
+def round(数量: u64) -> u64:
+    return 数量 // 10 * 10
+
+
+@kernel
+def größte(book: Array[Order, Literal[2]], index: u8) -> u128:
+    book[index].price += 1
+    return max(order.größe for order in book)
+
+
+@kernel
+def merge(into: Order, other: Order) -> None:
+    into.price += other.price
+
+
+@kernel
+def relist(listing: Listing, size: u16) -> Listing:
+    listing.sizes.append(size)
+    listing.limit = None
+    return Listing(Pair(-1, 0.5), listing.owner, "é", [size], 7, [b"ab", b"cd"])
+
+
+@kernel
+def greet(name: str, data: bytes, pair: tuple[u8, tuple[Pubkey, bool]]) -> tuple[str, bytes]:
+    log(f"{name} {pair[1][0]}")
+    return name + "!", data[pair[0] :]
+
+
+@kernel
+def memory(values: Vec[u8, Literal[4]], empty: Empty) -> u8 | None:
+    return values.pop() if values else None

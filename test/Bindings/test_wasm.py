@@ -1,0 +1,204 @@
+"""The ES module of a build for wasm32, and its type declarations."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import sbf
+from Bindings.node import build_module, needs_node, run_script
+
+pytestmark = needs_node
+
+MARKET = Path(__file__).parent / "Inputs/market.py"
+TSC = Path(sbf.__file__).parents[2] / "npm/node_modules/.bin/tsc"
+SET_UP = """
+import * as m from "./market.mjs";
+const bytes = (...items) => Uint8Array.of(...items);
+const key = Uint8Array.from({ length: 32 }, (_, index) => +(index == 31));
+const order = () => ({ Side: "Ask", price: 5n, größe: 2n ** 100n, signed: true });
+const listing = () => ({
+  pair: [1, 2], owner: key, title: "", sizes: [1], limit: -3, grid: [bytes(1, 2), bytes(3, 4)],
+});
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    path = tmp_path_factory.mktemp("wasm")
+    build_module(path, MARKET.read_text(), "market")
+    return path
+
+
+def test_values(folder):
+    script = """
+    const edges = [-128, 2 ** 32 - 1, 2n ** 64n - 1n, -0, true, "Ask"];
+    assert.deepEqual(m.scalars(...edges), edges);
+    assert.deepEqual(m.scalars(1n, 2n, 0n, 0.1, false, "Bid").slice(0, 4), [1, 2, 0n, Math.fround(0.1)]);
+    assert.equal(m.wide(2n ** 256n - 1n, -2n), 2n - 2n ** 255n);
+    assert.equal(m.delete(1, 6, 3), 3);
+    assert.equal(m.round(129n), 120n);
+
+    const book = [order(), { ...order(), größe: 2n ** 128n - 1n }];
+    assert.equal(m.größte(book, 1), 2n ** 128n - 1n);
+    assert.deepEqual(book.map((each) => each.price), [5n, 6n]);
+    assert.equal(m.merge(book[0], book[1]), undefined);
+    assert.deepEqual(book[0], { ...order(), price: 11n });
+
+    const given = listing();
+    assert.deepEqual(m.relist(given, 9), {
+      pair: [-1, 0.5], owner: key, title: "é", sizes: [9], limit: 7, grid: [bytes(97, 98), bytes(99, 100)],
+    });
+    assert.deepEqual(given, { ...listing(), sizes: [1, 9], limit: null });
+    const values = [4];
+    assert.deepEqual([m.memory(values, {}), m.memory(values, {}), values], [4, null, []]);
+
+    const large = new Uint8Array(1_000_000).fill(7);
+    const address = "1".repeat(31) + "2";
+    assert.deepEqual(m.greet("\\ufeff😀", large, [1, [address, true]]), ["\\ufeff😀!", large.slice(1)]);
+    """
+    assert run_script(folder, SET_UP + script) == f"\ufeff😀 {'1' * 31}2\n"
+
+
+def test_errors_of_kernels(folder):
+    script = r"""
+    const message = 'TooLarge: above the "limit" */ ${x} </script>';
+    assert.throws(() => m.delete(201, 0, 1), { name: "TooLarge", code: 6000, message });
+    assert.throws(() => m.delete(0, 201, 1), { name: "InsufficientFunds", code: 6 * 2 ** 32 });
+    assert.throws(() => m.delete(0, 0, 0), { name: "ZeroDivisionError", code: 5901 });
+    assert.throws(() => m.delete(200, 200, 1), m.KernelError);
+    assert.throws(() => m.größte([order(), order()], 2), { name: "IndexError" });
+    const full = { ...listing(), sizes: [1, 2, 3] };
+    assert.throws(() => m.relist(full, 4), { name: "CapacityError" });
+    assert.equal(full.limit, -3);
+    """
+    run_script(folder, SET_UP + script)
+
+
+BAD_ARGUMENTS = {
+    "round(1)": "TypeError: 数量: expected u64 as a BigInt, not 1",
+    "round(-1n)": "RangeError: 数量: expected a value that fits u64, not -1n",
+    "round(2n ** 64n)": "RangeError: 数量: expected a value that fits u64",
+    "round()": "TypeError: round takes 1 argument, not 0",
+    "round(1n, 1n)": "TypeError: round takes 1 argument, not 2",
+    "wide(0n, 2n ** 127n)": "RangeError: b: expected a value that fits i128",
+    "delete(256, 0, 1)": "RangeError: new: expected a value that fits u8, not 256",
+    "delete(1, 0.5, 1)": "TypeError: default: expected u8 as a whole number, not 0.5",
+    "delete(1, 0, '1')": 'TypeError: this: expected u8 as a whole number, not "1"',
+    "scalars(0, 0, 0n, 1n, true, 'Bid')": "TypeError: d: expected a number, not 1n",
+    "scalars(0, 0, 0n, 1, 1, 'Bid')": "TypeError: e: expected true or false, not 1",
+    "scalars(0, 0, 0n, 1, true, 'b')": 'RangeError: f: expected one of "Bid", "Ask", not "b"',
+    "größte([order()], 0)": "RangeError: book: expected an array of 2 items",
+    "größte([order(), { ...order(), price: 1 }], 0)": "TypeError: book[1].price: expected u64",
+    "größte(Array(2).fill(order()), 0)": "TypeError: book[1]: expected a copy",
+    "merge(...Array(2).fill(order()))": "TypeError: other: expected a copy",
+    "merge(null, order())": "TypeError: into: expected an object with the fields of Order",
+    "merge({}, order())": "TypeError: into.Side: expected one of",
+    "relist({ ...listing(), title: 'ééééé' }, 0)": "RangeError: listing.title: expected at most 8",
+    "relist({ ...listing(), sizes: [1, 2, 3, 4] }, 0)": "RangeError: listing.sizes: expected at most",
+    "relist({ ...listing(), limit: undefined }, 0)": "TypeError: listing.limit: expected i32",
+    "relist({ ...listing(), owner: bytes(1) }, 0)": "RangeError: listing.owner: expected",
+    "greet('\\ud800', bytes(), [0, [key, true]])": "TypeError: name: expected a well-formed string",
+    "greet('', [1], [0, [key, true]])": "TypeError: data: expected a Uint8Array",
+    "greet('', bytes(), [0, ['1'.repeat(33), true]])": "RangeError: pair[1][0]: expected an address",
+    "greet('', bytes(), [0])": "RangeError: pair: expected an array of 2 items",
+}
+
+
+def test_bad_arguments(folder):
+    script = "".join(
+        f"try {{ m.{call}; console.log('no error') }} catch (e) {{ console.log(String(e)) }}\n"
+        for call in BAD_ARGUMENTS
+    )
+    printed = run_script(folder, SET_UP + script).splitlines()
+    expected = list(BAD_ARGUMENTS.values())
+    assert [line[: len(start)] for line, start in zip(printed, expected, strict=True)] == expected
+
+
+def test_calls_leave_nothing_behind(folder):
+    script = """
+    const { grow } = WebAssembly.Memory.prototype;
+    m.setLogger(() => assert.equal(m.round(19n), 10n));
+    const data = new Uint8Array(5000);
+    const calls = () => {
+      assert.equal(m.greet("x".repeat(3000), data, [0, [key, true]])[0].length, 3001);
+      assert.throws(() => m.greet("x", data, [0, [key, 1]]), TypeError);
+      assert.throws(() => m.relist({ ...listing(), sizes: [1, 2, 3] }, 4), m.KernelError);
+    };
+    calls();
+    WebAssembly.Memory.prototype.grow = () => assert.fail("the memory grows");
+    for (let round = 0; round < 2000; round++) calls();
+    WebAssembly.Memory.prototype.grow = grow;
+
+    // A getter calls another kernel, which makes the memory grow, while a struct is half written.
+    const into = order();
+    m.merge(into, { ...order(), get price() {
+      return BigInt(m.greet("", new Uint8Array(300_000), [0, [key, true]])[1].length);
+    } });
+    assert.deepEqual(into, { ...order(), price: 300_005n });
+    """
+    run_script(folder, SET_UP + script)
+
+
+def test_a_trap_gives_the_stack_back(tmp_path):
+    (tmp_path / "trap.c").write_text("void trap(char *room) { if (room[0]) __builtin_trap(); }")
+    source = """
+from typing import Literal
+from sbf import Array, Pointer, extern, kernel, u8
+@extern(link="trap.c")
+def trap(room: Pointer[u8]) -> None: ...
+@kernel
+def main(first: u8) -> None:
+    room: Array[u8, Literal[50_000]] = [first] * 50_000
+    trap(room)
+"""
+    build_module(tmp_path, source, opt=0)
+    script = """import { main } from "./kernels.mjs";
+    for (let round = 0; round < 100; round++) assert.throws(() => main(1), /unreachable/);
+    main(0);"""
+    run_script(tmp_path, script)
+
+
+def test_an_undefined_symbol_is_refused(tmp_path):
+    source = "from sbf import *\n@extern\ndef f() -> u8: ...\n@kernel\ndef g() -> u8:\n  return f()"
+    with pytest.raises(sbf.CompileError, match=r"kernels.py:3:\d+: error: undefined symbol 'f'"):
+        build_module(tmp_path, source)
+
+
+def test_the_command_needs_no_tools_and_takes_any_name(root, tool, tmp_path):
+    swap = root / "examples/swap.py"
+    for output in [[], ["-o", 'a é/"b" #1%.wasm']]:
+        result = tool("sbf", "build", swap, "--target", "wasm32", *output, env={"PATH": ""})
+        assert result.returncode == 0, result.stderr
+    script = """
+    import { swap_out } from "./target/swap.mjs";
+    const other = await import("./" + encodeURI('a é/"b" ') + "%231%25.mjs");
+    console.log(swap_out(1000n, 5000000n, 8000000n, 30), other.swap_out(1n, 0n, 5n, 0));"""
+    assert run_script(tmp_path, script) == "1594n 5n\n"
+    assert (tmp_path / 'a é/"b" #1%.d.mts').exists()
+
+
+@pytest.mark.skipif(not TSC.exists(), reason="needs ./dev test")
+def test_the_types(folder, tmp_path):
+    shutil.copy(folder / "market.d.mts", tmp_path)
+    (tmp_path / "user.mts").write_text("""
+    import * as m from "./market.mjs";
+    const order: m.Order = { Side: "Bid", price: 1n, größe: 2n, signed: false };
+    const total: bigint = m.größte([order, order], 0) + m.round(1n) + m.wide(1n, 2n);
+    const [text, data]: [string, Uint8Array] = m.greet("", new Uint8Array(), [0, ["1", true]]);
+    const side: m.Side = m.scalars(0, 0, 0n, 0.5, true, "Ask")[5];
+    const small: number | null = m.memory([m.delete(1, 2, 3)], {});
+    const relist = (listing: m.Listing): number | null => m.relist(listing, 1).limit;
+    m.setLogger((line) => line.length);
+    const code = (error: unknown) => error instanceof m.KernelError && error.code;
+    // @ts-expect-error
+    m.round(1);
+    // @ts-expect-error
+    m.merge(order, { ...order, Side: "Buy" });
+    // @ts-expect-error
+    const never: number = m.memory([], {});
+    """)
+    options = ["--strict", "--noEmit", "--module", "nodenext", "--lib", "es2022", "user.mts"]
+    result = subprocess.run([TSC, *options], cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout

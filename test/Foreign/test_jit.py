@@ -1,0 +1,74 @@
+"""Python calls foreign functions through the JIT, directly and from kernels."""
+
+import subprocess
+
+import pytest
+
+from toolchain import LLVM_BIN
+
+MODULE = """
+from sbf import ConstPointer, Pointer, extern, f64, i8, i32, kernel, llvm_ir, struct, u8, u64
+
+@struct(layout="c")
+class Pair:
+    count: u8
+    mean: f64
+
+@extern(link=LINK)
+def add(pair: Pointer[Pair], other: Pair) -> bool: ...
+
+@extern(link="libm.so.6")
+def cbrt(x: f64) -> f64: ...
+
+@extern
+def atoi(text: ConstPointer[i8]) -> i32: ...
+
+@llvm_ir("%y = call i64 @llvm.bswap.i64(i64 %x) ret i64 %y")
+def swapped(x: u64) -> u64: ...
+
+@kernel
+def both(x: f64) -> f64:
+    pair = Pair(1, cbrt(x))
+    add(pair, Pair(2, 0.5))
+    return pair.mean
+
+@extern
+def nowhere_to_be_found() -> None: ...
+"""
+C = """
+typedef struct { unsigned char count; double mean; } Pair;
+unsigned char add(Pair *pair, Pair other) {
+  pair->mean += other.mean;
+  return (pair->count += other.count) - 3;
+}
+"""
+SCRIPT = """
+import pytest, sbf
+from lib.calls import *
+pair = Pair(1, 1.0)
+assert add(pair, Pair(3, 0.25)) is True and pair == Pair(4, 1.25)
+assert (both(8.0), atoi("-12"), swapped(1)) == (2.5, -12, 1 << 56)
+pytest.raises(ValueError, add, pair, pair.__class__(1, 0.0))
+pytest.raises(sbf.CompileError, nowhere_to_be_found).match("nowhere_to_be_found")
+"""
+
+
+@pytest.mark.parametrize(
+    ("link", "flags"),
+    [
+        ("add.c", []),
+        ("add.ll", ["-S", "-emit-llvm"]),
+        ("add.o", ["-c"]),
+        ("libadd.so", ["-shared"]),
+    ],
+)
+def test_each_kind_of_link(tool, tmp_path, link, flags):
+    folder = tmp_path / "lib"
+    folder.mkdir()
+    (folder / "calls.py").write_text(f"LINK = {link!r}\n{MODULE}")
+    (folder / "add.c").write_text(C)
+    if flags:
+        command = [LLVM_BIN / "clang", "-O1", "-fPIC", *flags, "add.c", "-o", link]
+        subprocess.run(command, cwd=folder, check=True)
+    result = tool("python", "-c", SCRIPT)
+    assert result.returncode == 0, result.stderr
