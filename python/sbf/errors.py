@@ -178,6 +178,14 @@ class ConstraintMintDecimals(ProgramError):
     code = 2018
 
 
+class ConstraintTokenTokenProgram(ProgramError):
+    code = 2021
+
+
+class ConstraintMintTokenProgram(ProgramError):
+    code = 2022
+
+
 class ConstraintDuplicateMutableAccount(ProgramError):
     code = 2040
 

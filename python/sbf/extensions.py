@@ -189,10 +189,10 @@ class Setting(NamedTuple):
                 raise errors.ConstraintMintExtension
 
 
-def _constraint(name: str, setting: Setting) -> Marker:
+def _constraint(name: str, setting: Setting, **written: object) -> Marker:
     from sbf.token import AnyMint
 
-    return Marker(name, setting, applies_to=AnyMint)
+    return Marker(name, setting, applies_to=AnyMint, written=written)
 
 
 def transfer_fee(
@@ -200,19 +200,22 @@ def transfer_fee(
 ) -> Marker:
     """The mint's latest fee. `authority` may change it, and withdraws what it has withheld."""
     keys, fee = (authority, authority), (basis_points, maximum)
-    return _constraint("transfer_fee", Setting(Extension.TRANSFER_FEE, 108, b"\x1a\0", keys, fee))
+    setting = Setting(Extension.TRANSFER_FEE, 108, b"\x1a\0", keys, fee)
+    return _constraint(
+        "transfer_fee", setting, basis_points=basis_points, maximum=maximum, authority=authority
+    )
 
 
 def transfer_hook(*, program: Key, authority: Key | None = None) -> Marker:
     """Each transfer calls `program`, which `authority` may replace."""
     setting = Setting(Extension.TRANSFER_HOOK, 64, b"\x24\0", (authority, program))
-    return _constraint("transfer_hook", setting)
+    return _constraint("transfer_hook", setting, program=program, authority=authority)
 
 
 def permanent_delegate(delegate: Key) -> Marker:
     """`delegate` may move or burn anyone's tokens."""
     setting = Setting(Extension.PERMANENT_DELEGATE, 32, b"\x23", (delegate,))
-    return _constraint("permanent_delegate", setting)
+    return _constraint("permanent_delegate", setting, delegate=delegate)
 
 
 def frozen_by_default() -> Marker:
@@ -228,10 +231,10 @@ def non_transferable() -> Marker:
 def close_authority(authority: Key) -> Marker:
     """`authority` may close the mint when it has no supply."""
     setting = Setting(Extension.CLOSE_AUTHORITY, 32, b"\x19", (authority,))
-    return _constraint("close_authority", setting)
+    return _constraint("close_authority", setting, authority=authority)
 
 
 def metadata_pointer(*, address: Key, authority: Key | None = None) -> Marker:
     """The mint's metadata is in this account."""
     setting = Setting(Extension.METADATA_POINTER, 64, b"\x27\0", (authority, address))
-    return _constraint("metadata_pointer", setting)
+    return _constraint("metadata_pointer", setting, address=address, authority=authority)

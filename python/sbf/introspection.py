@@ -58,11 +58,11 @@ class AccountMetas:
 class Instruction(NamedTuple):
     """An instruction of the transaction, in place."""
 
-    start: Address
+    unchecked_address: Address
 
     @property
     def accounts(self) -> AccountMetas:
-        return AccountMetas(self.start)
+        return AccountMetas(self.unchecked_address)
 
     @property
     def program_id(self) -> Pubkey:
@@ -99,7 +99,7 @@ class Instruction(NamedTuple):
         return None if member.is_optional and key == self.program_id else key
 
     def _after_accounts(self) -> Address:
-        return self.start + _NUMBER + _META * load(u16, self.start)
+        return self.unchecked_address + _NUMBER + _META * load(u16, self.unchecked_address)
 
 
 @inline

@@ -1,5 +1,6 @@
 """What can stand in an instruction's `Annotated[...]` parameters."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 
@@ -17,6 +18,7 @@ class Marker:
         relations: tuple[str, ...] = (),
         applies_to: type | None = None,
         reason: str | None = None,
+        written: Mapping[str, object] | None = None,
     ) -> None:
         self.name = name
         self.rule = rule
@@ -24,6 +26,8 @@ class Marker:
         self.applies_to = applies_to
         self.reason = reason
         """Why the author waives a check."""
+        self.written = written
+        """The author's arguments, where the rule does not show them."""
         # What the IDL tells clients.
         self.seeds = seeds
         self.program = program
@@ -34,7 +38,8 @@ class Marker:
     def spelling(self) -> str:
         """Much as the author wrote it, for an audit."""
         parts: list[str] = []
-        for name, value in zip(getattr(self.rule, "_fields", ()), self.rule or (), strict=True):
+        fields = zip(getattr(self.rule, "_fields", ()), self.rule or (), strict=True)
+        for name, value in fields if self.written is None else self.written.items():
             if isinstance(value, tuple) and not parts:
                 parts += map(repr, value)
             elif value is not None and not isinstance(value, bool) and name != "when":

@@ -11,11 +11,11 @@ from sbf.decorators import inline, struct
 from sbf.extensions import DESCRIPTIVE as DESCRIPTIVE
 from sbf.extensions import Extension as Extension
 from sbf.extensions import Fee as Fee
+from sbf.extensions import Key, number_of, optional_key, tied_key
 from sbf.extensions import close_authority as close_authority
 from sbf.extensions import frozen_by_default as frozen_by_default
 from sbf.extensions import metadata_pointer as metadata_pointer
 from sbf.extensions import non_transferable as non_transferable
-from sbf.extensions import number_of, optional_key, tied_key
 from sbf.extensions import permanent_delegate as permanent_delegate
 from sbf.extensions import transfer_fee as transfer_fee
 from sbf.extensions import transfer_hook as transfer_hook
@@ -114,10 +114,9 @@ class _TokenState(Account):
         ):
             raise errors.AccountDidNotDeserialize
 
-    def _allocate(self, payer: Account, new: cpi.Meta, extended_by: int) -> None:
-        """An account of either program goes to the one that the instruction was given."""
+    def _allocate(self, payer: Account, new: cpi.Meta, rule: Any, extended_by: int) -> None:
         length = extensions.START + extended_by if extended_by else self._space()
-        program = account_of_type(AnyTokenProgram).key if self._PROGRAMS[1:] else self._PROGRAMS[0]
+        program = _creator(rule).key if self._PROGRAMS[1:] else self._PROGRAMS[0]
         system.create_exempt(payer, new, length, length, program)
 
 
@@ -149,14 +148,14 @@ class AnyTokenAccount(_TokenState):
         mint = parameter(rule.mint)
         mark_tied(mint)
         if rule.is_associated:
-            _create_associated(self, payer, parameter(rule.owner), mint)
+            _create_associated(self, payer, parameter(rule.owner), mint, _creator(rule))
             return
         extended_by = 0
         if ID_2022 in self._PROGRAMS:
             present = extensions.present(mint.unchecked_data)
             for extension, _, length in extensions.IN_ACCOUNTS:
                 extended_by += (present >> extension & 1) * (extensions.HEADER + length)
-        self._allocate(payer, new, extended_by)
+        self._allocate(payer, new, rule, extended_by)
         _call(self, b"\x12" + tied_key(rule.owner), writable(self), readonly(mint))
 
 
@@ -238,7 +237,7 @@ class AnyMint(_TokenState):
             length += extensions.HEADER + setting.length
         if extensions.START + length == _MULTISIG_LENGTH:
             length += 2  # As Token-2022 does, to tell the two apart.
-        self._allocate(payer, new, length)
+        self._allocate(payer, new, rule, length)
         for setting in settings:
             _call(self, setting.initializer(), writable(self))
         decimals = encode(u8, number_of(rule.decimals))
@@ -257,20 +256,21 @@ class Token2022Mint(AnyMint):
     _PROGRAMS = (ID_2022,)
 
 
-def holds(*, mint: Pubkey | str | None = None, owner: Pubkey | str | None = None) -> Marker:
+def holds(
+    *, mint: Key | None = None, owner: Key | None = None, token_program: str | None = None
+) -> Marker:
     """The token account has this mint and this owner."""
     if mint is None and owner is None:
         raise TypeError("token.holds needs a mint, an owner or both")
-    return Marker("holds", Holds(mint, owner, False), applies_to=AnyTokenAccount)
+    return Marker("holds", Holds(mint, owner, token_program, False), applies_to=AnyTokenAccount)
 
 
-def associated(*, mint: Pubkey | str, owner: Pubkey | str) -> Marker:
+def associated(*, mint: Key, owner: Key, token_program: str | None = None) -> Marker:
     """The token account is the associated one of this mint and owner."""
-    seeds = owner, AnyTokenProgram, mint
     return Marker(
         "associated",
-        Holds(mint, owner, True),
-        seeds=seeds,
+        Holds(mint, owner, token_program, True),
+        seeds=(owner, token_program or AnyTokenProgram, mint),
         program=ASSOCIATED_ID,
         applies_to=AnyTokenAccount,
     )
@@ -278,19 +278,22 @@ def associated(*, mint: Pubkey | str, owner: Pubkey | str) -> Marker:
 
 def minted_by(
     *,
-    authority: Pubkey | str | None = None,
+    authority: Key | None = None,
     decimals: int | str | None = None,
-    freeze_authority: Pubkey | str | None = None,
+    freeze_authority: Key | None = None,
+    token_program: str | None = None,
 ) -> Marker:
     """The mint has those of these that are given."""
-    if authority is None and decimals is None and freeze_authority is None:
-        raise TypeError("token.minted_by needs an authority, decimals or a freeze_authority")
-    return Marker("minted_by", MintedBy(authority, decimals, freeze_authority), applies_to=AnyMint)
+    rule = MintedBy(authority, decimals, freeze_authority, token_program)
+    if all(part is None for part in rule):
+        raise TypeError("token.minted_by needs something to check, such as an authority")
+    return Marker("minted_by", rule, applies_to=AnyMint)
 
 
 class Holds(NamedTuple):
     mint: Any
     owner: Any
+    token_program: Any
     is_associated: bool
 
     def enforce(self, account: AnyTokenAccount) -> None:
@@ -298,6 +301,8 @@ class Holds(NamedTuple):
             raise errors.ConstraintTokenMint
         if self.owner is not None and account.owner != key_of(self.owner):
             raise errors.ConstraintTokenOwner
+        if self.token_program is not None and account.owner_program != key_of(self.token_program):
+            raise errors.ConstraintTokenTokenProgram
         if self.is_associated:
             seeds = key_of(self.owner), _program_of(account), key_of(self.mint)
             pda.find_bump(account.key, seeds, ASSOCIATED_ID, errors.ConstraintAssociated)
@@ -307,6 +312,7 @@ class MintedBy(NamedTuple):
     authority: Any
     decimals: Any
     freeze_authority: Any
+    token_program: Any
 
     def enforce(self, mint: AnyMint) -> None:
         if self.authority is not None and not mint.mint_authority.holds(key_of(self.authority)):
@@ -316,6 +322,28 @@ class MintedBy(NamedTuple):
             raise errors.ConstraintMintFreezeAuthority
         if self.decimals is not None and mint.decimals != number_of(self.decimals):
             raise errors.ConstraintMintDecimals
+        if self.token_program is not None and mint.owner_program != key_of(self.token_program):
+            raise errors.ConstraintMintTokenProgram
+
+
+@inline
+def _token_programs() -> Any:
+    """The classes of the instruction's parameters that are token programs."""
+    kinds = account_types() or ()
+    return [kind for kind in kinds if ID in kind.ADDRESSES or ID_2022 in kind.ADDRESSES]
+
+
+@inline
+def _creator(rule: Any) -> Account:
+    """The token program that a new account will belong to."""
+    if rule.token_program is not None:
+        named = parameter(rule.token_program)
+        if not isinstance(named, AnyTokenProgram):
+            refuse("token_program names a parameter of a type such as token.AnyTokenProgram")
+        return named
+    if len(_token_programs()) > 1:
+        refuse('this instruction has several token programs; say which with token_program="name"')
+    return account_of_type(AnyTokenProgram)
 
 
 @inline
@@ -332,9 +360,7 @@ def _call(subject: Any, data: bytes, *accounts: cpi.Meta) -> None:
 @inline
 def _call_with(subject: Any, data: bytes, accounts: Any, remaining: Remaining | None) -> None:
     """Call the program that owns `subject`. It refuses the other program's accounts."""
-    programs = [
-        kind for kind in account_types() or () if ID in kind.ADDRESSES or ID_2022 in kind.ADDRESSES
-    ]
+    programs = _token_programs()
     if len(programs) == 1 and len(programs[0].ADDRESSES + subject._PROGRAMS) > 2:
         require(
             account_of_type(AnyTokenProgram).key == _program_of(subject), errors.InvalidProgramId
@@ -343,7 +369,9 @@ def _call_with(subject: Any, data: bytes, accounts: Any, remaining: Remaining | 
 
 
 @inline
-def _create_associated(account: Any, payer: Account, owner: Account, mint: AnyMint) -> None:
+def _create_associated(
+    account: Any, payer: Account, owner: Account, mint: AnyMint, program: Account
+) -> None:
     mark_tied(owner)
     accounts = (
         cpi.writable_signer(payer),
@@ -351,7 +379,7 @@ def _create_associated(account: Any, payer: Account, owner: Account, mint: AnyMi
         readonly(owner),
         readonly(mint),
         readonly(account_of_type(system.SystemProgram)),
-        readonly(account_of_type(AnyTokenProgram)),
+        readonly(program),
     )
     cpi.call(ASSOCIATED_ID, (ASSOCIATED_ID,), accounts, b"\0")
     account._check()

@@ -148,6 +148,27 @@ def test_a_new_mint_of_either_program(client, program):
     assert vm.account(mint) == vm.account(tokens.create_mint(vm, user, 2, program))
 
 
+def test_two_token_programs_in_one_instruction(client):
+    vm = client.vm
+    values = {
+        "user": vm.create_wallet(),
+        "mint_a": tokens.create_mint(vm),
+        "mint_b": tokens.create_mint(vm, transfer_fee=(1, 1)),
+        "program_a": TOKEN_PROGRAM,
+        "program_b": TOKEN_2022_PROGRAM,
+    }
+    made = client.open_pair(**values, a=vm.new_address()).accounts
+    assert (vm.account(made.a).owner, vm.account(made.b).owner) == (
+        TOKEN_PROGRAM,
+        TOKEN_2022_PROGRAM,
+    )
+    values |= {"a": vm.new_address(), "b": made.b}
+    with pytest.raises(InstructionError, match=r"^ConstraintMintTokenProgram"):
+        client.open_pair(**values | {"program_a": TOKEN_2022_PROGRAM})
+    with pytest.raises(InstructionError, match=r"^ConstraintTokenTokenProgram"):
+        client.open_pair(**values | {"program_b": TOKEN_PROGRAM})
+
+
 def test_a_new_mint_with_extensions(client, install):
     vm, user = client.vm, client.vm.create_wallet()
     mint = client.issue(user=user, fee=30).accounts.mint
@@ -179,6 +200,7 @@ def test_a_new_mint_with_extensions(client, install):
         ("Hooked", "token.transfer(a, b, user, 1)", "pass mint="),
         ("Annotated[Mut[Hooked], NEW, MINTED, token.non_transferable()]", "pass", "EXTENSIONS"),
         ("Annotated[Mut[Hooked], NEW, MINTED, token.frozen_by_default()]", "pass", "thaw"),
+        ("Annotated[Mut[token.AnyMint], NEW, MINTED], q: token.TokenProgram", "pass", "say which"),
         ("Annotated[Signer, token.non_transferable()]", "pass", "does not apply"),
     ],
 )

@@ -173,3 +173,26 @@ def pass_on(
     held: Annotated[Mut[Account], untied("any")], hook: HookProgram, rest: Remaining
 ) -> None:
     cpi.invoke(HOOK, (), b"", rest)
+
+
+@program.instruction
+def open_pair(
+    user: Mut[Signer],
+    mint_a: Annotated[AnyMint, token.minted_by(token_program="program_a")],
+    mint_b: Taxed,
+    a: Annotated[
+        Mut[AnyTokenAccount],
+        token.holds(mint="mint_a", owner="user", token_program="program_a"),
+        NEW,
+    ],
+    b: Annotated[
+        Mut[AnyTokenAccount],
+        token.associated(mint="mint_b", owner="user", token_program="program_b"),
+        init_if_needed(payer="user"),
+    ],
+    program_a: AnyTokenProgram,
+    program_b: AnyTokenProgram,
+    associated_token_program: token.AssociatedTokenProgram,
+    system_program: SystemProgram,
+) -> None:
+    pass
