@@ -1,5 +1,6 @@
 """The Instructions sysvar, the guard against calls from programs, and the cluster's sysvars."""
 
+import json
 from random import Random
 
 import pytest
@@ -10,7 +11,7 @@ from solders.instruction import Instruction
 from solders.system_program import transfer
 
 import sbf
-from sbf.testing import InstructionError, signer
+from sbf.testing import Client, InstructionError, signer
 
 
 @pytest.fixture
@@ -63,6 +64,31 @@ def test_typed_decoding(watcher):
         f"{other} pays {payer} 99",
         *(f"{payer} {other} Zoë 0 {2**64 - 1}", "3 False 4"),
     ]
+
+
+def test_groups_and_a_bound_program(watcher, tmp_path, tool):
+    (tmp_path / "watcher.json").write_text(json.dumps(watcher.idl))
+    assert tool("sbf", "bind", "watcher.json", "-o", "bound_watcher.py").returncode == 0
+    (tmp_path / "spy.py").write_text("""
+from bound_watcher import grouped
+from sbf import Program, log
+from sbf.introspection import Instructions
+program = Program("Spy1111111111111111111111111111111111111111")
+@program.instruction
+def spy(instructions: Instructions) -> None:
+    for instruction in instructions:
+        if call := instruction.decode(grouped):
+            log(f"{call.pair_left} {call.pair_right} {call.last} {call.count}")
+""")
+    spy = Client(watcher.vm, tmp_path / "spy.py")
+    a, b, c = (watcher.vm.new_address() for _ in range(3))
+    sent = [
+        watcher.instruction("look_ahead"),
+        watcher.instruction("grouped", pair={"left": a, "right": b}, last=c, count=1),
+        watcher.instruction("grouped", pair={"left": b}, last=a, count=2),
+        spy.instruction("spy"),
+    ]
+    assert spy.transact(sent).outcome.messages == [f"{a} {b} {c} 1", f"{b} None {a} 2"] * 2
 
 
 def test_a_malformed_call_is_a_named_error(watcher):

@@ -1,6 +1,6 @@
 """Reports what the sysvars and the precompiles' instructions say."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from sbf import (
     Account,
@@ -66,6 +66,18 @@ def look_ahead(instructions: Instructions) -> None:
         if call is not None:
             log(f"{call.first} {call.second} {call.name} {sum(call.numbers)} {call.limit}")
             log(f"{len(call.blob)} {call.last} {len(call.tail)}")
+        if nested := later.decode(grouped):
+            log(f"{nested.pair.left} {nested.pair.right} {nested.last} {nested.count}")
+
+
+class Pair(NamedTuple):
+    left: Anyone
+    right: Anyone | None
+
+
+@program.instruction
+def grouped(pair: Pair, last: Anyone, count: u8) -> None:
+    pass
 
 
 @program.instruction
