@@ -9,6 +9,7 @@
 namespace llvm {
 class LLVMContext;
 class Module;
+class TargetMachine;
 } // namespace llvm
 
 namespace sbf::rust {
@@ -16,7 +17,12 @@ namespace sbf::rust {
 /// Joins what a static library of bitcode exports under plain names, such as
 /// `entrypoint`, with all that those need. The rest is never read.
 llvm::Expected<std::unique_ptr<llvm::Module>>
-readLibrary(llvm::MemoryBufferRef Archive, llvm::LLVMContext &Context);
+readLibrary(llvm::MemoryBufferRef Library, llvm::LLVMContext &Context,
+            const llvm::TargetMachine &Machine);
+
+/// Gives `Library` the signatures that `Other` has for the functions between
+/// them. If they cannot mean the same, reports that and gives false.
+bool connectToC(llvm::Module &Library, const llvm::Module &Other);
 
 } // namespace sbf::rust
 

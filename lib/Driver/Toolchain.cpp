@@ -128,10 +128,16 @@ std::unique_ptr<Module> Toolchain::parse(MemoryBufferRef Input) {
 
 std::unique_ptr<Module> Toolchain::parseRust(MemoryBufferRef Library) {
   StringRef Name = Library.getBufferIdentifier();
-  std::unique_ptr<Module> M;
-  if (!succeeded(rust::readLibrary(Library, LLVM).moveInto(M), Name) ||
-      !succeeded(adopt(*M), Name))
+  if (FromRust) {
+    succeeded(createStringError("a program has one Cargo.toml; make this "
+                                "crate a dependency of the first"),
+              Name);
     return nullptr;
+  }
+  std::unique_ptr<Module> M;
+  if (!succeeded(rust::readLibrary(Library, LLVM, *Machine).moveInto(M), Name))
+    return nullptr;
+  FromRust = M.get();
   return M;
 }
 
@@ -162,6 +168,9 @@ Toolchain::link(std::vector<std::unique_ptr<Module>> Modules) {
       return nullptr;
   if (failed(foreign::matchDefinitions(Modules, Context)))
     return nullptr;
+  for (const Module &Other : make_pointee_range(Modules))
+    if (FromRust && &Other != FromRust && !rust::connectToC(*FromRust, Other))
+      return nullptr;
   Linker Joiner(*Modules.front());
   for (std::unique_ptr<Module> &Next : drop_begin(Modules)) {
     for (const GlobalValue &Global : Next->global_values()) {

@@ -62,6 +62,8 @@ private:
   mlir::MLIRContext &Context;
   llvm::LLVMContext LLVM;
   std::unique_ptr<llvm::TargetMachine> Machine;
+  /// What `parseRust` gave, until it is linked.
+  llvm::Module *FromRust = nullptr;
   OptLevel Level = OptLevel::ComputeUnits;
   bool IsNative = false;
 };

@@ -2,7 +2,9 @@
 
 #include "mlir/Target/LLVMIR/Import.h"
 #include "Conversion/LLVMToSBF/LLVMToSBF.h"
+#include "Dialect/SBF/IR/SBFOps.h"
 #include "LLVMBridge/LLVMBridge.h"
+#include "LLVMBridge/LoadFacts.h"
 #include "LLVMBridge/Switches.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -27,6 +29,7 @@ void sbf::registerLLVMBridge(DialectRegistry &Registry) {
   registerBuiltinDialectTranslation(Registry);
   registerLLVMDialectTranslation(Registry);
   registerLLVMDialectImport(Registry);
+  registerLoadFacts(Registry);
 }
 
 /// Drops the hints that LLVM allows and MLIR's verifier does not.
@@ -46,6 +49,15 @@ static void dropLoopLocations(llvm::Module &Module) {
           *Block.getTerminator(), [](llvm::Metadata *Operand) {
             return isa<llvm::DILocation>(Operand) ? nullptr : Operand;
           });
+}
+
+/// Without `!noundef` a load may really be out of its range, which makes it
+/// poison. The rules take a range for the truth.
+static void dropSpeculativeRanges(llvm::Module &Module) {
+  for (llvm::Function &Function : Module)
+    for (llvm::Instruction &Step : llvm::instructions(Function))
+      if (!Step.hasMetadata(llvm::LLVMContext::MD_noundef))
+        Step.setMetadata(llvm::LLVMContext::MD_range, nullptr);
 }
 
 /// MLIR has no atomic update of more than a word. A program has one thread.
@@ -150,9 +162,10 @@ static void unpinDebugRecords(ModuleOp Module) {
 
 OwningOpRef<ModuleOp> sbf::importFromLLVM(std::unique_ptr<llvm::Module> Module,
                                           MLIRContext &Context) {
-  Context.loadDialect<DLTIDialect, LLVM::LLVMDialect>();
+  Context.loadDialect<DLTIDialect, LLVM::LLVMDialect, SBFDialect>();
   dropEmptyWeights(*Module);
   dropLoopLocations(*Module);
+  dropSpeculativeRanges(*Module);
   lowerWideUpdates(*Module);
   for (llvm::GlobalVariable &Global : Module->globals())
     if (Global.hasInitializer() && !Global.hasAppendingLinkage())

@@ -6,14 +6,21 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Optimizer/Optimizer.h"
+#include "Panics.h"
 #include "Rust/Rust.h"
+#include "Support/Resources.h"
 #include "UsedStatics.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/IRMover.h"
+#include "llvm/Linker/Linker.h"
 #include "llvm/Object/Archive.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Transforms/IPO/Internalize.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 #include <map>
@@ -34,7 +41,8 @@ class LibraryReader {
 public:
   explicit LibraryReader(LLVMContext &Context) : Context(Context) {}
 
-  Expected<std::unique_ptr<Module>> run(MemoryBufferRef Archive);
+  Error run(const object::Archive &Archive, Module &Joined,
+            const TargetMachine &Machine);
 
 private:
   Error index(const object::Archive &Archive);
@@ -43,6 +51,8 @@ private:
   Error load(Member &Part);
   Error require(StringRef Name);
   Error visit(Constant &Value);
+  Error reach(ArrayRef<StringRef> Names);
+  Error moveReached(Module &Joined);
 
   LLVMContext &Context;
   /// By offset. The program's own crate comes first.
@@ -54,6 +64,9 @@ private:
 };
 
 } // namespace
+
+static constexpr StringLiteral MallocFamily[] = {"aligned_alloc", "calloc",
+                                                 "free", "malloc", "realloc"};
 
 static bool isMangled(StringRef Name) {
   return Name.starts_with("_R") || Name.starts_with("_ZN");
@@ -172,30 +185,20 @@ Error LibraryReader::visit(Constant &Value) {
   return Error::success();
 }
 
-Expected<std::unique_ptr<Module>> LibraryReader::run(MemoryBufferRef Archive) {
-  auto Opened = object::Archive::create(Archive);
-  if (!Opened)
-    return Opened.takeError();
-  if (Error Failure = index(**Opened))
-    return Failure;
-
-  SmallVector<StringRef> Exports;
-  for (auto &[Name, Definer] : Definers)
-    if (!isMangled(Name) &&
-        !Definer->Contents.getBufferIdentifier().starts_with(
-            "compiler_builtins-"))
-      Exports.push_back(Name);
-  sort(Exports);
-  for (StringRef Name : Exports)
+/// Reaches `Names` and all that they need.
+Error LibraryReader::reach(ArrayRef<StringRef> Names) {
+  size_t Next = Reached.size();
+  for (StringRef Name : Names)
     if (Error Failure = require(Name))
       return Failure;
-  for (size_t Next = 0; Next != Reached.size(); ++Next)
+  for (; Next != Reached.size(); ++Next)
     if (Error Failure = visit(*Reached[Next]))
       return Failure;
+  return Error::success();
+}
 
-  auto Joined =
-      std::make_unique<Module>(Archive.getBufferIdentifier(), Context);
-  IRMover Mover(*Joined);
+Error LibraryReader::moveReached(Module &Joined) {
+  IRMover Mover(Joined);
   for (Member *Part : UsedMembers) {
     if (Error Failure = Part->Code->materializeMetadata())
       return Failure;
@@ -203,23 +206,104 @@ Expected<std::unique_ptr<Module>> LibraryReader::run(MemoryBufferRef Archive) {
                                    /*IsPerformingImport=*/false))
       return Failure;
   }
-
-  for (Function &F : *Joined)
+  for (Function &F : Joined)
     if (std::string Name = getMathsName(F); !Name.empty())
       F.replaceAllUsesWith(
-          Joined->getOrInsertFunction(Name, F.getFunctionType()).getCallee());
+          Joined.getOrInsertFunction(Name, F.getFunctionType()).getCallee());
+  return Error::success();
+}
+
+/// The name without the prefix that rustc gives its own symbols, or nothing.
+static StringRef getPlainName(StringRef Mangled) {
+  StringRef Rest = Mangled.split("___rustc").second.drop_while(isDigit);
+  Rest.consume_front("_");
+  return Rest;
+}
+
+/// Defines `malloc` and its kin by the program's own allocator.
+static Error shareAllocator(Module &M, ArrayRef<StringRef> Allocator,
+                            const TargetMachine &Machine) {
+  for (StringRef Name : Allocator)
+    M.getFunction(Name)->setName(getPlainName(Name));
+  SMDiagnostic Problem;
+  std::string Path = sbf::getResourcePath("runtime/rust_malloc.bc");
+  std::unique_ptr<Module> Malloc = parseIRFile(Path, Problem, M.getContext());
+  if (!Malloc)
+    return createFileError(Path, createStringError(Problem.getMessage()));
+  if (Error Failure = sbf::adoptTarget(*Malloc, Machine))
+    return Failure;
+  for (Function &F : *Malloc)
+    if (!F.isDeclaration() && !F.hasLocalLinkage())
+      F.setLinkage(Function::WeakAnyLinkage);
+  if (Linker::linkModules(M, std::move(Malloc)))
+    return createStringError("cannot link the C allocator");
+  return Error::success();
+}
+
+/// Leaves only plain names for other inputs to see.
+static void hideInternals(Module &M, ArrayRef<StringRef> Exports) {
+  internalizeModule(M, [&](const GlobalValue &Global) {
+    return binary_search(Exports, Global.getName()) ||
+           is_contained(MallocFamily, Global.getName());
+  });
   // Tools search the file for such texts as `security_txt`.
   SmallVector<GlobalValue *> Kept;
   for (StringRef Name : Exports)
-    if (GlobalVariable *Data = Joined->getNamedGlobal(Name);
+    if (GlobalVariable *Data = M.getNamedGlobal(Name);
         Data && Data->isConstant())
       Kept.push_back(Data);
   if (!Kept.empty())
-    appendToUsed(*Joined, Kept);
-  return Joined;
+    appendToUsed(M, Kept);
+}
+
+Error LibraryReader::run(const object::Archive &Archive, Module &Joined,
+                         const TargetMachine &Machine) {
+  if (Error Failure = index(Archive))
+    return Failure;
+  SmallVector<StringRef> Exports, Allocator;
+  for (auto &[Name, Definer] : Definers) {
+    if (is_contained({"__rust_alloc", "__rust_dealloc"}, getPlainName(Name)))
+      Allocator.push_back(Name);
+    StringRef File = Definer->Contents.getBufferIdentifier();
+    // The hook is std's to call.
+    if (!isMangled(Name) && Name != "custom_panic" &&
+        !File.starts_with("compiler_builtins-"))
+      Exports.push_back(Name);
+  }
+  sort(Exports);
+  sort(Allocator);
+
+  if (Error Failure = reach(Allocator))
+    return Failure;
+  bool OwnsHeap = !Allocator.empty() && none_of(Reached, [](Constant *Value) {
+    return is_contained(MallocFamily, Value->getName());
+  });
+  if (Error Failure = reach(Exports))
+    return Failure;
+  if (Error Failure = moveReached(Joined))
+    return Failure;
+  if (Error Failure = sbf::adoptTarget(Joined, Machine))
+    return Failure;
+  if (OwnsHeap)
+    if (Error Failure = shareAllocator(Joined, Allocator, Machine))
+      return Failure;
+  hideInternals(Joined, Exports);
+  sbf::rust::shrinkDoomedFunctions(Joined);
+  for (Function &F : Joined)
+    if (getPlainName(F.getName()) == "rust_begin_unwind")
+      sbf::rust::exposeQuietHandler(F);
+  return Error::success();
 }
 
 Expected<std::unique_ptr<Module>>
-sbf::rust::readLibrary(MemoryBufferRef Archive, LLVMContext &Context) {
-  return LibraryReader(Context).run(Archive);
+sbf::rust::readLibrary(MemoryBufferRef Library, LLVMContext &Context,
+                       const TargetMachine &Machine) {
+  auto Archive = object::Archive::create(Library);
+  if (!Archive)
+    return Archive.takeError();
+  auto Joined =
+      std::make_unique<Module>(Library.getBufferIdentifier(), Context);
+  if (Error Failure = LibraryReader(Context).run(**Archive, *Joined, Machine))
+    return Failure;
+  return Joined;
 }

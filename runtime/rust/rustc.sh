@@ -9,5 +9,7 @@ esac
 # A target that rustc does not ship counts as an unstable feature.
 export RUSTC_BOOTSTRAP=1
 cd -P .
-exec "$SBF_RUSTC" -Cdebuginfo=line-tables-only "$@" "@${0%/*}/flags" --sysroot "${0%/*}" \
-  "--remap-path-prefix=$PWD=" ${OUT_DIR:+"--remap-path-prefix=$OUT_DIR=out"}
+# The profile and RUSTFLAGS override what comes before the arguments.
+exec "$SBF_RUSTC" -Cdebuginfo=line-tables-only \
+  "--remap-path-prefix=$PWD=" ${OUT_DIR:+"--remap-path-prefix=$OUT_DIR=out"} \
+  "$@" "@${0%/*}/flags" --sysroot "${0%/*}"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,14 +42,19 @@ class Crate:
         # A build with other features would replace the archive before it is read.
         with sysroot.lock(self.target_folder / ".sbf-lock"):
             done = run([*command, *self.options], folder, environment, show=self.shows_progress)
-            return _find_archive(done.stdout).read_bytes(), done.stderr or ""
+            return _find_archive(done.stdout, self).read_bytes(), done.stderr or ""
 
 
-def _find_archive(report: str) -> Path:
+def _find_archive(report: str, manifest: File) -> Path:
     # Procedural macros may print among cargo's messages.
-    marker = '{"reason":"compiler-artifact"'
-    artifacts = [line for line in report.split("\n") if marker in line]
-    return Path(json.loads(artifacts[-1][artifacts[-1].index(marker) :])["filenames"][0])
+    artifacts = re.findall(r'\{"reason":"compiler-artifact".*', report)
+    if old := re.search(r"[#/]solana-program[@#](1\.(\d|1[0-5])\.\d+)", "".join(artifacts)):
+        raise CompileError(
+            f"{os.fspath(manifest)}: error: solana-program {old[1]} hands the runtime structs "
+            "whose layout rustc has since changed, so its calls to other programs would fail\n"
+            "note: 1.16 or later is needed; run 'cargo update solana-program'"
+        )
+    return Path(json.loads(artifacts[-1])["filenames"][0])
 
 
 def find_crates(manifest: File, packages: Sequence[str], options: Sequence[str]) -> list[Crate]:

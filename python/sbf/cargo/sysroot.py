@@ -35,7 +35,9 @@ SPECIFICATION = {
 }
 FLAGS = [
     "-Zunstable-options",
+    # Crates that know the chain by its processor test for either name.
     '--cfg=target_arch="sbf"',
+    '--cfg=target_arch="bpf"',
     "-Aexplicit_builtin_cfgs_in_flags",
     # The whole program is optimised later, and for the right processor.
     "-Cno-prepopulate-passes",
@@ -172,6 +174,7 @@ def _copy_sources(library: Path, copy: Path, rustc: Rustc) -> None:
 
 
 def _build_libraries(sysroot: Path, toolchain: Path) -> None:
+    shorten = f"--remap-path-prefix={sysroot / 'library'}="
     # The settings of the project that happens to come first must not reach the cache.
     environment = {
         name: value
@@ -180,11 +183,13 @@ def _build_libraries(sysroot: Path, toolchain: Path) -> None:
     } | {
         "RUSTUP_TOOLCHAIN": str(toolchain),
         "RUSTC_BOOTSTRAP": "1",
-        "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(LIBRARY_FLAGS),
+        "CARGO_ENCODED_RUSTFLAGS": "\x1f".join([*LIBRARY_FLAGS, shorten]),
     }
     scratch = sysroot / "target"
     command = ["cargo", "rustc", "--package=std", "--crate-type=rlib", "--release", "--locked"]
     command += ["--target", TARGET, f"--target-dir={scratch}"]
+    # With no source below this, paths are absolute, and diagnostics can quote the libraries.
+    command += [f"-Zroot-dir={scratch}"]
     command += ["--message-format=json-render-diagnostics"]
     run(command, sysroot / "library", environment, show=True)
     # rustc finds a library by the name that it was built under, which has a hash.

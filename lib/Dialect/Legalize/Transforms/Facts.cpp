@@ -3,6 +3,7 @@
 #include "Dialect/Legalize/Transforms/Facts.h"
 
 #include "Dialect/SBF/IR/SBFOps.h"
+#include "LLVMBridge/LoadFacts.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -222,7 +223,14 @@ Facts FactTable::get(Value V) const {
     return Found->second;
   if (std::optional<APInt> Constant = getConstant(V))
     return Facts(*Constant);
-  return Facts(V.getType().getIntOrFloatBitWidth());
+  unsigned Width = V.getType().getIntOrFloatBitWidth();
+  if (auto Load = V.getDefiningOp<LLVM::LoadOp>())
+    if (auto Range =
+            Load->getAttrOfType<LLVM::ConstantRangeAttr>(RangeAttrName);
+        Range && Range.getLower().getBitWidth() == Width)
+      return {KnownBits(Width),
+              ConstantRange::getNonEmpty(Range.getLower(), Range.getUpper())};
+  return Facts(Width);
 }
 
 const APInt *FactTable::findConstant(Value V) const {
