@@ -16,10 +16,13 @@ from Bindings.test_random_wasm import build_trials
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Debian's chromium")
 
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-proxy-server"]
+FLAGS = [
+    *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--no-proxy-server"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+]
 PAGE = """<!doctype html><iframe src="index.html"></iframe><script>
 const report = (text) => fetch("report", { method: "POST", body: text });
-onload = () => import("./script.mjs").then((script) => report(script.default), (e) => report(e.stack));
+onload = () => import("./script.mjs").then((ran) => report(ran.default), (e) => report(e.stack));
 </script>"""
 TYPING = """
 const form = frames[0].document.querySelector("form");

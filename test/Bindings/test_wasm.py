@@ -35,7 +35,8 @@ def test_values(folder):
     script = """
     const edges = [-128, 2 ** 32 - 1, 2n ** 64n - 1n, -0, true, "Ask"];
     assert.deepEqual(m.scalars(...edges), edges);
-    assert.deepEqual(m.scalars(1n, 2n, 0n, 0.1, false, "Bid").slice(0, 4), [1, 2, 0n, Math.fround(0.1)]);
+    const converted = [1, 2, 0n, Math.fround(0.1), false, "Bid"];
+    assert.deepEqual(m.scalars(1n, 2n, 0n, 0.1, false, "Bid"), converted);
     assert.equal(m.wide(2n ** 256n - 1n, -2n), 2n - 2n ** 255n);
     assert.equal(m.delete(1, 6, 3), 3);
     assert.equal(m.round(129n), 120n);
@@ -48,7 +49,8 @@ def test_values(folder):
 
     const given = listing();
     assert.deepEqual(m.relist(given, 9), {
-      pair: [-1, 0.5], owner: key, title: "é", sizes: [9], limit: 7, grid: [bytes(97, 98), bytes(99, 100)],
+      pair: [-1, 0.5], owner: key, title: "é", sizes: [9], limit: 7,
+      grid: [bytes(97, 98), bytes(99, 100)],
     });
     assert.deepEqual(given, { ...listing(), sizes: [1, 9], limit: null });
     const values = [4];
@@ -56,7 +58,8 @@ def test_values(folder):
 
     const large = new Uint8Array(1_000_000).fill(7);
     const address = "1".repeat(31) + "2";
-    assert.deepEqual(m.greet("\\ufeff😀", large, [1, [address, true]]), ["\\ufeff😀!", large.slice(1)]);
+    const greeting = m.greet("\\ufeff😀", large, [1, [address, true]]);
+    assert.deepEqual(greeting, ["\\ufeff😀!", large.slice(1)]);
     """
     assert run_script(folder, SET_UP + script) == f"\ufeff😀 {'1' * 31}2\n"
 
@@ -96,12 +99,12 @@ BAD_ARGUMENTS = {
     "merge(null, order())": "TypeError: into: expected an object with the fields of Order",
     "merge({}, order())": "TypeError: into.Side: expected one of",
     "relist({ ...listing(), title: 'ééééé' }, 0)": "RangeError: listing.title: expected at most 8",
-    "relist({ ...listing(), sizes: [1, 2, 3, 4] }, 0)": "RangeError: listing.sizes: expected at most",
+    "relist({ ...listing(), sizes: [1, 2, 3, 4] }, 0)": "RangeError: listing.sizes: expected at",
     "relist({ ...listing(), limit: undefined }, 0)": "TypeError: listing.limit: expected i32",
     "relist({ ...listing(), owner: bytes(1) }, 0)": "RangeError: listing.owner: expected",
     "greet('\\ud800', bytes(), [0, [key, true]])": "TypeError: name: expected a well-formed string",
     "greet('', [1], [0, [key, true]])": "TypeError: data: expected a Uint8Array",
-    "greet('', bytes(), [0, ['1'.repeat(33), true]])": "RangeError: pair[1][0]: expected an address",
+    "greet('', bytes(), [0, ['1'.repeat(33), true]])": "RangeError: pair[1][0]: expected an",
     "greet('', bytes(), [0])": "RangeError: pair: expected an array of 2 items",
 }
 

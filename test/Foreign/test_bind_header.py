@@ -89,9 +89,10 @@ def test_constants_and_enums(library, tmp_path):
 
 def test_what_is_left_out_is_listed(library, tmp_path):
     left_out = re.findall(r"left out the \w+ '(\w+)' \(library.h:\d+\): ", library)
-    assert sorted(left_out) == sorted(
-        ["BRACE", "WITH_NUL", "WIDE", "NOWHERE", "TWICE", "counter", "either", "flags", "holder", "spaced", "print", "by_union", "helper"]
-    )
+    assert sorted(left_out) == [
+        *("BRACE", "NOWHERE", "TWICE", "WIDE", "WITH_NUL", "by_union", "counter", "either"),
+        *("flags", "helper", "holder", "print", "spaced"),
+    ]
     assert (tmp_path / "library_h.py").read_text().count("# Left out") == len(left_out)
 
 

@@ -81,7 +81,8 @@ def sources(fuzz_scale, tmp_path):
             structs = make_structs(random, 40)
             c, python = zip(*(make_call(random, i, structs) for i in range(CALLS)), strict=True)
             (tmp_path / "callees.c").write_text(
-                "#include <stdint.h>\nstatic _Bool wrong;\n_Bool was_wrong(void) { return wrong; }\n"
+                "#include <stdint.h>\nstatic _Bool wrong;\n"
+                "_Bool was_wrong(void) { return wrong; }\n"
                 + "".join(struct.define_in_c() for struct in structs)
                 + "".join(c)
             )
