@@ -223,12 +223,10 @@ static std::string describePosition(ArrayRef<SourceFrame> Frames) {
 }
 
 Expected<std::string> sbf::disassemble(StringRef File, StringRef Debug) {
-  Expected<Image> Program = readImage(File);
+  SourceMap Sources;
+  Expected<Image> Program = Sources.open(File, Debug);
   if (!Program)
     return Program.takeError();
-  SourceMap Sources;
-  if (Error Failure = Sources.open(*Program, Debug))
-    return Failure;
 
   std::string Shown;
   auto ShowSource = [&](raw_ostream &OS, size_t Index) {

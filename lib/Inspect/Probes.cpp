@@ -52,12 +52,10 @@ static std::optional<ProbeKind> classify(const Outline &Found, size_t Index,
 
 Expected<ProbedProgram> sbf::addProbes(StringRef File, StringRef Debug,
                                        uint32_t Marker, bool AtFaults) {
-  Expected<Image> Program = readImage(File);
+  // The side file's symbols tell functions from frames.
+  Expected<Image> Program = SourceMap().open(File, Debug);
   if (!Program)
     return Program.takeError();
-  // Its symbols tell functions from frames.
-  if (Error Failure = SourceMap().open(*Program, Debug))
-    return Failure;
   Outline Found(*Program);
 
   static constexpr char Probe[] = R"(.Lprobe{0}:

@@ -135,12 +135,10 @@ static Array describeProblems(const Image &Program) {
 }
 
 Expected<json::Value> sbf::describeFile(StringRef File, StringRef Debug) {
-  Expected<Image> Program = readImage(File);
+  SourceMap Sources;
+  Expected<Image> Program = Sources.open(File, Debug);
   if (!Program)
     return Program.takeError();
-  SourceMap Sources;
-  if (Error Failure = Sources.open(*Program, Debug))
-    return Failure;
   Outline Found(*Program);
   const ELFFile::Elf_Ehdr &Header = Program->getHeader();
   auto Passes = [&](Stage When) {

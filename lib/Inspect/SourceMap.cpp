@@ -28,7 +28,15 @@ static bool describes(const object::ObjectFile &Debug, const Image &Program,
   return false;
 }
 
-Error SourceMap::open(Image &Program, StringRef Debug) {
+Expected<Image> SourceMap::open(StringRef File, StringRef Debug) {
+  Expected<Image> Program = readImage(File);
+  if (Program)
+    if (Error Failure = readDWARF(*Program, Debug))
+      return Failure;
+  return Program;
+}
+
+Error SourceMap::readDWARF(Image &Program, StringRef Debug) {
   bool IsSeparate = !Debug.empty();
   if (Program.isObject() ||
       (!IsSeparate && !Program.findSection(".debug_line")))
@@ -79,12 +87,10 @@ std::vector<SourceFrame> SourceMap::find(uint64_t Address) const {
 Expected<std::vector<std::vector<SourceFrame>>>
 sbf::findSources(StringRef File, StringRef Debug,
                  ArrayRef<uint64_t> Addresses) {
-  Expected<Image> Program = readImage(File);
+  SourceMap Sources;
+  Expected<Image> Program = Sources.open(File, Debug);
   if (!Program)
     return Program.takeError();
-  SourceMap Sources;
-  if (Error Failure = Sources.open(*Program, Debug))
-    return Failure;
   std::vector<std::vector<SourceFrame>> Found;
   for (uint64_t Address : Addresses) {
     std::vector<SourceFrame> &Frames =

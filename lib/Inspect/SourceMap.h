@@ -17,9 +17,9 @@ public:
   SourceMap();
   ~SourceMap();
 
-  /// Uses the side file, whose symbols `Program` gains. If that is empty, uses
-  /// whatever DWARF the program itself holds.
-  llvm::Error open(Image &Program, llvm::StringRef Debug);
+  /// Reads a program, which gains the symbols of its side file. If that is
+  /// empty, uses whatever DWARF the program itself holds.
+  llvm::Expected<Image> open(llvm::StringRef File, llvm::StringRef Debug);
 
   bool isEmpty() const { return !Context; }
 
@@ -27,6 +27,8 @@ public:
   std::vector<SourceFrame> find(uint64_t Address) const;
 
 private:
+  llvm::Error readDWARF(Image &Program, llvm::StringRef Debug);
+
   std::unique_ptr<llvm::object::ObjectFile> Object;
   std::unique_ptr<llvm::DWARFContext> Context;
   /// How far the DWARF's addresses are below the VM's.

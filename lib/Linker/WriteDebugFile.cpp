@@ -6,27 +6,24 @@
 //===----------------------------------------------------------------------===//
 
 #include "Linker/Program.h"
+#include "SectionTable.h"
 
 #include "llvm/ADT/MapVector.h"
-#include "llvm/Object/ELFTypes.h"
 
 using namespace llvm;
 using namespace llvm::ELF;
 using namespace sbf;
 using namespace sbf::linker;
 
-using Types = object::ELF64LE;
-
 namespace {
 
-class DebugWriter {
+class DebugWriter : SectionTable {
 public:
   explicit DebugWriter(Program &P) : P(P) {}
 
   std::string write();
 
 private:
-  uint32_t addName(StringRef Name);
   Types::Shdr &addSection(StringRef Name, unsigned Type, StringRef Bytes);
   void addMemory(StringRef Name, unsigned Flags, uint64_t Address,
                  uint64_t Size, StringRef Bytes = {});
@@ -36,26 +33,14 @@ private:
 
   Program &P;
   std::string File = std::string(sizeof(Types::Ehdr), '\0');
-  std::vector<Types::Shdr> Sections{1};
-  std::string Names{'\0'};
 };
 
 } // namespace
 
-uint32_t DebugWriter::addName(StringRef Name) {
-  uint32_t Offset = Names.size();
-  Names.append(Name).push_back('\0');
-  return Offset;
-}
-
 Types::Shdr &DebugWriter::addSection(StringRef Name, unsigned Type,
                                      StringRef Bytes) {
   File.resize(alignTo(File.size(), SlotSize));
-  Types::Shdr &Entry = Sections.emplace_back();
-  Entry.sh_name = addName(Name);
-  Entry.sh_type = Type;
-  Entry.sh_offset = File.size();
-  Entry.sh_size = Bytes.size();
+  Types::Shdr &Entry = addHeader(Name, Type, File.size(), Bytes.size());
   Entry.sh_addralign = 1;
   File += Bytes;
   return Entry;

@@ -7,16 +7,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Linker/Program.h"
+#include "SectionTable.h"
 
 #include "llvm/BinaryFormat/ELF.h"
-#include "llvm/Object/ELFTypes.h"
 
 using namespace llvm;
 using namespace llvm::ELF;
 using namespace sbf;
 using namespace sbf::linker;
-
-using Types = object::ELF64LE;
 
 uint64_t linker::getHeadersSize(const Program &P) {
   unsigned Segments = !P.Arch.StrictELF ? 0 : P.Constants.empty() ? 1 : 2;
@@ -47,41 +45,27 @@ static void writeSegments(Program &P, Types::Ehdr &Header) {
 namespace {
 
 /// Appends the tables of the older form. An address there is a file offset.
-class SectionWriter {
+class SectionWriter : SectionTable {
 public:
   explicit SectionWriter(Program &P) : P(P) {}
 
   void write(Types::Ehdr &Header);
 
 private:
-  uint32_t addName(StringRef Name);
   Types::Shdr &addSection(StringRef Name, unsigned Type, Segment Part);
   Segment append(StringRef Bytes);
   void addSyscallTables();
 
   Program &P;
-  std::vector<Types::Shdr> Sections{1};
-  /// The names of sections and of syscalls share one table.
-  std::string Names{'\0'};
 };
 
 } // namespace
 
-uint32_t SectionWriter::addName(StringRef Name) {
-  uint32_t Offset = Names.size();
-  Names.append(Name).push_back('\0');
-  return Offset;
-}
-
 Types::Shdr &SectionWriter::addSection(StringRef Name, unsigned Type,
                                        Segment Part) {
-  Types::Shdr &Entry = Sections.emplace_back();
-  Entry.sh_name = addName(Name);
-  Entry.sh_type = Type;
+  Types::Shdr &Entry = addHeader(Name, Type, Part.FileOffset, Part.Size);
   Entry.sh_flags = SHF_ALLOC;
-  Entry.sh_offset = Part.FileOffset;
   Entry.sh_addr = Part.FileOffset;
-  Entry.sh_size = Part.Size;
   Entry.sh_addralign = SlotSize;
   return Entry;
 }

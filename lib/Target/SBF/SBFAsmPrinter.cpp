@@ -80,7 +80,7 @@ void SBFAsmPrinter::emitGrowStack(Register Address) {
     emit(MCInstBuilder(Opcode).addReg(Address).addReg(SBF::R10).addImm(Skip));
   };
   if (MF->getSubtarget<SBFSubtarget>().hasDynamicFrames()) {
-    constexpr int Step = 8 * SBF::DynamicFrameAlignment;
+    constexpr int Step = 8 * sbf::vm::DynamicFrameAlignment;
     EmitTest(SBF::JGE64rr, 2);
     emit(MCInstBuilder(SBF::ADJUST_FRAME).addImm(-Step));
     EmitTest(SBF::JLT64rr, -2);

@@ -29,7 +29,7 @@ static uint64_t getIncomingBytes(const MachineFrameInfo &MFI) {
 }
 
 static uint64_t countPages(uint64_t Bytes) {
-  return std::max<uint64_t>(1, divideCeil(Bytes, SBF::PageSize));
+  return std::max<uint64_t>(1, divideCeil(Bytes, sbf::vm::PageSize));
 }
 
 void SBFFrameLowering::emitPrologue(MachineFunction &MF,
@@ -37,8 +37,8 @@ void SBFFrameLowering::emitPrologue(MachineFunction &MF,
   MachineFrameInfo &MFI = MF.getFrameInfo();
   uint64_t Size = MFI.getStackSize();
   uint64_t Pages = countPages(Size + getIncomingBytes(MFI));
-  uint64_t Limit = STI.hasFlatStack() ? SBF::StackSize : SBF::PageSize;
-  if (Pages * SBF::PageSize > Limit)
+  uint64_t Limit = STI.hasFlatStack() ? sbf::vm::StackSize : sbf::vm::PageSize;
+  if (Pages * sbf::vm::PageSize > Limit)
     return reportUnsupported(MF.getFunction(),
                              "'" + MF.getName() + "' needs " + Twine(Size) +
                                  " bytes of stack, but a function can have " +
@@ -51,12 +51,12 @@ void SBFFrameLowering::emitPrologue(MachineFunction &MF,
   };
   if (STI.hasDynamicFrames()) {
     Size = alignTo(Size + MF.getInfo<SBFMachineFunctionInfo>()->OutgoingBytes,
-                   SBF::DynamicFrameAlignment);
+                   sbf::vm::DynamicFrameAlignment);
     MFI.setStackSize(Size);
     if (Size)
       Emit(SBF::ADJUST_FRAME).addImm(-Size);
   } else if (Pages > 1) {
-    MFI.setStackSize(Pages * SBF::PageSize);
+    MFI.setStackSize(Pages * sbf::vm::PageSize);
     for (uint64_t Page = 1; Page != Pages; ++Page)
       Emit(SBF::PUSH_FRAME);
   }
@@ -74,7 +74,7 @@ StackOffset SBFFrameLowering::getFrameIndexReference(const MachineFunction &MF,
   if (STI.hasDynamicFrames())
     Offset += MFI.getStackSize();
   else if (MFI.isFixedObjectIndex(FI))
-    Offset -= countPages(MFI.getStackSize()) * SBF::PageSize;
+    Offset -= countPages(MFI.getStackSize()) * sbf::vm::PageSize;
   return StackOffset::getFixed(Offset);
 }
 
@@ -85,7 +85,7 @@ void SBFFrameLowering::processFunctionBeforeFrameFinalized(
   MachineFrameInfo &MFI = MF.getFrameInfo();
   uint64_t Extent = MFI.estimateStackSize(MF) + getIncomingBytes(MFI) +
                     MF.getInfo<SBFMachineFunctionInfo>()->OutgoingBytes;
-  if (!isInt<16>(2 * Extent + SBF::PageSize))
+  if (!isInt<16>(2 * Extent + sbf::vm::PageSize))
     RS->addScavengingFrameIndex(MFI.CreateSpillStackObject(8, Align(8)));
 }
 

@@ -3,21 +3,13 @@
 #ifndef SBF_LIB_TARGET_SBF_SBFFRAMELOWERING_H
 #define SBF_LIB_TARGET_SBF_SBFFRAMELOWERING_H
 
+#include "Platform/VM.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
 
 namespace llvm {
 
 class SBFSubtarget;
-
-namespace SBF {
-/// What a call adds to r10, where frames are fixed.
-constexpr uint64_t PageSize = 4096;
-/// The step by which r10 may move, where frames are dynamic.
-constexpr uint64_t DynamicFrameAlignment = 64;
-/// The whole stack.
-constexpr uint64_t StackSize = 64 * PageSize;
-} // namespace SBF
 
 struct SBFMachineFunctionInfo : MachineFunctionInfo {
   /// The most bytes of arguments that any call passes in memory.

@@ -36,18 +36,18 @@ struct SBFLowerAllocas : FunctionPass {
 } // namespace
 
 /// Certain to overflow the stack, yet far from wrapping an address.
-static constexpr uint64_t TooLarge = 4 * SBF::StackSize;
+static constexpr uint64_t TooLarge = 4 * sbf::vm::StackSize;
 /// Where the stack has gaps, the part of a page that objects may fill. The rest
 /// is for spills.
-static constexpr uint64_t PageBudget = 3 * SBF::PageSize / 4;
+static constexpr uint64_t PageBudget = 3 * sbf::vm::PageSize / 4;
 
 static uint64_t getStaticSize(const AllocaInst *Object) {
   return *Object->getAllocationSize(Object->getDataLayout());
 }
 
 static bool fitsPage(const AllocaInst &Object) {
-  return getStaticSize(&Object) <= SBF::PageSize &&
-         Object.getAlign() <= SBF::PageSize;
+  return getStaticSize(&Object) <= sbf::vm::PageSize &&
+         Object.getAlign() <= sbf::vm::PageSize;
 }
 
 static void dropLifetimeMarkers(AllocaInst &Object) {
@@ -90,12 +90,13 @@ static void replaceObject(AllocaInst &Object, AllocaInst &EdgeSlot,
     if (!STI.hasFlatStack()) {
       // What does not fit the rest of this page goes in the page after next,
       // which is mapped whether or not the gaps are in force.
-      Value *PageEnd = alignUp(B, Edge, Align(SBF::PageSize));
-      Start = B.CreateSelect(B.CreateICmpULE(B.CreateAdd(Start, Size), PageEnd),
-                             Start,
-                             B.CreateAdd(PageEnd, B.getInt64(SBF::PageSize)));
-      Size = B.CreateSelect(B.CreateICmpULE(Size, B.getInt64(SBF::PageSize)),
-                            Size, B.getInt64(TooLarge));
+      Value *PageEnd = alignUp(B, Edge, Align(sbf::vm::PageSize));
+      Start = B.CreateSelect(
+          B.CreateICmpULE(B.CreateAdd(Start, Size), PageEnd), Start,
+          B.CreateAdd(PageEnd, B.getInt64(sbf::vm::PageSize)));
+      Size =
+          B.CreateSelect(B.CreateICmpULE(Size, B.getInt64(sbf::vm::PageSize)),
+                         Size, B.getInt64(TooLarge));
     }
     Edge = B.CreateAdd(Start, Size);
   }
@@ -133,8 +134,9 @@ static void refuseLargeObject(AllocaInst &Object, const SBFSubtarget &STI) {
 
 bool SBFLowerAllocas::runOnFunction(Function &F) {
   const SBFSubtarget &STI = getSBFSubtarget(*this, F);
-  uint64_t FrameAlignment =
-      STI.hasDynamicFrames() ? SBF::DynamicFrameAlignment : SBF::PageSize;
+  uint64_t FrameAlignment = STI.hasDynamicFrames()
+                                ? sbf::vm::DynamicFrameAlignment
+                                : sbf::vm::PageSize;
   SmallVector<AllocaInst *> Fixed, Hoisted, Dynamic;
   SmallVector<IntrinsicInst *> Marks;
   for (Instruction &I : instructions(F)) {
@@ -213,7 +215,7 @@ static uint64_t getHeapSize(const Module &M) {
   const auto *Size = Declared && Declared->hasInitializer()
                          ? dyn_cast<ConstantInt>(Declared->getInitializer())
                          : nullptr;
-  return Size ? Size->getLimitedValue() : 32 * 1024;
+  return Size ? Size->getLimitedValue() : sbf::vm::DefaultHeapSize;
 }
 
 static void moveToHeap(AllocaInst &Object) {

@@ -1,7 +1,7 @@
 //===- SBFELFObjectWriter.cpp - Chooses relocations -----------------------===//
 
-#include "Linker/Machine.h"
 #include "MCTargetDesc/SBFMCTargetDesc.h"
+#include "Platform/VM.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/MC/MCELFObjectWriter.h"
 #include "llvm/MC/MCValue.h"
@@ -14,7 +14,7 @@ struct SBFELFObjectWriter : MCELFObjectTargetWriter {
   SBFELFObjectWriter()
       : MCELFObjectTargetWriter(/*Is64Bit_=*/true, ELF::ELFOSABI_NONE,
                                 ELF::EM_BPF, /*HasRelocationAddend_=*/false,
-                                sbf::linker::ObjectABIVersion) {}
+                                sbf::vm::ObjectABIVersion) {}
 
   unsigned getRelocType(const MCFixup &Fixup, const MCValue &,
                         bool IsPCRel) const override {
