@@ -21,7 +21,8 @@ exec "@Python_EXECUTABLE@" @arguments@ "$@"
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 endfunction()
 
-sbf_launcher(python "")
+# Nothing is installed that would tell pytest of its plugin.
+sbf_launcher(python "" "export PYTEST_PLUGINS=sbf.pytest_plugin")
 # Run as a script, so that no file in the working directory hides a module. A plain
 # `sbf disasm FILE` would spend most of its time starting Python.
 sbf_launcher(sbf "\"${CMAKE_CURRENT_SOURCE_DIR}/../tools/sbf/main.py\""

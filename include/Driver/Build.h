@@ -35,6 +35,8 @@ struct BuildOptions {
   bool DebugVariables = true;
   /// Whether a kernel that fails logs the lines that led there.
   bool LogErrors = false;
+  /// Whether the program logs each line of Python and C that it runs.
+  bool Coverage = false;
   /// Whether each rule that fires leaves a note.
   bool TraceRules = false;
   std::vector<std::string> IncludeDirs, Defines, Rules;
@@ -48,6 +50,9 @@ struct BuildInput {
   llvm::StringRef RustLibrary;
 };
 
+/// The key by which a log names a file, the file, and a line of it.
+using Counter = std::tuple<uint64_t, std::string, unsigned>;
+
 struct BuildOutput {
   std::string Contents;
   /// The entry kernel's arguments, result and errors as JSON, if there is one.
@@ -56,6 +61,10 @@ struct BuildOutput {
   std::string DebugFile;
   /// The Anchor IDL as JSON, if an input declares a program.
   std::string IDL;
+  /// The headers, included assembly and rule files that were read.
+  std::vector<std::string> Sources;
+  /// The lines that a build with `Coverage` counts.
+  std::vector<Counter> Counters;
   /// For a linked wasm32 module: the ES module around it, and its types.
   std::string JavaScript, TypeScript;
   /// For a thunk: how much stack its variables may need.

@@ -24,6 +24,15 @@ def OptimizePass : Pass<"sbf-optimize", "::mlir::ModuleOp"> {
                            "::sbf::SBFDialect"];
 }
 
+def CountLinesPass : Pass<"sbf-count-lines", "::mlir::ModuleOp"> {
+  let summary = "Put a counter where control enters each source line";
+  let description = [{
+    Adds `sbf.count` ops to the LLVM dialect, by its locations. It runs before
+    the optimiser, so the counts are the same at every level.
+  }];
+  let dependentDialects = ["::sbf::SBFDialect"];
+}
+
 def NormalizeUseOrderPass : Pass<"sbf-normalize-use-order", "::mlir::ModuleOp"> {
   let summary = "Order the lists of uses by the IR alone";
   let description = [{

@@ -40,6 +40,10 @@ struct Program {
   const Object *EntryClass = nullptr;
   /// Whether to note each assignment for the debugger.
   bool NamesVariables = false;
+  /// Whether each statement starts with an `sbf.count`.
+  bool CountsLines = false;
+  /// The security.txt to embed, with its markers, if there is one.
+  std::string SecurityText;
   /// The target's, in LLVM's notation. Addresses and C structs follow it.
   std::string DataLayout = "e-p:64:64-i64:64";
 };

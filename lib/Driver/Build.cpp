@@ -11,6 +11,7 @@
 #include "AuditBuild.h"
 #include "Bindings/Bindings.h"
 #include "Clang.h"
+#include "Coverage.h"
 #include "DebugBuild.h"
 #include "Diagnostics.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
@@ -19,6 +20,7 @@
 #include "LLVMBridge/LLVMBridge.h"
 #include "Linker/Linker.h"
 #include "Native/Native.h"
+#include "Support/Sources.h"
 #include "Toolchain.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
@@ -64,6 +66,7 @@ private:
   bool isNative() const { return !Options.Triple.empty(); }
   LogicalResult chooseLastStage();
   LogicalResult read(BuildInput &Input);
+  LogicalResult readCounted(llvm::MemoryBufferRef Bitcode);
   LogicalResult bindExports();
   LogicalResult apply(Pipeline &Add, ModuleOp Module) {
     return Current.run(Module,
@@ -148,7 +151,17 @@ LogicalResult Job::read(BuildInput &Input) {
     return success(File && Objects.emplace_back(std::move(File)));
   if (Kind == ".c")
     File = runClang(Current, Input.Path, Options);
+  if (File && Kind == ".c" && Options.Coverage)
+    return readCounted(*File);
   return success(File && LLVMModules.emplace_back(Tools->parse(*File)));
+}
+
+LogicalResult Job::readCounted(llvm::MemoryBufferRef Bitcode) {
+  std::unique_ptr<llvm::Module> Parsed = Tools->parse(Bitcode);
+  if (!Parsed ||
+      !Modules.emplace_back(importFromLLVM(std::move(Parsed), Context)))
+    return failure();
+  return Current.run(*Modules.back(), "sbf-count-lines");
 }
 
 bool Job::isLegalized(ModuleOp Module) const {
@@ -328,6 +341,8 @@ std::optional<BuildOutput> Job::run(std::vector<BuildInput> Inputs) {
   for (OwningOpRef<ModuleOp> &Module : Modules) {
     Keep(kernel::describeInterface(*Module), Output.Interface);
     Keep(kernel::describeProgram(*Module), Output.IDL);
+    if (Options.Coverage)
+      appendCounters(*Module, Output.Counters);
   }
   if (Last == Stage::IDL && Output.IDL.empty()) {
     (void)fail(FirstPath, "there is no IDL, as no input declares a Program");
@@ -363,7 +378,12 @@ std::optional<BuildOutput> sbf::build(Session &Current,
         else if (Chosen.Arch.empty())
           Chosen.Arch = chooseArch(Inputs);
         auto Run = [&](std::vector<BuildInput> Given, const BuildOptions &How) {
-          return Job(Current, How).run(std::move(Given));
+          std::optional<BuildOutput> Made;
+          std::vector<std::string> Sources = collectSources(
+              [&] { Made = Job(Current, How).run(std::move(Given)); });
+          if (Made)
+            Made->Sources = std::move(Sources);
+          return Made;
         };
         if (Options.Emit == "audit")
           Output = buildAudit(Current, std::move(Inputs), Chosen, Run);

@@ -4,6 +4,8 @@
 
 #include "Diagnostics.h"
 #include "Support/Resources.h"
+#include "Support/Sources.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
@@ -73,6 +75,18 @@ static std::vector<std::string> getArguments(StringRef Path,
   return Arguments;
 }
 
+/// Reads the rule that `-MV` writes, where a name with spaces is in quotes.
+static void noteHeaders(StringRef Rule) {
+  for (StringRef Rest = Rule.split(':').second;
+       !(Rest = Rest.ltrim()).empty();) {
+    StringRef Name;
+    std::tie(Name, Rest) =
+        Rest.consume_front("\"") ? Rest.split('"') : getToken(Rest);
+    if (Name != "\\" && !Name.contains("/lib/clang/"))
+      noteSource(Name);
+  }
+}
+
 std::unique_ptr<MemoryBuffer> sbf::runClang(Session &Current, StringRef Path,
                                             const BuildOptions &Options) {
   auto Fail = [&](const Twine &Message) {
@@ -85,17 +99,21 @@ std::unique_ptr<MemoryBuffer> sbf::runClang(Session &Current, StringRef Path,
         "compiling C needs clang 22, and clang-22 is not on the PATH; on "
         "Debian, run 'apt-get install clang-22'");
 
-  SmallString<128> Bitcode, Messages;
+  SmallString<128> Bitcode, Messages, Headers;
   std::error_code Code = sys::fs::createTemporaryFile("sbf", "bc", Bitcode);
   FileRemover RemoveBitcode(Bitcode);
   if (!Code)
     Code = sys::fs::createTemporaryFile("sbf", "txt", Messages);
   FileRemover RemoveMessages(Messages);
+  if (!Code)
+    Code = sys::fs::createTemporaryFile("sbf", "d", Headers);
+  FileRemover RemoveHeaders(Headers);
   if (Code)
     return Fail("cannot create a temporary file: " + Code.message());
 
   std::vector<std::string> Arguments = getArguments(Path, Options);
-  SmallVector<StringRef> Command = {*Clang, "-o", Bitcode};
+  SmallVector<StringRef> Command = {*Clang, "-o",         Bitcode, "-MD",
+                                    "-MV",  "-MTbitcode", "-MF",   Headers};
   append_range(Command, Arguments);
   std::string Problem;
   int Status = sys::ExecuteAndWait(*Clang, Command, std::nullopt,
@@ -108,6 +126,8 @@ std::unique_ptr<MemoryBuffer> sbf::runClang(Session &Current, StringRef Path,
                 "), as it does when a file nests or expands too far");
   if (Status)
     return nullptr;
+  if (auto Rule = MemoryBuffer::getFile(Headers))
+    noteHeaders((*Rule)->getBuffer());
   std::unique_ptr<MemoryBuffer> Output =
       readInput(Current.getContext(), Bitcode);
   return Output ? MemoryBuffer::getMemBufferCopy(Output->getBuffer(), Path)

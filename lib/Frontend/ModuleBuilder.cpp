@@ -82,6 +82,16 @@ std::vector<const Object *> ModuleBuilder::chooseRoots() {
   return Instructions;
 }
 
+static void embed(mlir::ModuleOp Module, llvm::StringRef Name,
+                  llvm::StringRef Bytes) {
+  auto Builder = mlir::OpBuilder::atBlockEnd(Module.getBody());
+  mlir::LLVM::GlobalOp::create(
+      Builder, Module.getLoc(),
+      mlir::LLVM::LLVMArrayType::get(Builder.getI8Type(), Bytes.size()),
+      /*isConstant=*/true, mlir::LLVM::Linkage::External, Name,
+      Builder.getStringAttr(Bytes), /*alignment=*/1);
+}
+
 mlir::OwningOpRef<mlir::ModuleOp> ModuleBuilder::build() {
   std::vector<const Object *> Roots = chooseRoots();
   if (Errors.hasFailed())
@@ -119,6 +129,8 @@ mlir::OwningOpRef<mlir::ModuleOp> ModuleBuilder::build() {
   if (Errors.hasFailed() ||
       (Input.Entry && failed(kernel::buildEntry(*Module, Input.EntryName))))
     return nullptr;
+  if (!Input.SecurityText.empty())
+    embed(*Module, "sbf.security_txt", Input.SecurityText);
   return std::move(Module);
 }
 

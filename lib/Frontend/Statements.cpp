@@ -1,5 +1,6 @@
 //===- Statements.cpp - Statements other than assignment and match --------===//
 
+#include "Dialect/SBF/IR/SBFOps.h"
 #include "FunctionBuilder.h"
 
 using namespace sbf;
@@ -13,13 +14,19 @@ void FunctionBuilder::emitBody(llvm::ArrayRef<const Node *> Statements) {
 
 void FunctionBuilder::emitStatement(const Node &Statement) {
   llvm::SaveAndRestore At(Here, &Statement);
+  // A docstring, or `...`.
+  if (Statement.is(Syntax::Expr) &&
+      Statement.child("value").is(Syntax::Constant))
+    return;
+  if (Module.Input.CountsLines && !Current->IsLibrary) {
+    auto Place = llvm::cast<mlir::FileLineColRange>(Statement.Loc);
+    create<CountOp>(Place.getFilename().getValue(), Place.getStartLine());
+  }
   switch (Statement.Kind) {
   case Syntax::Pass:
     return;
   case Syntax::Expr: {
     const Node &Expression = Statement.child("value");
-    if (Expression.is(Syntax::Constant)) // A docstring, or `...`.
-      return;
     if (Value Result = emit(Expression); Result.is(Type::Static))
       refuse(describe(Result) + " is not called here; add '(...)'");
     if (StoppingCall == &Expression)

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Linker/Program.h"
+#include "Support/SecurityText.h"
 
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/LEB128.h"
@@ -143,7 +144,8 @@ Error ObjectReader::readSection(const SectionHeader &Header, Pieces &Result) {
   Whole.File = FileName;
   Whole.ForLinux = isForLinux(File.getHeader());
   Whole.Retained =
-      Header.sh_flags & SHF_GNU_RETAIN && Whole.Kind != Chunk::Debug;
+      (Header.sh_flags & SHF_GNU_RETAIN || holdsSecurityText(Whole.Contents)) &&
+      Whole.Kind != Chunk::Debug;
   Whole.Size = Header.sh_size;
   Whole.Alignment = MaybeAlign(Header.sh_addralign).valueOrOne();
   if (Whole.Kind == Chunk::Code &&

@@ -8,6 +8,7 @@
 #include "PropagateEqualities.h"
 #include "ShapeExits.h"
 #include "Steps.h"
+#include "Support/SecurityText.h"
 #include "Support/Verification.h"
 #include "Target/SBF/SBF.h"
 #include "UsualPath.h"
@@ -21,6 +22,7 @@
 #include "llvm/Transforms/Scalar/JumpThreading.h"
 #include "llvm/Transforms/Scalar/LowerExpectIntrinsic.h"
 #include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace sbf;
@@ -130,6 +132,22 @@ static void runPasses(Module &M, TargetMachine &Machine, OptLevel Level) {
   runPipeline(M, Machine, Level, Tuning, Library, addOwnPasses);
 }
 
+static void keepSecurityText(Module &M) {
+  SmallVector<GlobalValue *, 1> Kept;
+  for (GlobalVariable &Global : M.globals()) {
+    Constant *Value =
+        Global.hasInitializer() ? Global.getInitializer() : nullptr;
+    // Older releases of rustc wrap a string in a struct.
+    if (isa_and_present<ConstantStruct>(Value))
+      Value = Value->getAggregateElement(0U);
+    if (auto *Bytes = dyn_cast_if_present<ConstantDataSequential>(Value);
+        Bytes && holdsSecurityText(Bytes->getRawDataValues()))
+      Kept.push_back(&Global);
+  }
+  if (!Kept.empty())
+    appendToUsed(M, Kept);
+}
+
 Error sbf::optimize(Module &M, TargetMachine &Machine,
                     const OptimizerOptions &Options) {
   // What other objects call may be the library's to define.
@@ -147,6 +165,7 @@ Error sbf::optimize(Module &M, TargetMachine &Machine,
         Needed->hasLinkOnceLinkage())
       Needed->setLinkage(GlobalValue::WeakODRLinkage);
 
+  keepSecurityText(M);
   canonicalizeSyscalls(M);
   completeEntrypoint(M);
   if (M.getContext().getDiagHandlerPtr()->HasErrors)

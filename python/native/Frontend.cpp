@@ -70,6 +70,8 @@ public:
     Result.Kernels = importObjects(Reflection.attr("kernels"));
     Result.Types = importObjects(Reflection.attr("types"));
     Result.Errors = importObjects(Reflection.attr("errors"));
+    Result.CountsLines = Reflection.attr("counts_lines").cast<bool>();
+    Result.SecurityText = Reflection.attr("security_text").cast<std::string>();
     return Result;
   }
 

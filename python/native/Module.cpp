@@ -1,5 +1,6 @@
 //===- Module.cpp - The extension module sbf._native ----------------------===//
 
+#include "Dialect/SBF/IR/SBFOps.h"
 #include "Driver/Build.h"
 #include "Driver/Plugins.h"
 #include "Export.h"
@@ -7,6 +8,7 @@
 #include "Inspect.h"
 #include "RuleCheck.h"
 #include "Support/Files.h"
+#include "llvm/Config/llvm-config.h"
 
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -84,10 +86,16 @@ buildInputs(const std::vector<std::pair<std::string, py::object>> &Sources,
   }
   if (!Output)
     python::raiseDiagnostics(Current);
+  py::list Files, Counters;
+  for (const std::string &Path : Output->Sources)
+    Files.append(py::bytes(Path));
+  for (const auto &[Key, Path, Line] : Output->Counters)
+    Counters.append(py::make_tuple(Key, py::bytes(Path), Line));
   return py::make_tuple(
-      py::bytes(Output->Contents), Output->Interface, Output->IDL,
-      py::bytes(Current.takeDiagnostics()), py::bytes(Output->DebugFile),
-      py::bytes(Output->JavaScript), py::bytes(Output->TypeScript));
+      Files, Counters, py::bytes(Output->Contents), Output->Interface,
+      Output->IDL, py::bytes(Current.takeDiagnostics()),
+      py::bytes(Output->DebugFile), py::bytes(Output->JavaScript),
+      py::bytes(Output->TypeScript));
 }
 
 /// Gives what went wrong, or nothing.
@@ -105,6 +113,8 @@ void addPlugin(const std::string &Path) {
 
 PYBIND11_MODULE(_native, Native) {
   Native.attr("version") = SBF_VERSION;
+  Native.attr("llvm_version") = LLVM_VERSION_STRING;
+  Native.attr("counter_marker") = CounterMarker;
   Native.def("build", buildInputs);
   Native.def("write_files", writeOutputs);
   Native.def("load_plugin", addPlugin);
@@ -122,6 +132,7 @@ PYBIND11_MODULE(_native, Native) {
       .def_readwrite("opt", &BuildOptions::Level)
       .def_readwrite("emit", &BuildOptions::Emit)
       .def_readwrite("debug", &BuildOptions::Debug)
+      .def_readwrite("coverage", &BuildOptions::Coverage)
       .def_readwrite("log_errors", &BuildOptions::LogErrors)
       .def_readwrite("include_dirs", &BuildOptions::IncludeDirs)
       .def_readwrite("defines", &BuildOptions::Defines)

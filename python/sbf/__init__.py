@@ -24,11 +24,13 @@ if TYPE_CHECKING:
     )
     from sbf.compiler import compile
     from sbf.constraints import address, has_one, init, init_if_needed, init_in_steps, seeds, zeroed
+    from sbf.defines import define
     from sbf.diagnostics import CompileError
     from sbf.foreign import ConstPointer, Pointer, extern, llvm_ir
     from sbf.markers import RawData
     from sbf.migrations import migrate, migrate_in_steps
     from sbf.program import Event, Program, emit
+    from sbf.security import security_txt
     from sbf.upgrades import ProgramData, upgrade_authority
 else:
     # Each module is loaded on first use, so that a build pays only for what it needs.
@@ -36,11 +38,13 @@ else:
         "accounts": "Account Mut ProgramAccount Remaining Signer SystemAccount external_account",
         "compiler": "compile",
         "constraints": "address has_one init init_if_needed init_in_steps seeds zeroed",
+        "defines": "define",
         "diagnostics": "CompileError",
         "foreign": "ConstPointer Pointer extern llvm_ir",
         "markers": "RawData",
         "migrations": "migrate migrate_in_steps",
         "program": "Event Program emit",
+        "security": "security_txt",
         "system": "",
         "sysvars": "",
         "upgrades": "ProgramData upgrade_authority",
@@ -81,6 +85,7 @@ __all__ = [
     "cold",
     "compile",
     "copy",
+    "define",
     "emit",
     "extern",
     "external_account",
@@ -104,6 +109,7 @@ __all__ = [
     "migrate_in_steps",
     "plain_python",
     "require",
+    "security_txt",
     "seeds",
     "struct",
     "trunc_div",

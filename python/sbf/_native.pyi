@@ -3,6 +3,8 @@ from typing import Any
 from sbf.source import Source
 
 version: str
+llvm_version: str
+counter_marker: int
 
 class BuildOptions:
     target: str
@@ -11,6 +13,7 @@ class BuildOptions:
     opt: str
     emit: str
     debug: bool
+    coverage: bool
     log_errors: bool
     include_dirs: list[bytes]
     defines: list[bytes]
@@ -71,7 +74,9 @@ class RuleChecker:
 
 def build(
     inputs: list[tuple[bytes, Source | str | bytes | None]], options: BuildOptions
-) -> tuple[bytes, str, str, bytes, bytes, bytes, bytes]: ...
+) -> tuple[
+    list[bytes], list[tuple[int, bytes, int]], bytes, str, str, bytes, bytes, bytes, bytes
+]: ...
 def write_files(files: list[tuple[bytes, bytes]]) -> bytes: ...
 def load_plugin(path: bytes) -> None: ...
 def disassemble(file: bytes, debug: bytes) -> str: ...

@@ -71,11 +71,11 @@ _MEMBERS = {
         "write system.transfer(source, to, amount), or account.send_lamports(to, amount)"
     ),
     "default": "write Pubkey(bytes(32)) for an empty key",
-    "find_program_address": "constrain the account with seeds(...), or call pda.find_program_address",
+    "find_program_address": "give the account seeds(...), or call pda.find_program_address",
 }
 _FUNCTIONS = {
     r"(time|datetime)\..*": _CLOCK,
-    r"(random|secrets|uuid)\..*": "validators must agree, so take randomness from an oracle's account",
+    r"(random|secrets|uuid)\..*": "validators must agree, so read randomness from an oracle",
     r"hashlib\..*": "write crypto.sha256(data) or crypto.keccak256(data)",
     r"(decimal|fractions)\..*": "use integers, or the types of sbf.fixed",
     r"(json|struct|pickle)\..*": "declare a @struct, or use int.from_bytes and to_bytes",

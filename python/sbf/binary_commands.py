@@ -7,6 +7,7 @@ from typing import Any
 
 from sbf.binary import EM_BPF, EM_SBF, Binary, BinaryError
 from sbf.compiler import refuse_overwrite, write_file
+from sbf.security import read_security_txt
 
 _MACHINES = {"bpf": EM_BPF, "sbf": EM_SBF, "247": EM_BPF, "263": EM_SBF}
 _STAGES = {"load": "refused by the loader", "deploy": "refused at deployment", "run": "if reached"}
@@ -47,12 +48,15 @@ def _inspect(options: argparse.Namespace) -> int:
     import json
 
     try:
-        report = Binary.read(options.file).inspect()
+        binary = Binary.read(options.file)
+        report = binary.inspect()
     except BinaryError as error:
         if options.json:
             problem = {"stage": "load", "message": error.reason}
             print(json.dumps({"loads": False, "deploys": False, "problems": [problem]}, indent=2))
         raise
+    if fields := read_security_txt(binary.contents):
+        report["security_txt"] = fields
     print(json.dumps(report, indent=2) if options.json else "\n".join(_describe(report)))
     if report["kind"] == "program" and not report["loads"]:
         reason = report["problems"][0]["message"]
@@ -88,6 +92,9 @@ def _describe(report: dict[str, Any]) -> Iterator[str]:
     if callers := [function for function in report["functions"] if function["callees"]]:
         yield "\ncall graph:"
         yield from (f"  {function['name']} -> {function['callees']}" for function in callers)
+    if fields := report.get("security_txt"):
+        yield "\nsecurity.txt:"
+        yield from (f"  {ascii(key)[1:-1]}: {value!r}" for key, value in fields.items())
 
 
 def _judge(report: dict[str, Any]) -> str:

@@ -7,19 +7,14 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
 
-from sbf import _native, binary_commands, cargo_command, project_commands
+from sbf import _native, binary_commands, cargo_command, project_commands, verify_command
 from sbf.compiler import Input, Output, compile, refuse_overwrite
 from sbf.diagnostics import CompileError
 from sbf.keypair import check_address
+from sbf.usage import Parser
 
 TEXT_STAGES = ["kernel", "sbf", "legalized", "llvm", "asm", "header", "idl"]
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(1, f"sbf: error: {message}\nSee '{self.prog} --help'.\n")
 
 
 def _add_compiler_options(parser: argparse.ArgumentParser) -> None:
@@ -40,11 +35,18 @@ def _add_compiler_options(parser: argparse.ArgumentParser) -> None:
 def _add_source_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="for C and .s")
-    add("-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="for C")
+    add(
+        "-D",
+        dest="defines",
+        action="append",
+        default=[],
+        metavar="NAME[=VALUE]",
+        help="for define(), and for C",
+    )
 
 
 def _create_parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="sbf", description="Compiles Solana programs.")
+    parser = Parser(prog="sbf", description="Compiles Solana programs.")
     parser.add_argument("--version", action="version", version=f"sbf {_native.version}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
@@ -66,6 +68,7 @@ def _create_parser() -> argparse.ArgumentParser:
     _add_compiler_options(build)
     add("-g", dest="debug", action="store_true", help="write DWARF to NAME.so.debug")
     add("--compatible-with", metavar="OLD_IDL.json", help="fail if this would break that version")
+    add("--manifest", metavar="FILE", help="for sbf verify; default: target/verifiable/NAME.json")
     _add_source_options(build)
     cargo_command.add_options(build)
 
@@ -85,13 +88,14 @@ def _create_parser() -> argparse.ArgumentParser:
     add("arguments", nargs="*", metavar="ARG", help="its arguments, as Python literals")
     add("--gates", default="mainnet", choices=["mainnet", "all"], help="the VM's feature gates")
     _add_compiler_options(run)
+    _add_source_options(run)
 
     profile = commands.add_parser("profile", help="show where a program's compute units go")
     profile.set_defaults(command=_profile)
     profile._negative_number_matcher = run._negative_number_matcher
     add = profile.add_argument
     add("program", metavar="FILE[:KERNEL]", help="a kernel, a program's source, or its .so")
-    add("arguments", nargs="*", metavar="ARG", help="a kernel's arguments, as Python literals")
+    add("arguments", nargs="*", metavar="ARG", help="a kernel's arguments, or more inputs")
     add("--data", default=b"", type=bytes.fromhex, metavar="HEX", help="the instruction data")
     add(
         "--account",
@@ -100,13 +104,17 @@ def _create_parser() -> argparse.ArgumentParser:
         metavar="FILE[:ws]",
         help="pass an account that 'solana account --output json' saved; w writable, s signer",
     )
+    add("--load", action="append", default=[], metavar="KEY=FILE.so", help="add another program")
     add("--address", metavar="KEY", help="where the program is loaded")
     add("--flame-graph", metavar="FILE.html", help="also write a page for a browser")
     add("--gates", default="mainnet", choices=["mainnet", "all"], help="the VM's feature gates")
     _add_compiler_options(profile)
+    _add_source_options(profile)
+    cargo_command.add_options(profile)
 
     binary_commands.add_commands(commands.add_parser)
     project_commands.add_commands(commands.add_parser)
+    verify_command.add_commands(commands.add_parser)
 
     rules = commands.add_parser("rules", help="work with legalization rules")
     actions = rules.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -155,13 +163,22 @@ def _build_program(name: str, inputs: Sequence[Input], options: argparse.Namespa
         options.emit = options.emit or by_suffix.get(Path(options.output or "").suffix)
     path = options.output or default.get(options.emit, "-")
     refuse_overwrite(options.inputs + options.rules, path)
+    if options.manifest:
+        refuse_overwrite([*options.inputs, *options.rules], options.manifest)
+        if options.emit or options.target != "sbf" or path in ("-", options.manifest):
+            raise CompileError("sbf: error: --manifest is a file beside that of a Solana program")
 
     output = _compile(inputs, options, options.entry)
     if path == "-":
         sys.stdout.buffer.write(output.bytes)
     else:
         is_default = not options.output and not options.emit
-        output.write(path, f"target/idl/{name}.json" if is_default else None)
+        manifest = (
+            f"target/verifiable/{name}.json" if is_default and output.recipe.makes_program else None
+        )
+        output.write(
+            path, f"target/idl/{name}.json" if is_default else None, options.manifest or manifest
+        )
     if path != "-" and not options.emit and (declared := output.idl):
         sys.stderr.write(check_address(Path(path), declared["address"]))
 
@@ -180,18 +197,18 @@ def _run(options: argparse.Namespace) -> int:
     if not file or not kernel:
         raise CompileError("sbf: error: name a file and a kernel in it, as in swap.py:swap_out")
 
-    def build(debug: bool) -> Output:
-        options.debug = debug
-        return _compile([file], options, kernel)
-
-    return run(build(False), options.arguments, options.gates, lambda: build(True))
+    return run(_compile([file], options, kernel), options.arguments, options.gates)
 
 
 def _profile(options: argparse.Namespace) -> int:
     from sbf.profile_command import profile
 
-    options.debug = True
-    return profile(options, lambda file, kernel: _compile([file], options, kernel))
+    def build(files: Sequence[str], kernel: str | None) -> Output:
+        options.inputs, options.output, options.emit, options.debug = files, "-", None, True
+        [(_, inputs)] = cargo_command.get_programs(options)
+        return _compile(inputs, options, kernel)
+
+    return profile(options, build)
 
 
 def _check_rules(options: argparse.Namespace) -> int:
@@ -204,6 +221,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Python would wait for the compiler to return, and then print a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    return run_command(arguments)
+
+
+def run_command(arguments: Sequence[str] | None) -> int:
     options = _create_parser().parse_args(arguments)
     try:
         status: int = options.command(options)

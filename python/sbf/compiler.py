@@ -4,7 +4,7 @@ import builtins
 import contextlib
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +12,10 @@ from sbf import _native
 from sbf.binary import DEBUG_SUFFIX
 from sbf.cargo_command import is_manifest
 from sbf.decorators import Kernel
+from sbf.defines import as_words, parse_defines, refuse_unused
 from sbf.diagnostics import CompileError
 from sbf.ir import Module
+from sbf.recipe import Recipe
 
 if TYPE_CHECKING:
     from sbf.source import Source
@@ -21,9 +23,16 @@ if TYPE_CHECKING:
 File = str | os.PathLike[str]
 Input = File | Module | Kernel[..., Any]
 
+observers: list[Callable[["Output"], None]] = []
+"""Each is told of every build."""
+
 
 class Output:
     """What a build made."""
+
+    recipe: Recipe
+    counters: list[tuple[int, str, int]]
+    """For a build with `coverage`: the key by which logs name a file, the file, and a line."""
 
     def __init__(
         self,
@@ -65,8 +74,8 @@ class Output:
 
         return json.loads(self._idl) if self._idl else None
 
-    def write(self, path: File, idl: File | None = None) -> None:
-        """Writes the file, any side file, and any IDL to `idl`: all of them whole, or none."""
+    def write(self, path: File, idl: File | None = None, manifest: File | None = None) -> None:
+        """Writes the file, any side file, IDL and manifest: all of them whole, or none."""
         files = {path: self.bytes}
         side = os.fspath(path) + DEBUG_SUFFIX
         if self.debug:
@@ -75,6 +84,10 @@ class Output:
             files |= self._name_modules(Path(path))
         if idl and self._idl:
             files[idl] = self._idl.encode()
+        if manifest:
+            from sbf.manifest import format_manifest
+
+            files[manifest] = format_manifest(self, manifest)
         write_files(files)
         if not self.debug and os.path.isfile(side):
             # It describes the program that has just been replaced.
@@ -104,6 +117,7 @@ def compile(
     emit: str | None = None,
     debug: bool = False,
     log_errors: bool = False,
+    coverage: bool = False,
     include_dirs: Iterable[File] = (),
     defines: Iterable[str] | Mapping[str, object] = (),
     rules: Iterable[File] = (),
@@ -118,20 +132,22 @@ def compile(
     those of `sbf build`; `entry` names a kernel of the first Python file. For a
     `Cargo.toml`, `cargo_options` are such as `--features=a,b` and `--locked`.
     """
+    items = [source] if isinstance(source, str | os.PathLike | Module | Kernel) else list(source)
+    include_dirs, rules = _list_paths(include_dirs), _list_paths(rules)
+    defines, cargo_options = as_words(defines), list(cargo_options)
+    recipe = Recipe(items, locals())
+
     options = _native.BuildOptions()
     options.target, options.triple = target, triple or ""
     options.arch, options.opt = arch or "", str(opt)
     options.emit, options.debug = emit or "", debug
-    options.log_errors = log_errors
+    options.log_errors, options.coverage = log_errors, coverage
     options.include_dirs = _encode(include_dirs)
-    if isinstance(defines, Mapping):
-        defines = [f"{name}={value}" for name, value in defines.items()]
     options.defines = _encode(defines)
     options.rules, options.trace_rules = _encode(rules), trace_rules
 
     inputs: list[tuple[bytes, Source | str | bytes | None]] = []
-    from_rustc = ""
-    items = [source] if isinstance(source, str | os.PathLike | Module | Kernel) else list(source)
+    from_rustc, modules = "", []
     for item in items:
         if isinstance(item, Kernel):
             entry = item.py_func.__name__
@@ -141,14 +157,17 @@ def compile(
         elif Path(item).suffix == ".py":
             from sbf.source import load
 
-            loaded = load(Path(item), entry)
+            loaded = load(Path(item), entry, parse_defines(defines))
+            loaded.counts_lines = coverage
+            modules.append(loaded)
             if len(items) == 1 and not emit and target == "sbf":
                 loaded.expect_start()
             if emit in (None, "", "audit") and (foreign := sys.modules.get("sbf.foreign")):
                 items += foreign.find_new_inputs(loaded.modules.values(), items)
             if emit == "header" and target != "sbf" and loaded.program():
+                own = [word for word in defines if word.partition("=")[0] in loaded.defined]
                 # Its accounts have the chain's layout, wherever they are read.
-                inputs.append((os.fsencode(item), compile(item, emit="kernel").text))
+                inputs.append((os.fsencode(item), compile(item, emit="kernel", defines=own).text))
             loaded.shows_types = emit == "header"
             is_library = emit == "obj" and not loaded.has_start()
             loaded.is_called = len(items) > 1 or is_library or loaded.shows_types
@@ -157,21 +176,31 @@ def compile(
         elif is_manifest(Path(item)):
             if target != "sbf":
                 raise CompileError.at(item, 1, 1, "a crate is built only for SBF; use cargo itself")
-            from sbf.cargo import build_library
+            from sbf.cargo import find_crate
 
-            library, from_rustc = build_library(item, package, list(cargo_options))
-            inputs.append((os.fsencode(item), library))
+            crate = find_crate(item, package, cargo_options)
+            library = crate.build()
+            recipe.note_crate(crate, library)
+            from_rustc = library.warnings
+            inputs.append((os.fsencode(item), library.archive))
         else:
             inputs.append((os.fsencode(item), None))
     if entry is not None:
         raise CompileError(f"sbf: error: the entry '{entry}' needs a Python file to be found in")
 
-    contents, interface, idl, warnings, *more = _native.build(inputs, options)
+    files, counters, contents, interface, idl, warnings, *more = _native.build(inputs, options)
     output = Output(contents, interface, idl, from_rustc + warnings.decode(errors="replace"), *more)
+    read = [os.fsdecode(path) for path in [*(path for path, _ in inputs), *files]]
+    recipe.note_sources(read, modules)
+    refuse_unused(defines, modules, read)
+    output.recipe = recipe
+    output.counters = [(key, os.fsdecode(file), line) for key, file, line in counters]
     if compatible_with is not None:
         from sbf.compatibility import check_compatible
 
         output.warnings += check_compatible(Path(compatible_with), output.idl)
+    for observe in observers:
+        observe(output)
     return output
 
 
@@ -198,7 +227,11 @@ def refuse_overwrite(inputs: Iterable[str], path: str) -> None:
             raise CompileError(f"sbf: error: the output would overwrite the input '{source}'")
 
 
-def _encode(values: File | Iterable[File]) -> list[bytes]:
-    if isinstance(values, str | os.PathLike):
-        values = [values]
+def _list_paths(paths: File | Iterable[File]) -> list[str]:
+    return [
+        os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
+    ]
+
+
+def _encode(values: Iterable[File]) -> list[bytes]:
     return [os.fsencode(value) for value in values]

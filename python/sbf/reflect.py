@@ -140,6 +140,7 @@ class Program:
         self.file = os.fsencode(source.path)
         self.entry = source.entry and self.describe(source.entry)
         self.entry_name = source.entry_name or ""
+        self.counts_lines, self.security_text = source.counts_lines, source.security_text
         self.entry_class = source.entry_class and self.describe(source.entry_class)
         self.kernels = [self.describe(item) for item in source.kernels()]
         self.library = Object(self, "Module", _Library())
@@ -165,6 +166,7 @@ class Program:
 
     def describe_in(self, scope: dict[str, Any], name: str, value: object) -> Object:
         """Describe a module's variable. An annotation gives a list its layout."""
+        self._source.globals_read.add((scope.get("__name__"), name))
         annotation = scope.get("__annotations__", {}).get(name)
         if annotation is None or not isinstance(value, list):
             return self.describe(value)
@@ -291,11 +293,26 @@ class Program:
         if package in _KNOWN_MODULES and name and not (is_method or _is_inline(value)):
             name = name if package == "builtins" else f"{package}.{name}"
             return Object(self, "Builtin", value, name=name)
+        if callable(value) and (whole := self._name_foreign(value)):
+            from sbf import advice
+
+            cause = f"'{whole}' is not available in a kernel{advice.on_function(whole)}"
+            return Object(self, "Failure", name=cause)
         if isinstance(value, FunctionType):
             return self._describe_function(value, "plain")
         if isinstance(value, type):
             return Object(self, "Class", value, name=value.__name__)
         return Object(self, "Other", value, name=type(value).__name__)
+
+    def _name_foreign(self, function: object) -> str:
+        """The whole name of a function or class of Python's own library; otherwise empty."""
+        owner = getattr(function, "__self__", None)
+        module = getattr(function, "__module__", None) or type(owner).__module__
+        module = module.partition(".")[0].lstrip("_")
+        if module not in sys.stdlib_module_names or module in (*_KNOWN_MODULES, "enum"):
+            return ""
+        name = getattr(function, "__name__", type(function).__name__).removeprefix("openssl_")
+        return "" if module in self._source.modules else f"{module}.{name}"
 
     def _describe_function(self, function: object, role: str, number: int = 0) -> Object:
         assert isinstance(function, FunctionType)

@@ -3,7 +3,7 @@
 import ast
 import itertools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
@@ -81,23 +81,15 @@ def encode_arguments(interface: Interface, arguments: Sequence[str]) -> bytes:
         raise CompileError(f"sbf: error: {error}") from None
 
 
-def run(
-    program: "Output",
-    arguments: Sequence[str],
-    gates: str,
-    with_debug: Callable[[], "Output"] | None = None,
-) -> int:
-    """Prints a kernel's logs, its result or error, and its cost. Returns the exit status.
-
-    `with_debug` compiles the program again, to find the line of a fault.
-    """
+def run(program: "Output", arguments: Sequence[str], gates: str) -> int:
+    """Prints a kernel's logs, its result or error, and its cost. Returns the exit status."""
     interface = program.interface
     if interface is None:
         raise CompileError("sbf: error: name the kernel to run, as in FILE.py:KERNEL")
     vm, data = VM(cast(Gates, gates)), encode_arguments(interface, arguments)
     outcome = vm.invoke(vm.load(program), data)
-    if outcome.fault and with_debug:
-        outcome = vm.invoke(vm.load(with_debug()), data)
+    if outcome.fault:
+        outcome = vm.invoke(vm.load(program.recipe.build(debug=True)), data)
     try:
         result = _read_result(interface, outcome)
     except BorshError as error:
@@ -109,11 +101,15 @@ def run(
         print(f"result: {result.value}")
     else:
         print(f"error: {_describe_failure(interface, result.outcome)}")
+    print_backtrace(outcome)
+    print(f"compute units: {result.outcome.compute_units}")
+    return 0 if result.error is None else 1
+
+
+def print_backtrace(outcome: Outcome) -> None:
     for frame, repeats in itertools.groupby(outcome.backtrace):
         times = len(list(repeats))
         print(f"  in {frame}" + f" ({times} times)" * (times > 1))
-    print(f"compute units: {result.outcome.compute_units}")
-    return 0 if result.error is None else 1
 
 
 def _check_count(interface: Interface, count: int) -> None:

@@ -9,7 +9,8 @@ import os
 import sys
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -19,6 +20,8 @@ from sbf.diagnostics import CompileError
 
 _PACKAGE = Path(__file__).parent
 _IMPORTING = threading.RLock()  # An import changes the whole process's state.
+importing: ContextVar["Source"] = ContextVar("importing")
+"""The file whose module-level code is running."""
 
 
 class Source:
@@ -36,6 +39,14 @@ class Source:
         self.shows_types = False
         """Whether the output lists its classes."""
         self.modules: dict[str, ModuleType] = {}
+        self.defines: Mapping[str, str | None] = {}
+        """What `-D` gives."""
+        self.defined: dict[str, object] = {}
+        """What `define` has made of that, or of its defaults."""
+        self.security_text = b""
+        self.counts_lines = False
+        self.globals_read: set[tuple[object, str]] = set()
+        """The module and name of each that the front end has used."""
         self._texts: dict[str, str] = {}
         self._trees: dict[str, ast.Module] = {}
 
@@ -82,6 +93,10 @@ class Source:
         )
         raise CompileError.at(self.path, 1, 1, message)
 
+    def list_files(self) -> list[str]:
+        """Those that have been imported or translated, but for this package's."""
+        return [file for file in self._texts if not Path(file).absolute().is_relative_to(_PACKAGE)]
+
     def is_authors(self, file: str) -> bool:
         return file in self._texts and not is_installed(file)
 
@@ -114,9 +129,10 @@ class Source:
             raise CompileError.at(file, 1, 1, message) from None
 
 
-def load(path: Path, entry: str | None) -> Source:
+def load(path: Path, entry: str | None, defines: Mapping[str, str | None] | None = None) -> Source:
     """Run the file at `path` as a module, and find its kernel `entry`, if given."""
     source = Source(path, entry)
+    source.defines = defines or {}
     file = str(path)
     try:
         source.text(file)
@@ -167,6 +183,7 @@ def _locate(source: Source, error: BaseException) -> CompileError:
         return CompileError.at(str(error.filename), line, column, error.msg)
 
     file, line, column = str(source.path), 1, 1
+    text, names = "", {}
     entry = error.__traceback__
     while entry is not None:
         code = entry.tb_frame.f_code
@@ -174,13 +191,16 @@ def _locate(source: Source, error: BaseException) -> CompileError:
             positions = itertools.islice(code.co_positions(), entry.tb_lasti // 2, None)
             file, line, offset = code.co_filename, entry.tb_lineno, next(positions)[2]
             text = source.text(file).split("\n")[line - 1]
+            names = entry.tb_frame.f_globals
             column = len(text.encode()[: offset or 0].decode(errors="replace")) + 1
         entry = entry.tb_next
 
     if isinstance(error, SystemExit):
         message = "the module exits while it is imported"
     else:
-        message = f"{type(error).__name__}: {error}".removesuffix(": ")
+        from sbf import advice
+
+        message = advice.on_exception(error, text, names)
     return CompileError.at(file, line, column, message)
 
 
@@ -266,9 +286,11 @@ def _authors_imports(source: Source) -> Iterator[None]:
     importlib.invalidate_caches()
     sys.modules[name] = source.modules[name] = source.module
     sys.meta_path.insert(0, finder)
+    outer = importing.set(source)
     try:
         yield
     finally:
+        importing.reset(outer)
         sys.meta_path.remove(finder)
         sys.path[:] = search_path
         for key in (name, *finder.found):

@@ -25,6 +25,15 @@ static inline void sbf_log(const char *text) {
   sol_log_(text, __builtin_strlen(text));
 }
 
+/* Embeds a security.txt. Each argument is a string literal, and any after the
+ * policy is one or more SBF_SECURITY_FIELD(key, "value") in a row. */
+#define SBF_SECURITY_TXT(name, project_url, contacts, policy, ...)             \
+  __attribute__((used)) static const char sbf_security_txt[] =                 \
+      "=======BEGIN SECURITY.TXT V1=======\0"                                  \
+      "name\0" name "\0project_url\0" project_url "\0contacts\0" contacts      \
+      "\0policy\0" policy "\0" __VA_ARGS__ "=======END SECURITY.TXT V1======="
+#define SBF_SECURITY_FIELD(key, value) #key "\0" value "\0"
+
 /* What the syscalls that take several byte strings take an array of. */
 typedef struct {
   const void *data;

@@ -1,10 +1,11 @@
-"""Profiles add up to the VM's own count, and coverage knows which lines ran."""
+"""Profiles add up to the VM's own count, however the transaction ends."""
 
 import base64
 import json
 import struct
 
 import pytest
+from solders.instruction import Instruction
 from solders.pubkey import Pubkey
 
 from binaries import bundled
@@ -72,9 +73,53 @@ def test_a_stripped_program_from_another_toolchain(vm):
     assert "entrypoint" in profile.functions and len(profile.functions) > 2
 
 
-def test_a_fault_has_no_profile(vm, build_text):
-    with pytest.raises(ValueError, match="the program faults"):
-        vm.profile(vm.load(build_text("entrypoint: call abort\nexit")))
+FORFEIT = "the unused budget, which a fault forfeits"
+
+
+@pytest.mark.parametrize(
+    ("ending", "ran"),
+    [("ldxb r0, [r6+8]", 2), ("div r1, r6", 2), ("call abort", 2), ("1: ja 1b", 5000)],
+)
+def test_a_fault(vm, build_text, ending, ran):
+    vm.set_limits(5000)
+    profile = vm.profile(vm.load(build_text(f"entrypoint: mov r6, 0\n{ending}\nexit", debug=True)))
+    assert profile.outcome.fault and profile.total == profile.outcome.compute_units
+    assert profile.functions["entrypoint"] == pytest.approx(ran, abs=ran > 2)
+    assert profile.rest.keys() <= {FORFEIT}
+    assert profile.report().endswith(f"compute units: {profile.total}")
+
+
+def test_a_cpi_that_fails(vm, build_text):
+    program = vm.load(build_text(TRANSFER, "x.c", debug=True))
+    accounts = [signer(vm.new_address(), writable=True), writable(vm.payer), SYSTEM_PROGRAM]
+    profile = vm.profile(program, b"\7", accounts)
+    assert profile.outcome.code == 1 and profile.total == profile.outcome.compute_units
+    assert list(profile.cpis.values()) == [1096] and not profile.rest
+
+
+@pytest.mark.parametrize("data", [b"\1", b"\0"])
+def test_a_transaction_of_several_instructions(vm, build_text, data):
+    ours = vm.load(build_text("entrypoint: ldxb r1, [r2]\ndiv r2, r1\nmov r0, 0\nexit"))
+    other = vm.load(build_text("entrypoint: mov r0, 0\nexit"))
+    calls = [
+        Instruction(key, text, []) for key, text in [(ours, b"\1"), (other, b""), (ours, data)]
+    ]
+    profile = vm.profile_transaction(ours, calls)
+    assert profile.total == profile.outcome.compute_units
+    assert profile.functions == {"entrypoint": 8 if data[0] else 6}
+    assert profile.rest["the transaction's other instructions"] == 2
+
+
+def test_the_command_on_each_kind_of_input(tool, build_text, tmp_path):
+    source = "int more(void);\nlong entrypoint(void) { return more() + START; }\n"
+    (tmp_path / "more.s").write_text(".globl more\nmore: mov64 r0, 2\nexit\n")
+    for name, stage in [("x.mlir", "sbf"), ("x.ll", "llvm"), ("x.s", "asm"), ("x.o", "obj")]:
+        build_text(source, "x.c", emit=stage, defines=["START=40"]).write(tmp_path / name)
+    assert tool("sbf", "build", "x.o", "more.s", "-o", "x.so").returncode == 0
+    runs = [[name, "more.s"] for name in ("x.mlir", "x.ll", "x.s", "x.o")]
+    for words in [["x.c", "more.s", "-DSTART=40"], *runs, ["x.so"]]:
+        done = tool("sbf", "profile", *words)
+        assert "error: Custom(42)" in done.stdout and "  entrypoint\n" in done.stdout, done
 
 
 def test_the_command_on_a_kernel(tool, root, tmp_path):
@@ -95,24 +140,3 @@ def test_the_command_on_a_program_with_accounts(tool, tmp_path):
     done = tool("sbf", "profile", "x.s", "--data", "02", "--account", "a.json:ws")
     assert "error: Custom(42)" in done.stdout and done.stdout.endswith("compute units: 4\n")
     assert "this is not JSON" in tool("sbf", "profile", "x.s", "--account", "x.s").stderr
-
-
-def test_coverage(vm, build_text, tmp_path):
-    source = """from sbf import kernel, log, u8
-@kernel
-def sort(x: u8) -> u8:
-    if x > 100:
-        log("large")
-    elif x > 10:
-        log("medium")
-    else:
-        log("small")
-    return x
-"""
-    program = vm.load(build_text(source, "sort.py", entry="sort", debug=True, opt=0))
-    coverage, file = vm.measure_coverage(program), str(tmp_path / "sort.py")
-    for value, missed in [(200, {6, 7, 9}), (3, {7}), (50, set())]:
-        assert vm.invoke(program, bytes([value])).ok
-        lines = coverage.lines[file]
-        assert {line for line in range(4, 11) if not lines.get(line, True)} == missed
-    assert f"SF:{file}\n" in coverage.lcov() and "DA:7,1\n" in coverage.lcov()

@@ -31,6 +31,21 @@ static void lowerAccess(MemoryAccessOpInterface Access,
                                               /*alignment=*/1);
 }
 
+/// Only a log outlasts a transaction that fails.
+static Operation *lowerCount(CountOp Count, RewriterBase &Rewriter) {
+  SmallVector<Value> Words;
+  for (uint64_t Word : std::array<uint64_t, 5>{
+           CounterMarker, Count.getFileKey(), Count.getLine()})
+    Words.push_back(LLVM::ConstantOp::create(Rewriter, Count.getLoc(),
+                                             Rewriter.getI64Type(),
+                                             static_cast<int64_t>(Word)));
+  Operation *Log = createSyscall(Rewriter, Count.getLoc(),
+                                 *lookupSyscall("sol_log_64_"), Words);
+  Rewriter.eraseOp(Count);
+  Rewriter.setInsertionPoint(Log);
+  return Log;
+}
+
 /// The declaration that stands for `Op`, which is added on first use.
 static FailureOr<LLVM::LLVMFuncOp> declare(Operation *Op,
                                            SymbolTable &Symbols) {
@@ -73,6 +88,8 @@ LogicalResult sbf::lowerSBFOps(ModuleOp Module) {
       lowerAccess(Access, Rewriter);
       continue;
     }
+    if (auto Count = dyn_cast<CountOp>(Op))
+      Op = lowerCount(Count, Rewriter);
     FailureOr<LLVM::LLVMFuncOp> Callee = declare(Op, Symbols);
     if (failed(Callee))
       return failure();

@@ -9,8 +9,20 @@ from pathlib import Path
 
 from sbf.cargo import sysroot
 from sbf.cargo.rustc import Rustc, run
+from sbf.cargo.sources import find_locked, find_sources
 from sbf.compiler import File
 from sbf.diagnostics import CompileError
+
+
+@dataclass
+class Library:
+    archive: bytes
+    """The crate and all that it depends on."""
+    warnings: str
+    """Those not yet shown."""
+    rustc: str
+    sources: list[str]
+    locked: dict[str, str]
 
 
 @dataclass
@@ -20,6 +32,7 @@ class Crate:
     package: str
     name: str
     manifest: Path
+    workspace: Path
     target_folder: Path
     options: Sequence[str]
     shows_progress: bool = False
@@ -27,8 +40,7 @@ class Crate:
     def __fspath__(self) -> str:
         return os.path.relpath(self.manifest)
 
-    def build(self) -> tuple[bytes, str]:
-        """An archive of the crate and all that it depends on, and the warnings not yet shown."""
+    def build(self) -> Library:
         folder = self.manifest.parent
         rustc = Rustc.find(folder)
         command = ["cargo", "rustc", "--lib", "--crate-type=staticlib", "--target", sysroot.TARGET]
@@ -42,7 +54,10 @@ class Crate:
         # A build with other features would replace the archive before it is read.
         with sysroot.lock(self.target_folder / ".sbf-lock"):
             done = run([*command, *self.options], folder, environment, show=self.shows_progress)
-            return _find_archive(done.stdout, self).read_bytes(), done.stderr or ""
+            archive = _find_archive(done.stdout, self)
+            sources = find_sources(archive, self.target_folder, self.workspace)
+            locked = find_locked(self.workspace)
+            return Library(archive.read_bytes(), done.stderr or "", rustc.release, sources, locked)
 
 
 def _find_archive(report: str, manifest: File) -> Path:
@@ -76,6 +91,7 @@ def find_crates(manifest: File, packages: Sequence[str], options: Sequence[str])
                     package["name"],
                     target["name"].replace("-", "_"),
                     Path(package["manifest_path"]),
+                    Path(workspace["workspace_root"]),
                     Path(workspace["target_directory"]),
                     options,
                 )
@@ -105,8 +121,8 @@ def get_only(crates: Sequence[Crate], manifest: File) -> Crate:
     return crates[0]
 
 
-def build_library(manifest: File, package: str | None, options: Sequence[str]) -> tuple[bytes, str]:
-    """Builds the one program that a manifest, or a crate that is already found, stands for."""
+def find_crate(manifest: File, package: str | None, options: Sequence[str]) -> Crate:
+    """The one program that a manifest, or a crate that is already found, stands for."""
     if isinstance(manifest, Crate):
-        return manifest.build()
-    return get_only(find_crates(manifest, [package] if package else [], options), manifest).build()
+        return manifest
+    return get_only(find_crates(manifest, [package] if package else [], options), manifest)

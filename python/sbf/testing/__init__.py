@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from sbf.testing.client import Client, InstructionError, Receipt
+from sbf.testing.coverage import Coverage
 from sbf.testing.outcome import Outcome
-from sbf.testing.profile import Coverage, Profile
+from sbf.testing.profile import Profile
 from sbf.testing.snapshots import Snapshot
 from sbf.testing.trace import Frame
 from sbf.testing.vm import (

@@ -21,6 +21,7 @@ from sbf.diagnostics import read_json
 from sbf.idl import flatten_accounts
 from sbf.testing.addresses import Resolver, flatten_groups
 from sbf.testing.outcome import Outcome
+from sbf.testing.profile import Profile
 from sbf.testing.vm import VM, readonly
 
 _PLACE = re.compile(r"error at (.*):(\d+)")
@@ -124,6 +125,20 @@ class Client:
         """
         __tracebackhide__ = True
         return self.transact([self.instruction(name, remaining, **values)])
+
+    def profile(
+        self, name: str, /, remaining: Iterable[AccountMeta | Pubkey] = (), **values: Any
+    ) -> Profile:
+        """Runs an instruction, and says where its compute units went, even if it fails."""
+        before = self.vm.programs[self.address]
+        if self._build:
+            described = self._build(debug=True)
+            self.vm.programs[self.address] = Binary(described.bytes, described.debug)
+        try:
+            instruction = self.instruction(name, remaining, **values)
+            return self.vm.profile_transaction(self.address, [instruction])
+        finally:
+            self.vm.programs[self.address] = before
 
     def transact(self, instructions: Sequence[Instruction]) -> Receipt:
         """Runs instructions of any programs as one transaction, or raises `InstructionError`."""

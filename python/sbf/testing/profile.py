@@ -1,13 +1,18 @@
-"""Where a program's compute units go, and which of its lines tests reach."""
+"""Where a program's compute units go."""
 
 import html
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sbf.testing.outcome import Outcome
-from sbf.testing.trace import CallStack, Frame, Kind, Step, Tracer, find_sources
+from sbf.testing.trace import CallStack, Frame, Invocation, Kind, Step, Tracer, find_sources
+
+_FORFEIT = "the unused budget, which a fault forfeits"
+_OTHERS = "the transaction's other instructions"
+_UNTRACED = "not traced, as the program acts otherwise when it has probes"
 
 _PAGE = """<!doctype html>
 <meta charset="utf-8">
@@ -40,10 +45,12 @@ class Cost:
 class Profile:
     outcome: Outcome
     costs: list[Cost]
+    rest: Counter[str]
+    """What the transaction is charged besides, by reason."""
 
     @property
     def total(self) -> int:
-        return sum(cost.units for cost in self.costs)
+        return sum(cost.units for cost in self.costs) + self.rest.total()
 
     @property
     def functions(self) -> Counter[str]:
@@ -71,6 +78,7 @@ class Profile:
             ("instructions by line", self.lines),
             ("syscalls", self.syscalls),
             ("calls to other programs", self.cpis),
+            ("the rest", self.rest),
         ]:
             if not counts:
                 continue
@@ -82,10 +90,11 @@ class Profile:
 
     def flame_graph(self) -> str:
         """A page that needs nothing else."""
-        paths = [
+        paths: list[tuple[list[str], str | None, int]] = [
             ([frame.function for frame in cost.frames], cost.syscall, cost.units)
             for cost in self.costs
         ]
+        paths += [([reason], None, units) for reason, units in self.rest.items()]
         return _PAGE.format(total=self.total, graph=_draw(paths, self.total))
 
 
@@ -125,8 +134,55 @@ def _draw(paths: Sequence[tuple[list[str], str | None, int]], total: int) -> str
     return f'<div class="row">{"".join(boxes)}</div>' if boxes else ""
 
 
-def attribute(tracer: Tracer, steps: Sequence[Step]) -> list[Cost]:
-    """Shares out the compute units of one invocation."""
+def make_profile(
+    tracer: Tracer, program: str, invocations: Sequence[Invocation], outcome: Outcome, limit: int
+) -> Profile:
+    """Squares the steps of a replay with what the VM charged for the real transaction."""
+    traces = [each.steps for each in invocations if not each.is_called and each.steps]
+    traces.sort(key=lambda steps: steps[0].spent)
+    charges = _find_charges(outcome.logs, program)
+    costs: list[Cost] = []
+    rest: Counter[str] = Counter()
+    for index, charged in enumerate(charges):
+        steps = traces[index] if index < len(traces) else []
+        traced = _attribute(tracer, steps)
+        left = charged - sum(cost.units for cost in traced)
+        is_stopped = index == len(charges) - 1 and not outcome.ok
+        if left < 0:
+            traced, rest[_UNTRACED] = [], rest[_UNTRACED] + charged
+        elif is_stopped and outcome.compute_units >= limit and steps:
+            rest[_FORFEIT] += left
+        elif is_stopped and steps and steps[-1].kind == Kind.SYSCALL:
+            traced = _attribute(tracer, steps, last_syscall=left)
+        else:
+            rest[_UNTRACED] += left
+        costs += traced
+    others = outcome.compute_units - sum(charges)
+    if _FORFEIT in rest:
+        # The VM logs what ran before the fault, and then takes the whole budget.
+        ran = traces[len(charges) - 1][-1].spent + 1 - sum(cost.units for cost in costs)
+        ran = min(max(ran, 0), others)
+        rest[_FORFEIT] += others - ran
+        others = ran
+    rest[_OTHERS] += others
+    return Profile(outcome, costs, +rest)
+
+
+def _find_charges(logs: Sequence[str], program: str) -> list[int]:
+    """What each of the transaction's own calls of the program consumed."""
+    charges, depth = [], 0
+    for line in logs:
+        if found := re.fullmatch(
+            r"Program (\w+) (invoke|success|failed|consumed (\d+)).*", line, re.S
+        ):
+            if found[3] and depth == 1 and found[1] == program:
+                charges.append(int(found[3]))
+            depth += {"invoke": 1, "success": -1, "failed": -1}.get(found[2], 0)
+    return charges
+
+
+def _attribute(tracer: Tracer, steps: Sequence[Step], last_syscall: int = 0) -> list[Cost]:
+    """Shares out the compute units of one invocation, which may end in a syscall of this cost."""
     runs: Counter[tuple[tuple[int, ...], range]] = Counter()
     spent: Counter[tuple[tuple[int, ...], str | None]] = Counter()
     stack, previous = CallStack(), None
@@ -137,6 +193,9 @@ def attribute(tracer: Tracer, steps: Sequence[Step]) -> list[Cost]:
             spent[site] += step.spent - previous.spent - len(run)
         stack.follow(step)
         previous = step
+    if last_syscall:
+        last = steps[-1].address
+        spent[(*stack.calls, last), tracer.syscalls[last]] += last_syscall
     for (calls, run), times in runs.items():
         for index in run:
             spent[(*calls, tracer.addresses[index]), None] += times
@@ -155,35 +214,3 @@ def attribute(tracer: Tracer, steps: Sequence[Step]) -> list[Cost]:
         frames = (replace(at, column=0) for call in chain for at in reversed(sources[call]))
         costs[tuple(frames), syscall] += units
     return [Cost(frames, syscall, units) for (frames, syscall), units in costs.items() if units]
-
-
-class Coverage:
-    """The lines of a program that have code, and whether transactions have run it."""
-
-    def __init__(self, tracer: Tracer) -> None:
-        self.tracer = tracer
-        self._runs: set[range] = set()
-
-    def add(self, steps: Sequence[Step]) -> None:
-        self._runs.update(run for run, _ in self.tracer.runs(steps))
-
-    @property
-    def lines(self) -> dict[str, dict[int, bool]]:
-        """By file and line."""
-        reached = set().union(*self._runs)
-        sources = find_sources(self.tracer.program, self.tracer.addresses)
-        found: dict[str, dict[int, bool]] = {}
-        for index, address in enumerate(self.tracer.addresses):
-            for frame in sources[address]:
-                if frame.line:
-                    lines = found.setdefault(frame.file, {})
-                    lines[frame.line] = lines.get(frame.line, False) or index in reached
-        return {file: dict(sorted(lines.items())) for file, lines in sorted(found.items())}
-
-    def lcov(self) -> str:
-        """The tracefile that `genhtml` and editors read."""
-        text = []
-        for file, lines in self.lines.items():
-            counts = (f"DA:{line},{int(reached)}" for line, reached in lines.items())
-            text += [f"SF:{file}", *counts, "end_of_record"]
-        return "".join(line + "\n" for line in text)

@@ -54,8 +54,11 @@ def replay(
         vm.set_limits(limit, heap_size)
         vm.restore(before)
     if reached >= limit:
-        cut = [[step for step in each.steps if step.spent < limit] for each in found]
-        found = [Invocation(steps, True) for steps in cut if steps]
+        cut = (
+            Invocation([at for at in steps if at.spent < limit], True, is_called)
+            for steps, _, is_called in found
+        )
+        found = [each for each in cut if each.steps]
         return sorted(found, key=lambda each: -each.steps[-1].spent), _OUT_OF_UNITS[0]
     return found, failure
 

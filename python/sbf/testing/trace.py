@@ -51,6 +51,8 @@ class Step(NamedTuple):
 class Invocation(NamedTuple):
     steps: list[Step]
     failed: bool
+    is_called: bool
+    """Whether a program invoked it, and not the transaction."""
 
 
 def find_sources(program: Binary, addresses: Iterable[int]) -> dict[int, list[Frame]]:
@@ -79,23 +81,23 @@ class Tracer:
 
     def read(self, logs: Sequence[str], program: str, budget: int) -> list[Invocation]:
         """The invocations of the program, in the order in which they ended."""
-        running: list[list[Step]] = []
+        running: list[Invocation] = []
         ended: list[Invocation] = []
         probes, lines = 0, iter(logs)
         for line in lines:
             if line.startswith(_PROBE) and running:
                 remaining = next(lines, "")
                 if not remaining.startswith(_REMAINING):
-                    return [*ended, Invocation(running[-1], True)]
+                    return [*ended, *(each._replace(failed=True) for each in running[::-1])]
                 _, address, kind, _ = line.split(", ", 3)
                 probes += 1
                 spent = budget - int(remaining.split()[2]) + self._cost_after_log
                 step = _PROGRAM_REGION + int(address, 16), int(kind, 16)
-                running[-1].append(Step(*step, spent - probes * self._cost))
+                running[-1].steps.append(Step(*step, spent - probes * self._cost))
             elif line.startswith(f"Program {program} invoke"):
-                running.append([])
+                running.append(Invocation([], False, not line.endswith("[1]")))
             elif line.startswith((f"Program {program} success", f"Program {program} failed")):
-                ended.append(Invocation(running.pop(), " failed" in line))
+                ended.append(running.pop()._replace(failed=" failed" in line))
         return ended
 
     def runs(self, steps: Sequence[Step]) -> Iterator[tuple[range, Step]]:

@@ -19,10 +19,12 @@ from solders.transaction_metadata import FailedTransactionMetadata
 
 from sbf.binary import Binary
 from sbf.compiler import File, Output, write_file
+from sbf.recipe import Recipe
 from sbf.testing import loader
+from sbf.testing.coverage import Coverage, Session, count_lines
 from sbf.testing.dumps import format_dump, read_dump
 from sbf.testing.outcome import Outcome, read_outcome
-from sbf.testing.profile import Coverage, Profile, attribute
+from sbf.testing.profile import Profile, make_profile
 from sbf.testing.replay import locate_fault, replay
 from sbf.testing.snapshots import NO_ACCOUNT, Ledger, Snapshot
 from sbf.testing.trace import Tracer
@@ -79,7 +81,8 @@ class VM:
         """Pays every fee."""
         self.programs: dict[Pubkey, Binary] = {}
         """What `load` and `deploy` have installed."""
-        self._coverage: dict[Pubkey, Coverage] = {}
+        self._recipes: dict[bytes, Recipe] = {}
+        self._coverage: dict[bytes, Coverage] = {}
 
     def set_limits(
         self, compute_units: int = _MAX_COMPUTE_UNITS, heap_size: int = _DEFAULT_HEAP_SIZE
@@ -183,7 +186,7 @@ class VM:
         """
         if address is None:
             address = self.new_address()
-        program, data_address = _to_binary(elf), loader.program_data_address(address)
+        program, data_address = self._to_binary(elf), loader.program_data_address(address)
         option = self.account(data_address).data[loader.AUTHORITY]
         if authority or not option:
             option = b"\1" + bytes(authority or self.payer)
@@ -202,7 +205,7 @@ class VM:
         if address is None:
             address = self.new_address()
         rent = self.svm.minimum_balance_for_rent_exemption
-        program, buffer = _to_binary(elf), self.new_address()
+        program, buffer = self._to_binary(elf), self.new_address()
         self._run_loader(loader.deployment(program.contents, address, buffer, self.payer, rent))
         self.programs[address] = program
         return address
@@ -212,7 +215,7 @@ class VM:
         data = self.account(loader.program_data_address(address)).data
         if not data[loader.AUTHORITY].startswith(b"\1"):
             raise LoadError(f"{address} is not a program with an upgrade authority")
-        program, authority = _to_binary(elf), Pubkey(data[loader.AUTHORITY][1:])
+        program, authority = self._to_binary(elf), Pubkey(data[loader.AUTHORITY][1:])
         self._next_slot()
         if (missing := loader.AUTHORITY.stop + len(program.contents) - len(data)) > 0:
             self._run_loader([loader.extension(address, missing, self.payer)])
@@ -253,10 +256,8 @@ class VM:
     def send(self, instructions: Sequence[Instruction]) -> Outcome:
         """Runs several instructions as one transaction."""
         transaction = self._transaction(instructions)
-        for address, coverage in self._coverage.items():
-            if address in transaction.message.account_keys:
-                for invocation in replay(self, transaction, address, coverage.tracer)[0]:
-                    coverage.add(invocation.steps)
+        if measured := self._find_measured(transaction):
+            count_lines(self, transaction, measured)
         outcome = read_outcome(self.svm.send_transaction(transaction), self.limits[0])
         return locate_fault(self, transaction, outcome) if outcome.fault else outcome
 
@@ -271,43 +272,51 @@ class VM:
     def profile(
         self, address: Pubkey, data: bytes = b"", accounts: Iterable[AccountMeta | Pubkey] = ()
     ) -> Profile:
-        """Does what `invoke` does, and says where the compute units went.
+        """Does what `invoke` does, and says where the compute units went."""
+        return self.profile_transaction(address, [_to_instruction(address, data, accounts)])
 
-        Raises `ValueError` if they cannot all be accounted for, as after a fault.
-        """
-        instruction = _to_instruction(address, data, accounts)
-        transaction = self._transaction([instruction])
-        tracer = Tracer(self.programs[address])
+    def profile_transaction(self, address: Pubkey, instructions: Sequence[Instruction]) -> Profile:
+        """Does what `send` does, and profiles the instructions of one program."""
+        transaction = self._transaction(instructions)
+        if address not in self.programs:
+            raise LookupError("only a program that this VM has loaded can be profiled")
+        tracer = Tracer(self.programs[address], at_faults=bool(self.simulate(instructions).fault))
         invocations, _ = replay(self, transaction, address, tracer)
-        outcome = self.send([instruction])
-        if outcome.fault:
-            raise ValueError(f"the program faults, which costs its whole budget: {outcome.fault}")
-        profile = Profile(outcome, attribute(tracer, invocations[-1].steps if invocations else []))
-        if profile.total != outcome.compute_units:
-            raise ValueError(
-                f"only {profile.total} of {outcome.compute_units} compute units can be traced; "
-                f"the transaction ended with {outcome.error or 'success'}"
-            )
-        return profile
+        outcome = self.send(instructions)
+        return make_profile(tracer, str(address), invocations, outcome, self.limits[0])
 
     def measure_coverage(self, address: Pubkey) -> Coverage:
-        """From now on notes which lines of this program run. Build it with `debug` and `opt=0`."""
-        if not self.programs[address].debug:
-            raise ValueError("coverage needs a program that was compiled with debug=True")
-        if address not in self._coverage:
-            self._coverage[address] = Coverage(Tracer(self.programs[address], at_faults=True))
-        return self._coverage[address]
+        """From now on counts the lines that this program runs. Load it from `sbf.compile`."""
+        contents = self.programs[address].contents if address in self.programs else b""
+        if contents not in self._recipes:
+            raise ValueError("coverage builds the program again, so load what sbf.compile returns")
+        if contents not in self._coverage:
+            self._coverage[contents] = Coverage(self._recipes[contents])
+        return self._coverage[contents]
 
+    def _find_measured(self, transaction: Transaction) -> dict[Pubkey, list[Coverage]]:
+        measured = {}
+        if self._coverage or Session.current:
+            for address in self.programs.keys() & transaction.message.account_keys:
+                contents = self.programs[address].contents
+                found = [
+                    self._coverage.get(contents),
+                    Session.current and Session.current.find(contents),
+                ]
+                if tallies := [tally for tally in found if tally]:
+                    measured[address] = tallies
+        return measured
 
-def _to_binary(program: ProgramFile) -> Binary:
-    if isinstance(program, str | os.PathLike):
+    def _to_binary(self, program: ProgramFile) -> Binary:
+        if isinstance(program, Output):
+            self._recipes[program.bytes] = program.recipe
+            return Binary(program.bytes, program.debug)
+        if not isinstance(program, str | os.PathLike):
+            return program if isinstance(program, Binary) else Binary(program)
         binary = Binary.read(program)
         if not binary.contents.startswith(b"\x7fELF"):
             raise LoadError(f"{binary.name} is not built yet; pass sbf.compile({binary.name!r})")
         return binary
-    if isinstance(program, Output):
-        return Binary(program.bytes, program.debug)
-    return program if isinstance(program, Binary) else Binary(program)
 
 
 def _to_instruction(

@@ -15,6 +15,9 @@
 
 namespace sbf {
 
+/// The first word of what an `sbf.count` logs.
+constexpr uint64_t CounterMarker = 0x5BFC'0C0A;
+
 /// The syscall that `Op` makes, or null if it is any other op.
 const Syscall *getSyscall(mlir::Operation *Op);
 

@@ -71,6 +71,18 @@ def SBF_UsuallyOp : SBF_Op<"usually"> {
   let assemblyFormat = "$condition attr-dict";
 }
 
+def SBF_CountOp : SBF_Op<"count"> {
+  let summary = "Counts one run of a source line";
+  let description = [{
+    Like a syscall it has every effect, so no pass merges, moves or drops it.
+    It is lowered to a log of a marker, the file's key and the line, which the
+    test that runs the program adds up.
+  }];
+  let arguments = (ins StrAttr:$file, I32Attr:$line);
+  let assemblyFormat = "$file `,` $line attr-dict";
+  let extraClassDeclaration = [{ uint64_t getFileKey(); }];
+}
+
 //===--- Raw memory -------------------------------------------------------===//
 
 def SBF_Data : AnyTypeOf<[AnySignlessInteger, SBF_Address]>;

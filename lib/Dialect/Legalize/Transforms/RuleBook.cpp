@@ -7,6 +7,7 @@
 #include "Support/Files.h"
 #include "Support/Parsing.h"
 #include "Support/Resources.h"
+#include "Support/Sources.h"
 #include "Target/SBF/SBF.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/Support/FileSystem.h"
@@ -54,6 +55,7 @@ InFlightDiagnostic RuleBook::fail(Location Loc) {
 }
 
 ModuleOp RuleBook::readFile(const std::string &Path, Location From) {
+  noteSource(Path);
   auto Text = sbf::readFile(Path);
   if (!Text) {
     fail(From) << "cannot read the rule file " << Path << ": "

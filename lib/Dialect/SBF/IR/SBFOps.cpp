@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/CommonFolders.h"
 #include "mlir/IR/Builders.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace sbf;
@@ -39,6 +40,8 @@ Operation *sbf::createSyscall(OpBuilder &Builder, Location Loc,
     State.addTypes(Builder.getI64Type());
   return Builder.create(State);
 }
+
+uint64_t CountOp::getFileKey() { return llvm::xxh3_64bits(getFile()); }
 
 OpFoldResult UMulHOp::fold(FoldAdaptor Adaptor) {
   return constFoldBinaryOp<IntegerAttr, APInt, void>(Adaptor.getOperands(),

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "AsmParser/SBFSourceFiles.h"
+#include "Support/Sources.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -82,6 +83,7 @@ public:
     auto Contents = getUnderlyingFS().getBufferForFile(Path);
     if (!Contents)
       return Contents.getError();
+    sbf::noteSource(Path.str());
     return std::make_unique<Included>(*Status,
                                       SBF::normalizeSource(**Contents));
   }

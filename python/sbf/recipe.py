@@ -1,0 +1,63 @@
+"""What a build was asked for and what it read, kept so that it can be repeated."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sbf.cargo import Crate, Library
+    from sbf.compiler import Input, Output
+    from sbf.source import Source
+
+PATH_OPTIONS = ("include_dirs", "rules")
+
+
+class Recipe:
+    """The arguments of `sbf.compile`, with paths that lead from any folder."""
+
+    def __init__(self, inputs: "Sequence[Input]", arguments: Mapping[str, Any]) -> None:
+        from sbf.compiler import compile
+
+        self.folder = os.getcwd()
+        self.inputs = [
+            os.path.abspath(item) if isinstance(item, str | os.PathLike) else item
+            for item in inputs
+        ]
+        self.options = {name: arguments[name] for name in compile.__kwdefaults__ or ()}
+        self.options["compatible_with"] = None
+        self.fixed_folders = [
+            os.path.normpath(path) for path in arguments["include_dirs"] if os.path.isabs(path)
+        ]
+        for name in PATH_OPTIONS:
+            # A set of rules may also be named as one of the compiler's own.
+            self.options[name] = [
+                os.path.abspath(path) if os.path.exists(path) else path for path in arguments[name]
+            ]
+        self.sources: set[str] = set()
+        self.modules: Sequence[Source] = ()
+        self.crates: dict[str, str] = {}
+        self.tools: dict[str, str] = {}
+        self._built: dict[tuple[tuple[str, object], ...], Output] = {}
+
+    @property
+    def makes_program(self) -> bool:
+        return self.options["target"] == "sbf" and not self.options["emit"]
+
+    def note_sources(self, files: Sequence[str], modules: "Sequence[Source]") -> None:
+        self.modules = modules
+        imported = [file for module in modules for file in module.list_files()]
+        self.sources.update(map(os.path.abspath, [*files, *imported]))
+
+    def note_crate(self, crate: "Crate", library: "Library") -> None:
+        self.options |= {"package": crate.package, "cargo_options": list(crate.options)}
+        self.sources.update(library.sources)
+        self.crates, self.tools = library.locked, {"rustc": library.rustc}
+
+    def build(self, **changes: Any) -> "Output":
+        """Builds again with other options. Each such variant is built once."""
+        from sbf.compiler import compile
+
+        key = tuple(sorted(changes.items()))
+        if key not in self._built:
+            self._built[key] = compile(self.inputs, **self.options | changes)
+        return self._built[key]
