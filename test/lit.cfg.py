@@ -18,6 +18,7 @@ llvm = runpy.run_path(str(Path(__file__).with_name("toolchain.py")))["LLVM_BIN"]
 config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), str(llvm), os.environ["PATH"]])
 config.environment["SBF_VERIFY"] = "1"
+config.environment |= {name: value for name, value in os.environ.items() if "SAN_OPTIONS" in name}
 # A checkout may be in a folder with a space in its name.
 config.substitutions += [(rf"%{name}\b", f'"%{name}"') for name in ["s", "S", "t", "root"]]
 config.substitutions.append(("%root", str(Path(__file__).parent.parent)))

@@ -5,6 +5,7 @@
 #include "Diagnostics.h"
 #include "Foreign/Foreign.h"
 #include "LLVMBridge/LLVMBridge.h"
+#include "Limits.h"
 #include "Native/Native.h"
 #include "Rust/Rust.h"
 #include "Support/Parsing.h"
@@ -52,6 +53,9 @@ std::unique_ptr<Toolchain> Toolchain::create(mlir::MLIRContext &Context,
 }
 
 Error Toolchain::adopt(Module &M) const {
+  if (Error Excess = checkLimits(M);
+      Excess || LLVM.getDiagHandlerPtr()->HasErrors)
+    return Excess;
   return IsNative ? adoptNativeTarget(M, *Machine) : adoptTarget(M, *Machine);
 }
 

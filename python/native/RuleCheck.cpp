@@ -16,6 +16,7 @@ namespace {
 class Checker {
 public:
   std::optional<std::vector<std::string>> load(const std::string &File) {
+    Checked = File;
     if (!guard([&] {
           return bool(Own = check::RuleChecker::create(Current, File));
         }))
@@ -56,10 +57,12 @@ public:
 
 private:
   bool guard(llvm::function_ref<bool()> Job) {
-    return succeeded(Current.guard([&] { return mlir::success(Job()); }));
+    return succeeded(
+        Current.guard([&] { return mlir::success(Job()); }, Checked));
   }
 
   Session Current;
+  std::string Checked;
   std::unique_ptr<check::RuleChecker> Own;
 };
 
