@@ -29,7 +29,7 @@ mlir::LogicalResult addInlineBodies(llvm::Module &Module, Parser Parse,
 /// `Modules` has that, and gives the call the definition's own type.
 mlir::LogicalResult
 matchDefinitions(llvm::ArrayRef<std::unique_ptr<llvm::Module>> Modules,
-                 mlir::MLIRContext &Context);
+                 const llvm::Module *FromRust, mlir::MLIRContext &Context);
 
 /// Erases the exports of `Modules` that no other input calls. `Imports` are the
 /// symbols that objects leave undefined.

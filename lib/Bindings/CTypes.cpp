@@ -55,6 +55,7 @@ static Type getArray(uint64_t Length, Type Element) {
 }
 
 std::string CTypes::declare(Type T, const Twine &Name) {
+  T = unwrap(T);
   if (auto Bytes = dyn_cast<kernel::FixedBytesType>(T))
     T = getArray(Bytes.getLength(), getByte(T));
   if (auto Array = dyn_cast<kernel::ArrayType>(T))
@@ -85,7 +86,7 @@ std::string CTypes::spell(Type T) {
 
 /// A name for `T`, which may have none of its own.
 std::string CTypes::getDescription(Type T) {
-  return llvm::TypeSwitch<Type, std::string>(T)
+  return llvm::TypeSwitch<Type, std::string>(unwrap(T))
       .Case<kernel::StructType, kernel::EnumType, kernel::UnionType>(
           [](auto Named) { return Named.getName().str(); })
       .Case([&](kernel::ArrayType Array) {

@@ -15,8 +15,14 @@ void Slot::forEachLeaf(function_ref<void(const Slot &)> Visit) const {
     Item.forEachLeaf(Visit);
 }
 
+Type bindings::unwrap(Type T) {
+  auto Tuple = dyn_cast<TupleType>(T);
+  return Tuple && Tuple.size() == 1 ? unwrap(Tuple.getType(0)) : T;
+}
+
 /// Fills in `Whole`, and hands each of its flattened parts to `Finish`.
 static Slot describe(Slot Whole, function_ref<void(Slot &)> Finish) {
+  Whole.Type = unwrap(Whole.Type);
   if (auto Ref = dyn_cast<kernel::RefType>(Whole.Type))
     Whole.Type = Ref.getPointee();
   if (!Whole.isTuple()) {

@@ -39,6 +39,10 @@ std::vector<Export> describeExports(llvm::ArrayRef<mlir::ModuleOp> Modules);
 std::map<uint64_t, kernel::ErrorAttr>
 findErrors(llvm::ArrayRef<mlir::ModuleOp> Modules);
 
+/// A tuple of one item, such as a fixed-point number, is shown as that item, as
+/// it is in the IDL.
+mlir::Type unwrap(mlir::Type T);
+
 /// As in the kernel language, such as "u64" or "f32".
 std::string getNumberName(mlir::Type Number);
 

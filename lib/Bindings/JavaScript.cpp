@@ -117,6 +117,7 @@ std::string ModuleWriter::makeCodec(Type T) {
 }
 
 std::string ModuleWriter::getCodec(Type T) {
+  T = unwrap(T);
   if (T.isInteger(1))
     return "bool";
   if (isa<LLVM::LLVMPointerType>(T))

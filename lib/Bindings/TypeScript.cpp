@@ -55,6 +55,7 @@ std::string DeclarationWriter::define(Type T, StringRef Name,
 }
 
 std::string DeclarationWriter::spell(Type T) {
+  T = unwrap(T);
   auto ListOf = [&](Type Element) {
     std::string Item = spell(Element);
     return (StringRef(Item).contains('|') ? "(" + Item + ")" : Item) + "[]";

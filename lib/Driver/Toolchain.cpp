@@ -170,7 +170,7 @@ Toolchain::link(std::vector<std::unique_ptr<Module>> Modules) {
   for (std::unique_ptr<Module> &Each : Modules)
     if (failed(foreign::addInlineBodies(*Each, Parse, Context)))
       return nullptr;
-  if (failed(foreign::matchDefinitions(Modules, Context)))
+  if (failed(foreign::matchDefinitions(Modules, FromRust, Context)))
     return nullptr;
   for (const Module &Other : make_pointee_range(Modules))
     if (FromRust && &Other != FromRust && !rust::connectToC(*FromRust, Other))

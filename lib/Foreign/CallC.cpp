@@ -95,8 +95,6 @@ void CallBuilder::add(Value Argument, Role Match, DictionaryAttr Attributes) {
 void CallBuilder::addScalar(Value Argument, Type Declared) {
   if (Declared.isIndex() && Target.isArch32Bit())
     Argument = TruncOp::create(*this, getI32Type(), Argument);
-  if (Declared.isInteger(1))
-    Argument = ZExtOp::create(*this, getI8Type(), Argument);
   Type Machine = Argument.getType();
   Rules.takeScalar(Machine);
   NamedAttrList Extension;

@@ -97,6 +97,20 @@ static void retype(CallInst &Call, FunctionType *Signature, char Result) {
     Call.replaceAllUsesWith(reinterpret(Builder, New, Call.getType()));
   }
   Call.eraseFromParent();
+
+  auto *Declared = dyn_cast<Function>(New->getCalledOperand());
+  if (!Declared || !Declared->isDeclaration() || New->getCalledFunction())
+    return;
+  Function *Corrected = Function::Create(Signature, Declared->getLinkage(), "",
+                                         Declared->getParent());
+  Corrected->setAttributes(New->getAttributes());
+  Corrected->takeName(Declared);
+  Declared->replaceAllUsesWith(Corrected);
+  Declared->eraseFromParent();
+}
+
+static bool hasStructs(const CallInst &Call, StringRef Roles) {
+  return Roles.contains(Piece) || Call.hasByValArgument();
 }
 
 static std::string spell(FunctionType *Signature) {
@@ -116,7 +130,7 @@ static const Function *findCallee(ArrayRef<std::unique_ptr<Module>> Modules,
 
 mlir::LogicalResult
 foreign::matchDefinitions(ArrayRef<std::unique_ptr<Module>> Modules,
-                          mlir::MLIRContext &Context) {
+                          const Module *FromRust, mlir::MLIRContext &Context) {
   for (const std::unique_ptr<Module> &Each : Modules)
     for (Function &Caller : *Each) {
       StringRef Roles = Caller.getFnAttribute(RolesAttr).getValueAsString();
@@ -131,6 +145,16 @@ foreign::matchDefinitions(ArrayRef<std::unique_ptr<Module>> Modules,
       const Function *Callee = findCallee(Modules, Name);
       if (!Callee)
         continue;
+      // Rust passes structs in its own way, and gets an adapter for this call.
+      if (Callee->getParent() == FromRust && hasStructs(Call, Roles)) {
+        if (Roles[0] == Tag &&
+            agree(Call.getType(), Callee->getReturnType(), Tag))
+          retype(Call,
+                 FunctionType::get(Callee->getReturnType(),
+                                   Call.getFunctionType()->params(), false),
+                 Tag);
+        continue;
+      }
       if (!agree(Call, *Callee, Roles)) {
         mlir::InFlightDiagnostic Error =
             mlir::emitError(findDefinition(Caller, Context))

@@ -74,16 +74,21 @@ void ModuleBuilder::declareExport(const Object &Function) {
 
   const auto *Stuck = llvm::find_if_not(Export.Types, canCross);
   if (Stuck != Export.Types.end() || !canCross(Export.Result)) {
-    // Among all of a file's kernels, a generic one is a helper of the others.
-    if (Input.ExportsAll)
-      return;
     bool IsResult = Stuck == Export.Types.end();
-    return Errors.error(
+    const Type &Culprit = *(IsResult ? Export.Result : *Stuck);
+    mlir::Location Loc =
         IsResult ? Export.Definition->child("returns").Loc
-                 : Export.Arguments[Stuck - Export.Types.begin()]->Loc,
+                 : Export.Arguments[Stuck - Export.Types.begin()]->Loc;
+    std::string Cause =
         "what a caller outside passes or gets needs a layout, and '" +
-            (IsResult ? Export.Result : *Stuck)->Name +
-            "' has none; use a type such as u64, or call this from a kernel");
+        Culprit.Name + "' has none; use a type such as u64, or ";
+    // Among all of a file's kernels, a generic one is a helper of the others.
+    if (!Input.ExportsAll)
+      Errors.error(Loc, Cause + "call this from a kernel");
+    else if (Input.IsOffChain && !Culprit.IsAccount)
+      mlir::emitWarning(Loc, "'" + Function.Name + "' is not exported: " +
+                                 Cause + "mark it @inline");
+    return;
   }
   // Only a thunk needs the symbol of a kernel that Python calls.
   std::string Symbol = (Input.Described ? "jit." : "") + Function.Name;

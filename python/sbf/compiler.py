@@ -98,6 +98,9 @@ class Output:
         """The ES module that loads `binary`, and its types."""
         from urllib.parse import quote
 
+        if binary.suffix in (".mjs", ".js"):
+            cause = f"name the binary, as in '-o {binary.stem}.wasm'; the module goes beside it"
+            raise CompileError(f"sbf: error: {cause}")
         stem = os.fspath(binary).removesuffix(".wasm")
         line = f'const url = new URL("./{quote(os.fsencode(binary.name))}", import.meta.url);\n'
         return {f"{stem}.mjs": line.encode() + self._javascript, f"{stem}.d.mts": self._typescript}

@@ -47,6 +47,8 @@ def spell(value, type):
             return f"Uint8Array.of({', '.join(map(str, value))})"
         case declared.Array():
             return f"[{', '.join(spell(item, type.element) for item in value)}]"
+        case declared.Tuple([only]):
+            return spell(value[0], only)
         case declared.Tuple():
             return f"[{', '.join(map(spell, value, type.items))}]"
         case declared.Struct():

@@ -1,10 +1,12 @@
 """The ES module of a build for wasm32, and its type declarations."""
 
+import hashlib
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from solders.pubkey import Pubkey
 
 import sbf
 from Bindings.node import build_module, needs_node, run_script
@@ -40,6 +42,7 @@ def test_values(folder):
     assert.equal(m.wide(2n ** 256n - 1n, -2n), 2n - 2n ** 255n);
     assert.equal(m.delete(1, 6, 3), 3);
     assert.equal(m.round(129n), 120n);
+    assert.equal(m.total([1n, 2n], 3n), 6n);
 
     const book = [order(), { ...order(), größe: 2n ** 128n - 1n }];
     assert.equal(m.größte(book, 1), 2n ** 128n - 1n);
@@ -62,6 +65,21 @@ def test_values(folder):
     assert.deepEqual(greeting, ["\\ufeff😀!", large.slice(1)]);
     """
     assert run_script(folder, SET_UP + script) == f"\ufeff😀 {'1' * 31}2\n"
+
+
+def test_hashes_and_derived_addresses(folder):
+    script = """
+    const parts = m.digests(Buffer.from("ab"), Buffer.from("cde"));
+    console.log(...parts.map((part) => Buffer.from(part).toString("hex")));"""
+    address, _ = Pubkey.find_program_address([b"ab", b"cde"], Pubkey.default())
+    expected = [hashlib.sha256(b"abcde").hexdigest(), bytes(address).hex()]
+    assert run_script(folder, SET_UP + script).split() == expected
+
+
+def test_a_kernel_that_cannot_be_exported_is_named(build_text):
+    source = "from sbf import *\n@kernel\ndef f(x: int) -> u8:\n  return x\n"
+    output = build_text(source + "@kernel\ndef g() -> u8:\n  return f(1)", "k.py", target="wasm32")
+    assert "k.py:3:7: warning: 'f' is not exported" in output.warnings
 
 
 def test_errors_of_kernels(folder):

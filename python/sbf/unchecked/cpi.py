@@ -11,9 +11,9 @@ from sbf.unchecked.accounts import DATA_LENGTH, LAMPORTS, OWNER, Account
 from sbf.unchecked.memory import Address, address_of, load
 
 
-@struct
+@struct(layout="scalar")
 class Slice:
-    """A seed, a part of a hash's input, or a list of seeds."""
+    """A seed, a part of a hash's input, or a list of seeds. It is two words on every target."""
 
     address: Address
     length: u64

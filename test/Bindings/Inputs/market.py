@@ -9,6 +9,7 @@ from sbf import (
     Pubkey,
     String,
     Vec,
+    crypto,
     errors,
     f32,
     f64,
@@ -18,6 +19,7 @@ from sbf import (
     i256,
     kernel,
     log,
+    pda,
     struct,
     u8,
     u16,
@@ -26,6 +28,7 @@ from sbf import (
     u128,
     u256,
 )
+from sbf.fixed import Wad
 
 
 class Side(Enum):
@@ -124,3 +127,13 @@ def greet(name: str, data: bytes, pair: tuple[u8, tuple[Pubkey, bool]]) -> tuple
 @kernel
 def memory(values: Vec[u8, Literal[4]], empty: Empty) -> u8 | None:
     return values.pop() if values else None
+
+
+@kernel
+def digests(a: bytes, b: bytes) -> tuple[Bytes[Literal[32]], Pubkey]:
+    return crypto.sha256(a, b), pda.find_program_address((a, b"cde"), Pubkey(bytes(32)))[0]
+
+
+@kernel
+def total(rates: Array[Wad, Literal[2]], more: Wad) -> Wad:
+    return rates[0] + rates[1] + more
