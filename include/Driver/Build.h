@@ -42,12 +42,15 @@ struct BuildOptions {
   std::vector<std::string> IncludeDirs, Defines, Rules;
 };
 
+/// The stages that `BuildOptions::Emit` can name, in order.
+llvm::ArrayRef<llvm::StringLiteral> getStageNames();
+
 /// A file, and for Python the module that the front end has made of it.
 struct BuildInput {
   std::string Path;
   mlir::OwningOpRef<mlir::ModuleOp> Module;
   /// For a Cargo.toml, the archive of bitcode that cargo has made of it.
-  llvm::StringRef RustLibrary;
+  llvm::StringRef RustLibrary = {};
 };
 
 /// The key by which a log names a file, the file, and a line of it.

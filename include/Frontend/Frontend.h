@@ -50,12 +50,9 @@ struct Program {
 
 /// Translates the entry kernel, or else the file's `Program` or `@entrypoint`,
 /// or else all its kernels, with everything that they call. Gives null after
-/// emitting errors. Needs a stack of `StackSize` bytes.
+/// emitting errors. Needs the stack that `runGuarded` gives.
 mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext &Context,
                                             const Program &Input);
-
-/// Enough for a tree of `MaxDepth` levels, many times over.
-constexpr unsigned StackSize = 128 << 20;
 
 } // namespace sbf::frontend
 

@@ -100,8 +100,7 @@ private:
 
 } // namespace
 
-/// The stages that `BuildOptions::Emit` can name, in order.
-static ArrayRef<StringLiteral> getStageNames() {
+ArrayRef<StringLiteral> sbf::getStageNames() {
   static constexpr StringLiteral Names[] = {
       "kernel", "sbf", "legalized", "llvm", "asm", "obj", "idl", "header"};
   return Names;

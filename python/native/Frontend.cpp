@@ -95,8 +95,7 @@ public:
     if (Found.is_none())
       return nullptr;
     auto [Name, Tree] = Found.cast<std::pair<std::string, py::object>>();
-    return importNode(Tree, locate(Tree, mlir::StringAttr::get(&Context, Name)),
-                      0);
+    return importNode(Tree, mlir::FileLineColLoc::get(&Context, Name, 1, 1), 0);
   }
 
   py::handle getOriginal(const Node &Copy) { return Originals.lookup(&Copy); }
@@ -116,22 +115,29 @@ public:
   std::exception_ptr Thrown;
 
 private:
-  static mlir::FileLineColRange locate(py::handle Tree, mlir::StringAttr File) {
-    auto Get = [&](const char *Name) {
-      return Tree.attr(Name).cast<unsigned>();
-    };
-    return mlir::FileLineColRange::get(File, Get("lineno"),
-                                       Get("col_offset") + 1, Get("end_lineno"),
-                                       Get("end_col_offset") + 1);
-  }
-
   const Node *importNode(py::handle Tree, mlir::FileLineColRange Loc,
-                         unsigned Depth) {
-    if (py::hasattr(Tree, "lineno"))
-      Loc = locate(Tree, Loc.getFilename());
+                         unsigned Depth, bool IsMember = false) {
+    // One pass over its variables is several times faster than asking for each.
+    llvm::SmallVector<std::pair<llvm::StringRef, py::handle>, 8> Fields;
+    unsigned Line = 0, Column = 0, EndLine = 0, EndColumn = 0;
+    for (auto [Key, Content] : py::dict(Tree.attr(Variables))) {
+      llvm::StringRef Name = Key.cast<std::string_view>();
+      if (unsigned *Position = llvm::StringSwitch<unsigned *>(Name)
+                                   .Case("lineno", &Line)
+                                   .Case("col_offset", &Column)
+                                   .Case("end_lineno", &EndLine)
+                                   .Case("end_col_offset", &EndColumn)
+                                   .Default(nullptr))
+        *Position = Content.cast<unsigned>();
+      else
+        Fields.emplace_back(Name, Content);
+    }
+    if (Line)
+      Loc = mlir::FileLineColRange::get(Loc.getFilename(), Line, Column + 1,
+                                        EndLine, EndColumn + 1);
     if (Depth > MaxDepth)
       return &NodeArena.emplace_back("TooDeep", Loc);
-    auto Class = py::type::handle_of(Tree).attr("__name__").cast<std::string>();
+    llvm::StringRef Class = Py_TYPE(Tree.ptr())->tp_name;
     Node &Copy = NodeArena.emplace_back(Class, Loc);
     Originals[&Copy] = Tree;
     if (Copy.is(Syntax::Constant) || Copy.is(Syntax::MatchSingleton)) {
@@ -139,19 +145,23 @@ private:
       Copy.Literal = importObject(Reflection.attr("describe")(Literal));
       return &Copy;
     }
+    // A method is imported by itself, if it is called.
+    if (IsMember && Class == "FunctionDef")
+      return &Copy;
     if (Copy.is(Syntax::FormattedValue))
       Copy.Number = Tree.attr("conversion").cast<int>();
-    for (py::handle Name : Tree.attr("_fields")) {
-      Node::Field Field{Name.cast<std::string>(), {}, {}};
+    Copy.Fields.reserve(Fields.size());
+    for (auto [Name, Content] : Fields) {
+      Node::Field Field{Name.str(), {}, {}};
       auto Add = [&](py::handle Item) {
         if (py::isinstance<py::str>(Item))
           Field.Texts.push_back(Item.cast<std::string>());
-        else if (py::isinstance(Item, NodeClass))
-          Field.Nodes.push_back(importNode(Item, Loc, Depth + 1));
+        else if (!Item.is_none() && py::isinstance(Item, NodeClass))
+          Field.Nodes.push_back(
+              importNode(Item, Loc, Depth + 1, Class == "ClassDef"));
       };
-      py::object Content = py::getattr(Tree, Name, py::none());
       if (py::isinstance<py::list>(Content))
-        llvm::for_each(Content, Add);
+        llvm::for_each(py::reinterpret_borrow<py::list>(Content), Add);
       else
         Add(Content);
       Copy.Fields.push_back(std::move(Field));
@@ -162,6 +172,7 @@ private:
   mlir::MLIRContext &Context;
   py::object Reflection;
   py::object NodeClass;
+  py::str Variables{"__dict__"};
   std::deque<PythonObject> ObjectArena;
   std::deque<Node> NodeArena;
   llvm::DenseMap<PyObject *, const Object *> Objects;

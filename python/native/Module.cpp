@@ -115,6 +115,8 @@ PYBIND11_MODULE(_native, Native) {
   Native.attr("version") = SBF_VERSION;
   Native.attr("llvm_version") = LLVM_VERSION_STRING;
   Native.attr("counter_marker") = CounterMarker;
+  Native.attr("stages") = std::vector<std::string_view>(getStageNames().begin(),
+                                                        getStageNames().end());
   Native.def("build", buildInputs);
   Native.def("write_files", writeOutputs);
   Native.def("load_plugin", addPlugin);

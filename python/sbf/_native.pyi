@@ -3,6 +3,7 @@ from typing import Any
 from sbf.source import Source
 
 version: str
+stages: list[str]
 llvm_version: str
 counter_marker: int
 

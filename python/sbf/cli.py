@@ -1,6 +1,8 @@
 """The `sbf` command."""
 
 import argparse
+import atexit
+import gc
 import os
 import re
 import signal
@@ -13,8 +15,6 @@ from sbf.compiler import Input, Output, compile, refuse_overwrite
 from sbf.diagnostics import CompileError
 from sbf.keypair import check_address
 from sbf.usage import Parser
-
-TEXT_STAGES = ["kernel", "sbf", "legalized", "llvm", "asm", "header", "idl"]
 
 
 def _add_compiler_options(parser: argparse.ArgumentParser) -> None:
@@ -59,9 +59,9 @@ def _create_parser() -> argparse.ArgumentParser:
     add("--entry", metavar="KERNEL", help="build a program around this kernel")
     add(
         "--emit",
-        choices=[*TEXT_STAGES, "obj"],
+        choices=_native.stages,
         metavar="STAGE",
-        help=f"stop at {', '.join(TEXT_STAGES)} or obj; text is printed unless -o is given",
+        help=f"stop at one of {', '.join(_native.stages)}; text is printed unless -o is given",
     )
     add("--target", default="sbf", help="sbf (default), host or wasm32")
     add("--triple", help="the machine of --target host, such as aarch64-linux-gnu")
@@ -225,6 +225,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def run_command(arguments: Sequence[str] | None) -> int:
+    # Most of what a command allocates lives until it ends, so collecting would find little.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     options = _create_parser().parse_args(arguments)
     try:
         status: int = options.command(options)

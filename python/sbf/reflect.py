@@ -17,6 +17,7 @@ from typing import Any
 
 from sbf.containers import Array, Bytes, String, Vec
 from sbf.decorators import Kernel, is_struct
+from sbf.definitions import Definitions
 from sbf.intrinsics import Deferred
 from sbf.markers import Marker
 from sbf.pubkey import Pubkey
@@ -24,6 +25,8 @@ from sbf.scalars import FloatType, IntegerType
 from sbf.source import Source
 
 _MISSING = object()
+# Merely describing what is larger would take too long.
+_MAX_BITS, _MAX_ITEMS = 1 << 16, 1 << 20
 _PLAIN = (int, float, str, bytes, tuple, list, set, frozenset)
 _KNOWN_MODULES = ("builtins", "math", "copy", "typing", "sbf")
 
@@ -135,7 +138,7 @@ class Program:
         self._source = source
         # Holding each value keeps its id from being used again.
         self._described: dict[int, tuple[object, Object]] = {}
-        self._definitions: dict[str, dict[tuple[str, int], ast.stmt]] = {}
+        self._definitions = Definitions(source)
         self._declared: dict[tuple[int, str], Object] = {}
         self.file = os.fsencode(source.path)
         self.entry = source.entry and self.describe(source.entry)
@@ -207,13 +210,7 @@ class Program:
             file, key = str(self._scope_of(value).get("__file__")), (value.__name__, 0)
         else:
             return None
-        try:
-            tree = self._source.tree(file)
-        except OSError:
-            return None
-        if file not in self._definitions:
-            self._definitions[file] = _index_definitions(tree)
-        node = self._definitions[file].get(key)
+        node = self._definitions.find(file, *key)
         return (os.fsencode(file), node) if node else None
 
     def _scope_of(self, cls: type) -> dict[str, object]:
@@ -238,6 +235,12 @@ class Program:
                 return Object(self, "Failure", name=f"{cause}; convert it to its plain type")
             case bool():
                 return Object(self, "Bool", number=int(value))
+            case int() if value.bit_length() > _MAX_BITS:
+                cause = "this integer is far beyond the 512 bits of a kernel"
+                return Object(self, "Failure", name=cause)
+            case list() | tuple() | set() | frozenset() | dict() if len(value) > _MAX_ITEMS:
+                cause = f"this has more than {_MAX_ITEMS} items; keep a large table as bytes"
+                return Object(self, "Failure", name=cause)
             case int():
                 return Object(self, "Integer", number=int(value))
             case float():
@@ -433,19 +436,3 @@ def _field_defaults(cls: type) -> dict[str, object]:
         for field in dataclasses.fields(cls)
         if (field.default, field.default_factory) != (dataclasses.MISSING,) * 2
     }
-
-
-def _index_definitions(tree: ast.Module) -> dict[tuple[str, int], ast.stmt]:
-    """Functions by name and first line, as their code has them; classes by name."""
-    index: dict[tuple[str, int], ast.stmt] = {}
-    pending: list[ast.AST] = [tree]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            first = node.decorator_list[0] if node.decorator_list else node
-            index[node.name, first.lineno] = node
-        elif isinstance(node, ast.ClassDef):
-            index.setdefault((node.name, 0), node)
-        children = ast.iter_child_nodes(node)
-        pending.extend(child for child in children if not isinstance(child, ast.expr))
-    return index

@@ -1,6 +1,5 @@
 """Import the author's file, and report what goes wrong there as located errors."""
 
-import ast
 import contextlib
 import importlib
 import importlib.util
@@ -8,7 +7,6 @@ import itertools
 import os
 import sys
 import threading
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -16,9 +14,10 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from sbf.decorators import Kernel
-from sbf.diagnostics import CompileError
+from sbf.diagnostics import CompileError, read_file
 
 _PACKAGE = Path(__file__).parent
+_MAX_MEBIBYTES = 4  # Parsing takes a few hundred times the size of a file.
 _IMPORTING = threading.RLock()  # An import changes the whole process's state.
 importing: ContextVar["Source"] = ContextVar("importing")
 """The file whose module-level code is running."""
@@ -48,7 +47,6 @@ class Source:
         self.globals_read: set[tuple[object, str]] = set()
         """The module and name of each that the front end has used."""
         self._texts: dict[str, str] = {}
-        self._trees: dict[str, ast.Module] = {}
 
     def kernels(self) -> list[Kernel[..., object]]:
         """The kernels that the file defines or imports from its author's modules."""
@@ -103,18 +101,12 @@ class Source:
     def text(self, file: str) -> str:
         """The contents of `file` as they were when it was imported."""
         if file not in self._texts:
-            data = Path(file).read_bytes()
+            data = read_file(file, _MAX_MEBIBYTES)
             try:
                 self._texts[file] = importlib.util.decode_source(data)
             except (SyntaxError, UnicodeDecodeError) as error:
                 raise _encoding_error(file, data, error) from None
         return self._texts[file]
-
-    def tree(self, file: str) -> ast.Module:
-        if file not in self._trees:
-            with warnings.catch_warnings(action="ignore"):  # The import gave them.
-                self._trees[file] = ast.parse(self.text(file), file)
-        return self._trees[file]
 
     def code(self, file: str) -> CodeType:
         text = self.text(file)
@@ -134,12 +126,7 @@ def load(path: Path, entry: str | None, defines: Mapping[str, str | None] | None
     source = Source(path, entry)
     source.defines = defines or {}
     file = str(path)
-    try:
-        source.text(file)
-    except OSError as error:
-        message = f"cannot read the file: {error.strerror}"
-        raise CompileError.at(file, 1, 1, message) from None
-
+    source.text(file)
     source.module.__file__ = file
     with _IMPORTING, _authors_imports(source):
         try:
