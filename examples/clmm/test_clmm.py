@@ -112,10 +112,13 @@ def refused(name):
     return pytest.raises(InstructionError, match=f"^{name}")
 
 
-def test_ticks_and_roots_convert_both_ways():
+@pytest.mark.parametrize("opt", "02")
+def test_ticks_and_roots_convert_both_ways(opt):
     vm, random = VM(), Random(0)
     source = Path(__file__).with_name("clmm_math.py")
-    to_root, to_tick = (vm.load(sbf.compile(source, entry=name)) for name in ("root_at", "tick_at"))
+    to_root, to_tick = (
+        vm.load(sbf.compile(source, entry=name, opt=opt)) for name in ("root_at", "tick_at")
+    )
 
     def call(program, number, size):
         data = vm.invoke(program, number.to_bytes(size, "little", signed=True)).return_data

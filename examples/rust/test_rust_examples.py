@@ -19,9 +19,9 @@ def vm(request):
     return VM(request.param)
 
 
-@pytest.fixture(params=["v0", "v3"])
+@pytest.fixture(params=[{"arch": "v0"}, {"arch": "v3"}, {"opt": 0}], ids=["v0", "v3", "O0"])
 def build(request):
-    return lambda name: rust_programs.build(rust_programs.EXAMPLES, name, arch=request.param)
+    return lambda name: rust_programs.build(rust_programs.EXAMPLES, name, **request.param)
 
 
 def test_the_vault_moves_lamports_for_its_user_alone(vm, build):

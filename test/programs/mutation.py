@@ -18,8 +18,10 @@ RUNTIME_REFUSALS = ("InsufficientFundsForRent",)
 
 
 class MutatingVM(VM):
-    def __init__(self, gates, client, scale=1):
+    def __init__(self, gates, client, scale=1, twin=None):
+        """`twin` is another build of the program, on which each copy has to end alike."""
         super().__init__(gates)
+        self.twin = twin
         self.client = client
         self.scale = scale
         self.random = Random(0)
@@ -41,9 +43,13 @@ class MutatingVM(VM):
             if instruction.data.startswith(bytes(entry["discriminator"]))
         )
 
+        tried = []
+
         def attempt(data, accounts):
             mutant = Instruction(instruction.program_id, data, accounts)
-            return self.attempt([*instructions[:position], mutant, *instructions[position + 1 :]])
+            transaction = [*instructions[:position], mutant, *instructions[position + 1 :]]
+            tried.append((transaction, self.attempt(transaction)))
+            return tried[-1][1]
 
         self.sent[entry["name"]] += 1
         if self.sent[entry["name"]] <= SENDS_PER_INSTRUCTION:
@@ -51,6 +57,20 @@ class MutatingVM(VM):
             self.expect_refusals(attempt, instruction, len(entry["accounts"]), passed)
             for _ in range(MUTANTS * self.scale):
                 attempt(*self.mutate(instruction))
+            if self.twin:
+                attempt(instruction.data, instruction.accounts)
+                self.compare(tried)
+
+    def compare(self, tried):
+        def show(outcome):
+            logs = [line for line in outcome.logs if " consumed " not in line]
+            return outcome.error, outcome.return_data, logs
+
+        before = self.snapshot()
+        self.twin.on(self)
+        for transaction, outcome in tried:
+            assert show(self.simulate(transaction)) == show(outcome), transaction
+        self.restore(before)
 
     def attempt(self, instructions):
         outcome = self.simulate(instructions)
