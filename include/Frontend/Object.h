@@ -36,7 +36,7 @@ namespace sbf::frontend {
   KIND(BytesType)      /* the items between the brackets. */                   \
   KIND(VecType)                                                                \
   KIND(StringType)                                                             \
-  KIND(UnionType)                                                              \
+  KIND(UnionType)      /* Data names a union of structs. */                    \
   KIND(TupleType)                                                              \
   KIND(AnnotatedType)                                                          \
   KIND(LiteralType)                                                            \

@@ -27,6 +27,8 @@ struct Change {
   Effect::Category Kind;
   Operation *Op;
   Place Target;
+  /// The reference by which it is made, unless a callee makes it.
+  Value Through = nullptr;
 };
 
 /// What a function's callers must know. Places are rooted at its parameters.
@@ -63,7 +65,7 @@ private:
   bool harms(const Change &Cause, Value Pointer, const Place &Held) const;
   void checkLifetime(Value Pointer);
   void reportStale(mlir::OpOperand &Stale, const Change &Cause);
-  void checkMove(kernel::CopyOp Move);
+  void checkMove(Operation *Move);
   void checkReturnedBytes(kernel::ReturnOp Return);
   void checkReturnedStorage(kernel::ReturnOp Return);
   void returnBytesInPlace();
@@ -286,7 +288,7 @@ void FunctionChecker::reportStale(mlir::OpOperand &Stale, const Change &Cause) {
 /// Whether `Pointer`, at `Held`, would differ from Python's after `Cause`.
 bool FunctionChecker::harms(const Change &Cause, Value Pointer,
                             const Place &Held) const {
-  if (Cause.Kind == Effect::Resize && Held.follows(Cause.Target))
+  if (Cause.Kind == Effect::Resize && Held.follows(Cause.Target, countOwnSteps(Pointer, Cause.Through)))
     return true;
   if (isView(Pointer))
     return mayChangeOwner(Cause.Kind, Held) ||
@@ -350,9 +352,9 @@ void FunctionChecker::checkLifetime(Value Pointer) {
 }
 
 /// The syntax cannot tell that a call gives something which others hold.
-void FunctionChecker::checkMove(kernel::CopyOp Move) {
+void FunctionChecker::checkMove(Operation *Move) {
   llvm::SetVector<Value> Sources;
-  Sources.insert(Move.getSource());
+  Sources.insert(Move->getOperands().back());
   for (size_t Next = 0; Next < Sources.size(); ++Next) {
     Operation *Definition = Sources[Next].getDefiningOp();
     if (auto Argument = llvm::dyn_cast<mlir::BlockArgument>(Sources[Next])) {
@@ -484,13 +486,13 @@ Summary FunctionChecker::run(bool HasCallers) {
   for (const Effect &Each : Use.Effects)
     for (const Place &Target : Places.get(Each.Target))
       addChange({Each.Kind, Each.Op,
-                 Each.OfItems ? Target.descend(Place::Any) : Target});
+                 Each.OfItems ? Target.descend(Place::Any) : Target, Each.Target});
   for (kernel::CallOp Call : Function.getOps<kernel::CallOp>())
     checkCall(Call);
   for (Value Pointer : Places.getPointers())
     checkLifetime(Pointer);
   checkTies();
-  for (kernel::CopyOp Move : Use.Moves)
+  for (Operation *Move : Use.Moves)
     checkMove(Move);
   for (kernel::ReturnOp Return : Function.getOps<kernel::ReturnOp>()) {
     checkReturnedBytes(Return);

@@ -50,15 +50,16 @@ struct StorageUse {
   std::vector<Effect> Effects;
   /// Ops that exist only to give an effect a place.
   std::vector<mlir::Operation *> Anchors;
-  /// The references that are whole accounts, and those that others own.
+  /// The raw references that are whole values, such as accounts, and the
+  /// accounts that others own.
   llvm::DenseSet<mlir::Value> Records, External;
   /// The accounts that may not change, each with what to do about it.
   llvm::DenseMap<mlir::Value, std::string> ReadOnly;
   std::vector<Account> MustBeTied;
   /// Storage that stands for a list with no declared type.
   llvm::DenseSet<mlir::Value> Undeclared;
-  /// Copies that stand for storing a value which nothing else holds.
-  std::vector<kernel::CopyOp> Moves;
+  /// Ops that store their last operand, which nothing else may hold.
+  std::vector<mlir::Operation *> Moves;
   /// References to an array that stand for a slice of it, made earlier.
   llvm::DenseSet<mlir::Value> Slices;
 };

@@ -158,6 +158,13 @@ void FunctionBuilder::write(const Destination &To, const Value &V) {
 void FunctionBuilder::writeAttribute(const Destination &To, const Value &V) {
   const Value &Owner = To.Container;
   llvm::StringRef Name = To.Where->text("attr");
+  if (Owner.is(Type::Union)) {
+    dispatch(expectMember(Owner, Name), [&](const Value &Variant) {
+      writeAttribute({To.Where, Variant, To.Index}, V);
+      return makeNone();
+    });
+    return;
+  }
   std::optional<unsigned> Position = Owner.Ty->findField(Name);
   if (Position && Owner.Ty->IsAccount && !Current->IsLibrary &&
       (*Position < NumHiddenFields || Name == "bump"))

@@ -16,7 +16,7 @@ static const char *adviseOn(llvm::StringRef Builtin) {
           "its result depends on the maths library, so use a table or a series")
       .Case("bytearray", "use Array[u8, Literal[N]], and bytes(...) of it")
       .Case("sbf.Array", "an array is made from a list, as in [0] * N")
-      .Cases({"isinstance", "type"}, "each value's type is already known")
+      .Case("type", "each value's type is already known")
       .Cases({"sorted", "map", "filter"}, "write it as a loop")
       .Default("write it as a @kernel, or call it at module level and use the "
                "result");
@@ -54,6 +54,8 @@ Value FunctionBuilder::callBuiltin(const Object &Builtin, const Node &Call) {
     Builder.create(locate().Start, Builder.getStringAttr(Name), toIR(Truth));
     return Truth;
   }
+  if (Name == "isinstance")
+    return callIsInstance(Given);
   if (Name == "str")
     return format(bindExactly(Name, Given, 1)[0]);
   if (Name != "bool" && Name != "sbf.copy")
@@ -108,6 +110,8 @@ Value FunctionBuilder::callNumeric(llvm::StringRef Name,
   Short.consume_front("sbf.");
   if (Given.Positional.size() == 1 && Given.Named.empty()) {
     const Value &Argument = Given.Positional[0];
+    if (Name == "abs" && Argument.is(Type::Simd))
+      return applyUnaryToLanes(Name, Argument);
     if (Name == "int" && Argument.is(Type::Address))
       return addressToInt(Argument);
     if (std::optional<Value> Result = callSpecial(Name, Argument))

@@ -98,6 +98,11 @@ Value FunctionBuilder::callObject(const Value &Called, const Node &Call) {
                     "module level and use the result");
     return callFunction(Host, nullptr, emitArguments(Call));
   case Object::Builtin:
+    if (isLanesClass(Host)) {
+      Arguments Given = emitArguments(Call);
+      return makeLanes(*Types.resolve(Host, locate().Loc),
+                       bindExactly("Simd", Given, Given.Positional.size()));
+    }
     return callBuiltin(Host, Call);
   case Object::IntegerType:
   case Object::FloatType: {
@@ -137,8 +142,12 @@ Value FunctionBuilder::callObject(const Value &Called, const Node &Call) {
 
 Value FunctionBuilder::callMethod(const Value &Owner, llvm::StringRef Name,
                                   const Node &Call) {
+  if (Owner.is(Type::Union))
+    return callVariantMethod(Owner, Name, Call);
   bool IsStatic = Owner.is(Type::Static);
   const Object *Class = IsStatic ? Owner.Host : Owner.Ty->Class;
+  if (Class && isLanesClass(*Class))
+    return callLanesMethod(Owner, Name, emitArguments(Call));
   const Object *Member =
       Class && !Class->is(Object::Module) ? Class->getAttribute(Name) : nullptr;
   if (Member && Member->is(Object::Function) && !Owner.Ty->findField(Name) &&
@@ -250,6 +259,8 @@ Value FunctionBuilder::constructRecord(const Type &Record,
       Item = check(Item, *Record.Elements[Position], Subject(Position));
     return makeItems(&Record, Items);
   }
+  if (!Record.isBounded())
+    return constructUnbounded(Record, Items);
   return construct(Record, [&](mlir::Value Ref) {
     for (auto [Position, Item] : llvm::enumerate(Items))
       store(create<kernel::FieldOp>(Ref, Position), *Record.Elements[Position],

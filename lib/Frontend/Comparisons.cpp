@@ -104,6 +104,18 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
     refuse("an account cannot be compared; compare its '.key'");
     return makeBool(false);
   }
+  auto IsVariant = [&](const Value &V) {
+    return V.is(Type::Union) || Types.isVariant(V.Ty);
+  };
+  auto IsRecord = [](const Value &V) {
+    return V.is(Type::Union) || V.is(Type::Struct);
+  };
+  if (IsEquality && IsRecord(Left) && IsRecord(Right) &&
+      (IsVariant(Left) || IsVariant(Right)) &&
+      (Left.Ty != Right.Ty || Left.is(Type::Union) || Left.Ty->Elements.empty())) {
+    Value Equal = areEqualVariants(Left, Right);
+    return Relation == Predicate::eq ? Equal : negate(Equal);
+  }
   if (Both(Type::Enum) && Left.Ty == Right.Ty && IsEquality) {
     Value A = Left, B = Right;
     A.Ty = B.Ty = Types.get(Type::Int);
@@ -143,7 +155,7 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
       return Relation == Predicate::eq ? Equal : negate(Equal);
     }
   }
-  if (Both(Type::Tuple) || (IsList(Left) && IsList(Right)))
+  if (Both(Type::Tuple) || (Both(Type::Simd) && IsEquality) || (IsList(Left) && IsList(Right)))
     return compareSequences(Relation, Left, Right);
 
   if (!IsEquality && Left.Ty == Right.Ty)

@@ -94,6 +94,8 @@ Value ValueBuilder::importItems(const Object &Source, const Type *Declared,
                         : Source.is(Object::Dict)  ? Type::Dict
                         : Source.is(Object::Range) ? Type::Range
                                                    : Type::Struct;
+  if (Kind == Type::Tuple && Annotation && isLanesClass(*Annotation))
+    Kind = Type::Simd;
   size_t Count = Source.getItems().size();
   if (Declared &&
       (!Declared->is(Kind) ||
@@ -104,7 +106,7 @@ Value ValueBuilder::importItems(const Object &Source, const Type *Declared,
   std::vector<Value> Items;
   for (auto [Position, Item] : llvm::enumerate(Source.getItems())) {
     const Type *Element = Declared ? Declared->getElement(Position) : nullptr;
-    if (Element && (Element->is(Type::Any) || Element->Capacity))
+    if (Element && (Element->is(Type::Any) || Element->is(Type::Union) || Element->Capacity))
       Element = nullptr;
     Items.push_back(import(*Item, Element, Depth + 1));
     if (hasFailed())
@@ -184,9 +186,34 @@ const Type *ValueBuilder::inferTable(const Value &Constant) {
 }
 
 mlir::Attribute ValueBuilder::encode(const Value &Constant, const Type &Ty) {
-  if (Ty.Capacity)
-    return nullptr;
+  auto EncodeAll = [&](llvm::ArrayRef<Value> Items, uint64_t Repeat,
+                       const Type &Whole) -> mlir::Attribute {
+    llvm::SmallVector<mlir::Attribute> Once, Parts;
+    for (auto [Position, Item] : llvm::enumerate(Items))
+      if (!Once.emplace_back(encode(Item, *Whole.getElement(Position))))
+        return nullptr;
+    for (uint64_t Round = 0; Round < Repeat; ++Round)
+      Parts.append(Once);
+    return Builder.getArrayAttr(Parts);
+  };
   switch (Ty.Kind) {
+  case Type::Optional:
+    return EncodeAll(llvm::ArrayRef(Constant).drop_front(Constant.is(Type::None)), 1, Ty);
+  case Type::Vector:
+    return Constant.is(Type::List) && Constant.countItems() <= *Ty.Capacity
+               ? EncodeAll(Constant.Items, Constant.Repeat, Ty)
+               : nullptr;
+  case Type::Text:
+    return Constant.is(Type::String) && Constant.getText().size() <= *Ty.Capacity
+               ? Constant.Constant
+               : nullptr;
+  case Type::Union: {
+    size_t Tag = llvm::find(Ty.Elements, Constant.Ty) - Ty.Elements.begin();
+    mlir::Attribute Variant =
+        Tag < Ty.Elements.size() ? encode(Constant, *Constant.Ty) : nullptr;
+    return Variant ? Builder.getArrayAttr({makeInt(Tag).Constant, Variant})
+                   : nullptr;
+  }
   case Type::Int: {
     if (!Constant.Ty->isInteger())
       return nullptr;
@@ -196,11 +223,12 @@ mlir::Attribute ValueBuilder::encode(const Value &Constant, const Type &Ty) {
   case Type::Float:
     return Constant.is(Type::Float) ? Constant.Constant : nullptr;
   case Type::Bytes:
-    return Constant.is(Type::Bytes) && Constant.Ty->Length == Ty.Length
+    return Constant.is(Type::Bytes) && (Ty.Capacity || Constant.Ty->Length == Ty.Length)
                ? Constant.Constant
                : nullptr;
   case Type::Array:
   case Type::Tuple:
+  case Type::Simd:
   case Type::Struct:
     break;
   default:
@@ -215,19 +243,13 @@ mlir::Attribute ValueBuilder::encode(const Value &Constant, const Type &Ty) {
   if (mlir::Attribute Known =
           Module.Tables.lookup({Constant.Items.data(), &Ty}))
     return Known;
-  llvm::SmallVector<mlir::Attribute> Once, Parts;
-  for (auto [Position, Item] : llvm::enumerate(Constant.Items))
-    if (!Once.emplace_back(encode(Item, *Ty.getElement(Position))))
-      return nullptr;
-  for (uint64_t Round = 0; Round < Constant.Repeat; ++Round)
-    Parts.append(Once);
-  return Module.Tables[{Constant.Items.data(), &Ty}] =
-             Builder.getArrayAttr(Parts);
+  mlir::Attribute All = EncodeAll(Constant.Items, Constant.Repeat, Ty);
+  return Module.Tables[{Constant.Items.data(), &Ty}] = All;
 }
 
 mlir::Value ValueBuilder::createTable(const Value &Constant, const Type &Ty) {
   constexpr uint64_t MaxProgramSize = 10 << 20;
-  if (std::max(kernel::getSize(Ty.Storage), Constant.countItems()) >
+  if (std::max(kernel::getLeastSize(Ty.Storage), Constant.countItems()) >
       MaxProgramSize) {
     refuse(Constant, "this constant is larger than a program's 10 MiB");
     return allocate(Ty);

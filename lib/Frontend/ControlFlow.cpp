@@ -80,13 +80,7 @@ Value FunctionBuilder::enter(Junction &From) {
     };
     if (llvm::none_of(Edges, Differs))
       continue;
-    // A test is forgotten where its two sides meet.
-    for (Edge &Each : Edges)
-      if (const Value *Whole = NarrowedFrom.lookup(Each.Bindings[Index]);
-          Whole && llvm::any_of(Edges, [&](const Edge &Other) {
-            return Other.Bindings[Index] == Whole;
-          }))
-        Each.Bindings[Index] = Whole;
+    forgetNarrowing(Edges, Index);
     Bindings[Index] = Edges.front().Bindings[Index];
     std::optional<Value> Shape;
     for (const Edge &Each : llvm::drop_begin(Edges))
@@ -138,7 +132,7 @@ mlir::Block *FunctionBuilder::emitLoop(llvm::ArrayRef<unsigned> Changing,
       continue;
     }
     const Type *Declared = Locals[Index].Declared;
-    bool HasShape = Declared && !Declared->IsAccount &&
+    bool HasShape = Declared && !Declared->IsAccount && Declared->isBounded() &&
                     !Declared->is(Type::Any) && !Declared->is(Type::Accounts) &&
                     !Declared->is(Type::Tuple);
     Value Shape = HasShape ? getShape(*Declared) : generalise(*Initial);
@@ -175,6 +169,8 @@ mlir::Block *FunctionBuilder::emitLoop(llvm::ArrayRef<unsigned> Changing,
 /// After `x`, `x is None` or `x is not None`, one side has the payload itself.
 void FunctionBuilder::narrow(const Node &Test, Junction &IfTrue,
                              Junction &IfFalse) {
+  if (ClassTests.contains(&Test))
+    return narrowByClass(Test, IfTrue, IfFalse);
   const Node *Tested = &Test;
   bool IsPresentIfTrue = true;
   if (Test.children("ops").size() == 1) {

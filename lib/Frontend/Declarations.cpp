@@ -45,7 +45,8 @@ public:
 private:
   template <typename Op>
   void declareTypes(llvm::StringRef List);
-  void checkNames(const Type &Ty);
+  /// The name of a variant has to differ only from its `Siblings`.
+  void checkNames(const Type &Ty, ClientNames *Siblings = nullptr);
   void checkMigrations(llvm::ArrayRef<const Callee *> Instructions);
   void describeStorage(const Type &Account, NamedAttrList &Entry);
   void declareInstruction(const Callee &Instruction);
@@ -106,9 +107,16 @@ void Declarer::declare(llvm::ArrayRef<const Callee *> Instructions) {
   }
 }
 
-void Declarer::checkNames(const Type &Ty) {
-  if (!Named.insert(&Ty).second)
+void Declarer::checkNames(const Type &Ty, ClientNames *Siblings) {
+  if (!Siblings && !Named.insert(&Ty).second)
     return;
+  if (Ty.is(Type::Union)) {
+    TypeNames.add(Ty.Name, Loc);
+    ClientNames Variants(Module.Errors);
+    for (const Type *Variant : Ty.Elements)
+      checkNames(*Variant, &Variants);
+    return;
+  }
   for (const Type *Element :
        llvm::drop_begin(Ty.Elements, Ty.countHiddenFields()))
     checkNames(*Element);
@@ -116,7 +124,7 @@ void Declarer::checkNames(const Type &Ty) {
     return;
   const Node *Definition = Ty.Class->getDefinition();
   mlir::Location Where = Definition ? Definition->Loc : Loc;
-  TypeNames.add(Ty.Name, Where);
+  (Siblings ? *Siblings : TypeNames).add(Ty.Name, Where);
   ClientNames Members(Module.Errors);
   for (const Object *Member :
        Ty.Class->getItems().drop_front(Ty.countHiddenFields()))

@@ -30,7 +30,7 @@ Value FunctionBuilder::emitByKind(const Node &Expression,
   case Syntax::Tuple:
   case Syntax::List:
   case Syntax::Set: {
-    bool HasHint = Expected && Expected->is(Type::Array);
+    bool HasHint = Expected && (Expected->is(Type::Array) || Expected->is(Type::Vector));
     Values Items;
     for (const Node *Item : Expression.children("elts"))
       emitInto(Items, *Item, HasHint ? Expected->getElement(0) : nullptr);
@@ -95,6 +95,8 @@ Value FunctionBuilder::emitUnary(const Node &Unary) {
   if (Operator == Syntax::Not)
     return negate(toTruth(Operand));
   Operand = unwrap(Operand);
+  if (Operand.is(Type::Simd) && Operator == Syntax::USub)
+    return applyUnaryToLanes("neg", Operand);
   if (Operator == Syntax::USub)
     if (std::optional<Value> Result = callSpecial("neg", Operand))
       return *Result;
@@ -134,6 +136,8 @@ Value FunctionBuilder::applyBinary(Syntax Operator, const Value &Left,
                                    const Value &Right) {
   if (Left.is(Type::Optional) || Right.is(Type::Optional))
     return applyBinary(Operator, unwrap(Left), unwrap(Right));
+  if (Left.is(Type::Simd) || Right.is(Type::Simd))
+    return applyToLanes(Operator, Left, Right);
   if (std::optional<Value> Result = applySpecial(Operator, Left, Right))
     return *Result;
   if (Operator == Syntax::Add && Left.isText() && Right.isText())
@@ -235,6 +239,10 @@ Value FunctionBuilder::emitSubscript(const Node &Subscript) {
 }
 
 Value FunctionBuilder::getAttribute(const Value &Owner, llvm::StringRef Name) {
+  if (Owner.is(Type::Union))
+    return dispatch(expectMember(Owner, Name), [&](const Value &Variant) {
+      return getAttribute(Variant, Name);
+    });
   if (Owner.Ty->IsAccount && !Current->IsLibrary &&
       (Name == "_header" || Name == "_tag"))
     return refuse("'" + Name + "' is private to the library");

@@ -121,8 +121,36 @@ private:
                 bool Unroll);
   Values collect(const Stream &Source);
   Value emitComprehension(const Node &Comprehension, const Type *Expected);
-  Value fillVector(const Stream &Source, const Type &Vector);
-  Value fillArray(const Stream &Source, const Type &Array);
+
+  // Comprehensions.cpp
+  Value fillList(const Stream &Source, const Type &List);
+
+  // Unions.cpp
+  Value areEqualVariants(const Value &Left, const Value &Right);
+  /// The variants that have a field or a method, after a check.
+  Value expectMember(const Value &Union, llvm::StringRef Name);
+  Value callVariantMethod(const Value &Union, llvm::StringRef Name,
+                          const Node &Call);
+  Value callIsInstance(const Arguments &Given);
+  void narrowBinding(const Value *&Bound, TypeTest Test);
+  void narrowByClass(const Node &Test, Junction &IfTrue, Junction &IfFalse);
+  /// A test of a local is forgotten where its two sides meet.
+  void forgetNarrowing(Junction &Edges, unsigned Index);
+
+  // Lanes.cpp
+  void requireNoLane(mlir::Value Mask, BuiltinError Error);
+  /// These two give null for what has to be done lane by lane.
+  mlir::Value computeFloatLanes(Syntax Operator, mlir::Value A, mlir::Value B);
+  mlir::Value computeIntegerLanes(Syntax Operator, const Value &Left,
+                                  const Value &Right);
+  Value applyToLanes(Syntax Operator, const Value &Left, const Value &Right);
+  /// `Name` is neg, abs or sqrt.
+  Value applyUnaryToLanes(llvm::StringRef Name, const Value &Vector);
+  Value pickLanes(Predicate Better, const Value &Best, const Value &Other);
+  Value accessLanes(const Type &Ty, llvm::StringRef Name, const Value &Owner,
+                    const Arguments &Given);
+  Value callLanesMethod(const Value &Owner, llvm::StringRef Name,
+                        const Arguments &Given);
 
   // Statements.cpp
   void emitBody(llvm::ArrayRef<const Node *> Statements);
@@ -149,9 +177,14 @@ private:
 
   // Patterns.cpp
   void emitMatch(const Node &Match);
-  Value emitPattern(const Node &Pattern, const Value &Subject, Captures &Bound);
+  /// Goes to `Otherwise` at once if a part has the wrong class.
+  Value emitPattern(const Node &Pattern, const Value &Subject, Captures &Bound,
+                    Junction &Otherwise);
+  Value emitOrPattern(const Node &Pattern, const Value &Subject);
   Value emitClassPattern(const Node &Pattern, const Value &Subject,
-                         Captures &Bound);
+                         Captures &Bound, Junction &Otherwise);
+  /// The classes that a pattern may match, or with `Surely` that it must.
+  ClassSet findClasses(const Node &Pattern, bool Surely);
 
   // Expressions.cpp
   /// `Expected` is only a hint, for a list comprehension.
@@ -324,7 +357,9 @@ private:
   std::vector<Local> Locals;
   llvm::StringMap<unsigned> Names;
   Scope Bindings;
-  /// The optional behind each payload that a test has put in its place.
+  /// What each call of `isinstance` asks.
+  llvm::DenseMap<const Node *, ClassSet> ClassTests;
+  /// The optional or union behind each value that a test has put in its place.
   llvm::DenseMap<const Value *, const Value *> NarrowedFrom;
   Loop *InnermostLoop = nullptr;
   /// How many run-time loops are around the code being translated.

@@ -103,7 +103,7 @@ void FunctionBuilder::consume(const Stream &Source,
     const Value &Iterable = Source.Iterable;
     // Items that are separate values would be selected anew on each round.
     bool AreSeparate =
-        (Iterable.is(Type::Tuple) || Iterable.is(Type::List)) &&
+        (Iterable.is(Type::Tuple) || Iterable.is(Type::List) || Iterable.is(Type::Simd)) &&
         Iterable.countItems() <=
             (Iterable.IsConstant ? AlwaysUnrolled * 4 : MaxUnrolled);
     if (!Unroll && !AreSeparate)
@@ -193,56 +193,21 @@ Values FunctionBuilder::collect(const Stream &Source) {
 Value FunctionBuilder::emitComprehension(const Node &Comprehension,
                                          const Type *Expected) {
   Stream Source = emitStream(Comprehension, /*IsLazy=*/true);
+  if (Expected && Expected->is(Type::Optional))
+    Expected = Expected->getElement(0);
+  if (Expected && !Expected->isBounded())
+    Expected = nullptr;
   if (Expected && (Expected->is(Type::Array) || Expected->is(Type::Vector)))
     Source.Expected = Expected->getElement(0);
   if (Expected && Expected->is(Type::Vector))
-    return fillVector(Source, *Expected);
+    return fillList(Source, *Expected);
   llvm::ArrayRef<const Node *> Clauses = Comprehension.children("generators");
   if (Expected && Expected->is(Type::Array) &&
       Expected->Length > AlwaysUnrolled && Clauses.size() == 1 &&
       Clauses[0]->children("ifs").empty()) {
     std::optional<llvm::APSInt> Count = getLength(Source.Iterable).getNumber();
     if (Count && Count->getLimitedValue() == Expected->Length)
-      return fillArray(Source, *Expected);
+      return fillList(Source, *Expected);
   }
   return makeItems(Types.get(Type::List), collect(Source));
-}
-
-Value FunctionBuilder::fillVector(const Stream &Source, const Type &Vector) {
-  Value Result{&Vector, allocate(Vector)};
-  create<kernel::ClearOp>(Result.IR);
-  consume(Source, {}, [&](const Value &Item) {
-    insertItem(Result, std::nullopt, Item, Effect::Initialise);
-  });
-  return LoopDepth ? copy(Result) : Result;
-}
-
-Value FunctionBuilder::fillArray(const Stream &Source, const Type &Array) {
-  const Type &Element = *Array.getElement(0);
-  // Python makes the whole list before its declared type is checked, so an
-  // item that does not fit must not hide a later item's error.
-  unsigned AllFit = addTemporary(makeBool(true));
-  unsigned Position = addTemporary(makeInt(0));
-  mlir::Value Ref = allocate(Array);
-  size_t Before = Storage.Effects.size();
-  consume(Source, {AllFit, Position}, [&](Value Item) {
-    if (Element.is(Type::Int) && Item.Ty->isInteger()) {
-      Value Fits =
-          both(compareInts(Predicate::ge, Item, makeInt(Element.getMin())),
-               compareInts(Predicate::le, Item, makeInt(Element.getMax())));
-      setLocal(AllFit, both(getLocal(AllFit), Fits));
-      Item = choose(Fits, toInt(Item), makeInt(0));
-    }
-    Value Index = getLocal(Position);
-    store(create<kernel::ElementOp>(Ref, toIR(Index)), Element, Item,
-          Effect::Initialise, "an item of this list");
-    setLocal(Position, compute(Arithmetic::Add, Index, makeInt(1)));
-  });
-  dropLocal();
-  Value Fit = dropLocal();
-  if (Element.is(Type::Int))
-    require(Fit, BuiltinError::OverflowError);
-  Value Result{&Array, Ref};
-  // In a loop, the items may be computed from the previous round's list.
-  return LoopDepth && Storage.Effects.size() > Before ? copy(Result) : Result;
 }

@@ -140,7 +140,7 @@ void FunctionBuilder::noteAssignment(unsigned Index, const Value &V) {
   const Local &Variable = Locals[Index];
   const Type *Ty = Variable.Declared ? Variable.Declared : V.Ty;
   bool IsScalar = Ty->isInteger() || Ty->is(Type::Enum);
-  mlir::Value Held = V.IR;
+  mlir::Value Held = V.is(Type::Simd) ? nullptr : V.IR;
   auto Number = llvm::dyn_cast_or_null<mlir::IntegerAttr>(V.Constant);
   // Parameters are the first locals, and the only ones that arguments declare.
   unsigned Position = Variable.Origin->ClassName == "arg" ? Index + 1 : 0;

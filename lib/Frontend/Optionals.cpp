@@ -44,6 +44,8 @@ Value ValueBuilder::makeStandIn(const Value &Shape) {
     return makeFloat(0);
   if (Shape.isHole() && (Shape.Ty->isInteger() || Shape.is(Type::Enum)))
     return makeNumber(Shape.Ty, llvm::APSInt::get(0));
+  if (Shape.isHole() && Shape.is(Type::Simd))
+    return {Shape.Ty, joinLanes(*Shape.Ty, {})};
   if (Shape.isHole()) {
     mlir::Value Null =
         create<mlir::LLVM::ZeroOp>(Types.get(Type::Address)->Signature);
@@ -88,7 +90,11 @@ Value ValueBuilder::chooseLazily(const Value &Condition,
     Results.push_back(Results.empty() ? IfTrue() : IfFalse());
     Block = Builder.getInsertionBlock();
   }
-  Value Shape = join(Results[0], Results[1]).value_or(makeNone());
+  std::optional<Value> Joined = join(Results[0], Results[1]);
+  Value Shape = Joined ? *Joined
+                       : refuse("this can be " + describe(Results[0]) + " or " +
+                                describe(Results[1]) +
+                                "; tell the variants apart with 'match'");
   mlir::Block *Next = &Body->emplaceBlock();
   for (auto [Block, Result] : llvm::zip(Ends, Results)) {
     Builder.setInsertionPointToEnd(Block);

@@ -16,32 +16,55 @@ bool Place::mayOverlap(const Place &Other) const {
          });
 }
 
-bool Place::follows(const Place &Other) const {
-  auto [Mine, Theirs] = std::mismatch(Path.begin(), Path.end(),
-                                      Other.Path.begin(), Other.Path.end());
-  return Root == Other.Root && Mine != Path.end() &&
-         Theirs != Other.Path.end() && *Mine > *Theirs;
+static bool isIndexed(mlir::Type Ty) {
+  return llvm::isa<kernel::ArrayType, kernel::VectorType>(Ty);
+}
+
+bool Place::follows(const Place &Other, size_t OwnSteps) const {
+  if (Root != Other.Root)
+    return false;
+  for (auto [Depth, Steps] : llvm::enumerate(llvm::zip(Path, Other.Path))) {
+    auto [Mine, Theirs] = Steps;
+    if (Mine == Any || Theirs == Any) {
+      if (Mine != 0 && Path.size() - Depth <= OwnSteps)
+        return true;
+    } else if (Mine != Theirs) {
+      return Mine > Theirs && !llvm::isa<kernel::UnionType>(getType(Depth));
+    }
+  }
+  return false;
 }
 
 mlir::Type Place::getType(size_t Depth) const {
   auto Ref = llvm::dyn_cast<kernel::RefType>(Root.getType());
   mlir::Type Ty = Ref ? Ref.getPointee() : Root.getType();
   for (int64_t Step : llvm::ArrayRef(Path).take_front(Depth))
-    if (auto Array = llvm::dyn_cast<kernel::ArrayType>(Ty))
-      Ty = Array.getElementType();
-    else if (auto Vector = llvm::dyn_cast<kernel::VectorType>(Ty))
-      Ty = Vector.getElementType();
-    else
-      Ty = kernel::getFields(Ty)[Step];
+    Ty = kernel::getParts(Ty)[isIndexed(Ty) ? 0 : Step];
   return Ty;
 }
 
 Place Place::forgetIndices() const {
   Place Result = *this;
   for (auto [Depth, Step] : llvm::enumerate(Result.Path))
-    if (kernel::getFields(getType(Depth)).empty())
+    if (isIndexed(getType(Depth)))
       Step = Any;
   return Result;
+}
+
+Value frontend::getContainer(Value Part) {
+  mlir::Operation *Op = Part.getDefiningOp();
+  return llvm::isa_and_nonnull<kernel::FieldOp, kernel::ElementOp,
+                               kernel::PayloadOp>(Op)
+             ? Op->getOperand(0)
+             : Value();
+}
+
+size_t frontend::countOwnSteps(Value Pointer, Value Other) {
+  for (size_t Steps = 0; Pointer; Pointer = getContainer(Pointer), ++Steps)
+    for (Value Outer = Other; Outer; Outer = getContainer(Outer))
+      if (Outer == Pointer)
+        return Steps;
+  return SIZE_MAX;
 }
 
 /// The header is an account's first field; see sbf/accounts.py.
@@ -142,8 +165,8 @@ void PlaceAnalysis::visit(mlir::Operation *Op, ResultLookup GetResult) {
         if (!getPassedBytes(Root))
           add(Root, {{Root, {}}});
       })
-      .Case([&](kernel::FieldOp Field) {
-        Derive(Field, Field.getBase(), Field.getPosition());
+      .Case<kernel::FieldOp, kernel::PayloadOp>([&](auto Part) {
+        Derive(Part, Part.getBase(), Part.getPosition());
       })
       .Case([&](kernel::ElementOp Element) {
         auto Index = Element.getIndex().getDefiningOp<kernel::ConstantOp>();

@@ -20,8 +20,9 @@ struct Place {
   bool mayContain(const Place &Other) const {
     return Path.size() <= Other.Path.size() && mayOverlap(Other);
   }
-  /// Whether it lies after `Other`, which is a field, in the same storage.
-  bool follows(const Place &Other) const;
+  /// Whether it may lie after `Other` in the same storage. Any index before its
+  /// last `OwnSteps` steps is known to be the same in both.
+  bool follows(const Place &Other, size_t OwnSteps) const;
   /// The type at the end of the path, or after its first `Depth` steps.
   mlir::Type getType(size_t Depth = SIZE_MAX) const;
   Place forgetIndices() const;
@@ -75,6 +76,13 @@ private:
   llvm::MapVector<mlir::Value, llvm::SmallVector<Place, 1>> Places;
   llvm::SetVector<mlir::Operation *> Pending;
 };
+
+/// The reference that `Part` is a field, an element or a payload of, or null.
+mlir::Value getContainer(mlir::Value Part);
+
+/// How many steps lead to `Pointer` from the nearest reference that `Other` is
+/// reached through too; `SIZE_MAX` if there is none.
+size_t countOwnSteps(mlir::Value Pointer, mlir::Value Other);
 
 /// The view of which `Ref` is the address, if that is how it was made.
 mlir::Value getPassedBytes(mlir::Value Ref);

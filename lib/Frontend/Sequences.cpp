@@ -12,9 +12,14 @@ static bool holdsMutable(const Value &V) {
   return V.contains([](const Value &Part) { return Part.Ty->isMutable(); });
 }
 
+static Type::Category getSliceKind(const Value &Sequence) {
+  return Sequence.is(Type::Tuple) || Sequence.is(Type::Simd) ? Type::Tuple
+                                                             : Type::List;
+}
+
 bool ValueBuilder::isSequence(const Value &V) {
   return V.is(Type::Tuple) || V.is(Type::List) || V.is(Type::Array) ||
-         V.is(Type::Bytes) || V.is(Type::Vector) || V.is(Type::Accounts) ||
+         V.is(Type::Bytes) || V.is(Type::Vector) || V.is(Type::Accounts) || V.is(Type::Simd) ||
          V.isLazy() || findSpecial(V.Ty->Class, "getitem");
 }
 
@@ -83,6 +88,8 @@ Value ValueBuilder::getItem(const Value &Sequence, const Value &Index) {
     return getItem(Sequence.getItem(0), Position);
   case Type::Accounts:
     return getAccount(Sequence, Position);
+  case Type::Simd:
+    return getLaneValue(Sequence, Position);
   case Type::Vector:
     return load(create<kernel::ElementOp>(Sequence.IR, toIR(Position)),
                 *Sequence.Ty->getElement(0), Sequence.Holder);
@@ -221,7 +228,7 @@ Value ValueBuilder::slice(const Value &Sequence, std::optional<Value> Start,
   if (!IsFixed) {
     // A reference of its own, by which the aliasing rules know the slice.
     Value Whole = Sequence;
-    if (Whole.IR && !Whole.is(Type::Struct))
+    if (Whole.IR && !Whole.is(Type::Struct) && !Whole.is(Type::Simd))
       Storage.Slices.insert(Whole.IR = create<mlir::arith::SelectOp>(
                                 toIR(makeBool(true)), Whole.IR, Whole.IR));
     return makeItems(Types.get(Type::Window), {Whole, Begin, Span});
@@ -236,16 +243,15 @@ Value ValueBuilder::slice(const Value &Sequence, std::optional<Value> Start,
                : CreateSlice(Count);
 
   const Type *Element = Sequence.IR ? Sequence.Ty->getElement(0) : nullptr;
-  if (Element && Count == Size && !Element->isMutable() &&
-      !Element->is(Type::Tuple))
+  if (Element && Count == Size && Sequence.is(Type::Array) &&
+      !Element->holdsMutable())
     return copy(Sequence);
   if (Count > int64_t(MaxUnrolled))
     return refuse("this slice is too long; copy its items in a loop");
   Values Items;
   for (int64_t Each = 0; Each < Count; ++Each)
     Items.push_back(getItem(Sequence, makeInt(First + Each)));
-  return makeItems(
-      Types.get(Sequence.is(Type::Tuple) ? Type::Tuple : Type::List), Items);
+  return makeItems(Types.get(getSliceKind(Sequence)), Items);
 }
 
 std::optional<Value> ValueBuilder::viewByteArray(const Value &V) {
@@ -281,8 +287,7 @@ Value ValueBuilder::reverse(const Value &Sequence) {
   }
   Values Items = getItems(Sequence);
   std::reverse(Items.begin(), Items.end());
-  return makeItems(
-      Types.get(Sequence.is(Type::Tuple) ? Type::Tuple : Type::List), Items);
+  return makeItems(Types.get(getSliceKind(Sequence)), Items);
 }
 
 Value ValueBuilder::joinBytes(llvm::ArrayRef<Value> Parts) {

@@ -31,6 +31,9 @@ std::optional<Value> ValueBuilder::join(const Value &A, const Value &B) {
   else if (A.is(Type::None) || B.is(Type::None) || A.is(Type::Optional) ||
            B.is(Type::Optional))
     Result = joinOptional(A, B);
+  else if (A.is(Type::Union) || B.is(Type::Union) ||
+           (A.is(Type::Struct) && A.Ty != B.Ty))
+    Result = joinUnions(A, B);
   else if (A.is(Type::Bytes) && B.is(Type::Bytes))
     Result = Hole(A.Ty == B.Ty                   ? A.Ty
                   : A.Ty->Length == B.Ty->Length ? Types.getBytes(A.Ty->Length)
@@ -90,6 +93,8 @@ Value ValueBuilder::generalise(const Value &V) {
   else if (V.is(Type::Int) || V.is(Type::Address) ||
            (V.Ty->Storage && !V.is(Type::Tuple)))
     Result = Value{V.Ty};
+  else if (V.is(Type::Union))
+    Result = *joinUnions(V, V);
   else if (isLongConstantList(V) && inferTable(V))
     Result = Value{inferTable(V)};
   else if (V.hasItems()) {
@@ -110,11 +115,12 @@ Value ValueBuilder::getShape(const Type &Declared) {
   if (Declared.is(Type::Optional))
     Shape = makeOptional(Value{Types.get(Type::Bool)},
                          getShape(*Declared.getElement(0)));
-  if (Declared.is(Type::Tuple)) {
+  if (Declared.is(Type::Tuple) || Declared.is(Type::Union)) {
     Values Items;
     for (const Type *Element : Declared.Elements)
       Items.push_back(getShape(*Element));
-    Shape = makeItems(Shape.Ty, Items);
+    Shape = Declared.is(Type::Tuple) ? makeItems(Shape.Ty, Items)
+ : makeUnion(Value{Types.get(Type::Int)}, Items);
   }
   Shape.Holder = Sharing::Shared;
   return Shape;
@@ -136,7 +142,9 @@ void ValueBuilder::flatten(const Value &V, const Value &Shape,
     flatten(isPresent(V), Shape.Items[0], Parts);
     flatten(V.is(Type::None) ? makeStandIn(Shape.Items[1]) : getPayload(V),
             Shape.Items[1], Parts);
-  } else if (!Shape.isHole())
+  } else if (Shape.is(Type::Union))
+    flattenUnion(V, Shape, Parts);
+  else if (!Shape.isHole())
     for (auto [Position, Item] : llvm::enumerate(Shape.Items))
       flatten(V.getItem(Position), Item, Parts);
   else if (V.is(Type::List))

@@ -44,11 +44,16 @@ Value ValueBuilder::refuseMismatch(const Value &V, const Type &Declared,
 
 Value ValueBuilder::check(const Value &V, const Type &Declared,
                           const llvm::Twine &Subject) {
-  if (Declared.is(Type::Any))
+  raisePending(V);
+  if (Declared.is(Type::Any) || servesAsUnbounded(V, Declared))
     return V;
   if (Declared.is(Type::Optional)) {
     const Type &Payload = *Declared.getElement(0);
-    if (V.is(Type::Optional) && V.Items[1].Ty == &Payload)
+    auto IsOther = [&](const Type &Each) {
+      return &Each != &Payload && !(Payload.is(Type::Union) &&
+                                    llvm::is_contained(Payload.Elements, &Each));
+    };
+    if (V.is(Type::Optional) && !assumeType(getPayload(V), IsOther))
       return V;
     return mapPresent(V, [&](const Value &Present) {
       return check(Present, Payload, Subject);
@@ -56,6 +61,8 @@ Value ValueBuilder::check(const Value &V, const Type &Declared,
   }
   if (V.is(Type::Optional))
     return check(unwrap(V), Declared, Subject);
+  if (V.is(Type::Union) || Declared.is(Type::Union))
+    return checkVariant(V, Declared, Subject);
   Value Result = V;
   if (Declared.is(Type::Int) && V.Ty->isInteger()) {
     Result = toInt(V);
@@ -93,7 +100,7 @@ Value ValueBuilder::check(const Value &V, const Type &Declared,
       require(compareInts(Predicate::le, getLength(encodeText(V)),
                           makeInt(*Declared.Capacity)),
               BuiltinError::CapacityError);
-  } else if (V.Ty != &Declared &&
+  } else if (V.Ty != &Declared && !(V.is(Type::Address) && Declared.is(Type::Address)) &&
              !(Declared.IsAccount && V.Ty->derivesFrom(*Declared.Class))) {
     return refuseMismatch(V, Declared, Subject);
   }
@@ -104,7 +111,7 @@ Value ValueBuilder::check(const Value &V, const Type &Declared,
 Value ValueBuilder::checkList(const Value &List, const Type &Declared,
                               const llvm::Twine &Subject) {
   if (List.Holder != Sharing::Fresh && List.IsConstant &&
-      Declared.is(Type::Array)) {
+      Declared.is(Type::Array) && Declared.isBounded()) {
     Value Table{&Declared, createTable(List, Declared)};
     Table.Holder = List.Holder;
     return Table;
@@ -112,11 +119,17 @@ Value ValueBuilder::checkList(const Value &List, const Type &Declared,
   // A list that has a name already gets a stand-in, which nothing may change.
   // That will not do if its items can change by themselves.
   bool HoldsStorage = List.contains([](const Value &Part) {
-    return Part.is(Type::Array) || Part.is(Type::Struct);
+    return Part.Ty->isMutable() && !Part.is(Type::List);
   });
   Value Contents =
       List.Holder == Sharing::Fresh || HoldsStorage ? List : copy(List);
-  Value Result = construct(Declared, [&](mlir::Value Ref) {
+  if (!Declared.isBounded() && !List.is(Type::List))
+    return refuseMismatch(List, Declared, Subject);
+  if (!Declared.isBounded() && List.countItems() > Declared.Capacity.value_or(kernel::Unbounded))
+    return refuseMismatch(List, Declared, Subject);
+  Value Result = !Declared.isBounded()
+                     ? constructUnbounded(Declared, getItems(Contents))
+                     : construct(Declared, [&](mlir::Value Ref) {
     store(Ref, Declared, Contents, Effect::Initialise, Subject);
   });
   Result.Holder = List.Holder;
@@ -144,6 +157,10 @@ mlir::Value ValueBuilder::toFixedBytes(const Value &Checked,
 }
 
 mlir::Value ValueBuilder::allocate(const Type &Ty) {
+  if (!Ty.isBounded())
+    refuse("this needs room for the largest '" + Ty.Name +
+           "', and a length in it has no bound; use Vec[T, Literal[N]] or "
+           "String[Literal[N]] there");
   return create<kernel::AllocOp>(kernel::RefType::get(Ty.Storage));
 }
 
@@ -170,8 +187,12 @@ Value ValueBuilder::load(mlir::Value Ref, const Type &Ty, Sharing Holder) {
             create<kernel::ExactOp>(create<kernel::LoadOp>(Ref))};
   case Type::Float:
     return widenFloat(create<kernel::LoadOp>(Ref));
+  case Type::Union:
+    return loadUnion(Ref, Ty, Holder, makeBool(true));
+  case Type::Simd:
+    return loadLanes(Ty, create<kernel::AddressOfOp>(Ref), makeInt(*Ty.Length));
   case Type::Address:
-    return {&Ty, create<sbf::LoadOp>(Ty.Signature,
+    return {Types.getValueType(Ty), create<sbf::LoadOp>(Ty.Signature,
                                      create<kernel::AddressOfOp>(Ref), 0)};
   case Type::Bytes:
     return {&Ty, create<kernel::BytesViewOp>(Ref)};
@@ -190,18 +211,35 @@ Value ValueBuilder::load(mlir::Value Ref, const Type &Ty, Sharing Holder) {
   }
 }
 
-void ValueBuilder::store(mlir::Value Ref, const Type &Ty, const Value &V,
-                         Effect::Category Kind, const llvm::Twine &Subject) {
-  if (V.is(Type::Optional) && !Ty.is(Type::Optional))
-    return store(Ref, Ty, unwrap(V), Kind, Subject);
-  if (Ty.isMutable() && V.Ty->isMutable() && V.Holder != Sharing::Fresh) {
+void ValueBuilder::requireUnshared(const Value &V) {
+  // A struct with no fields shows nothing of who else has it.
+  if (V.Ty->isMutable() && V.Holder != Sharing::Fresh &&
+      !(V.is(Type::Struct) && V.Ty->Elements.empty()))
     refuse(V, "Python would share this " +
                   (V.is(Type::Struct) ? V.Ty->Name : "list") +
                   " between two places, but a field or an element holds its "
                   "own; write copy(...) around it");
+  else if (!V.IR)
+    for (size_t Position = 0; Position < V.Items.size(); ++Position) {
+      Value Item = V.getItem(Position);
+      Item.Origin = V.is(Type::Union) ? V.Origin : Item.Origin;
+      requireUnshared(Item);
+    }
+}
+
+void ValueBuilder::store(mlir::Value Ref, const Type &Ty, const Value &V,
+                         Effect::Category Kind, const llvm::Twine &Subject) {
+  if (V.is(Type::Optional) && !Ty.is(Type::Optional))
+    return store(Ref, Ty, unwrap(V), Kind, Subject);
+  raisePending(V);
+  if (Ty.isMutable() && (V.is(Type::Union) || V.Holder != Sharing::Fresh))
+    requireUnshared(V);
+  if (hasFailed())
     return;
-  }
-  if (Ty.Capacity) {
+  if (Ty.is(Type::Union)) {
+    if (Value Checked = check(V, Ty, Subject); !hasFailed())
+      storeUnion(Ref, Checked, Kind);
+  } else if (Ty.Capacity) {
     storeVector(Ref, Ty, V, Kind, Subject);
   } else if (V.is(Type::List) && Ty.is(Type::Array) &&
              V.countItems() == Ty.Length) {
@@ -223,6 +261,14 @@ void ValueBuilder::store(mlir::Value Ref, const Type &Ty, const Value &V,
           create<kernel::CopyOp>(Ref, toIR(Checked)));
     else if (Ty.is(Type::Bytes))
       Write = create<kernel::BytesStoreOp>(Ref, toIR(Checked));
+    else if (Ty.is(Type::Simd))
+      Write = storeLanes(Checked, create<kernel::AddressOfOp>(Ref),
+                         makeInt(*Ty.Length));
+    else if (Ty.is(Type::Address) && Types.hasShortPointers())
+      Write = create<kernel::StoreOp>(
+          Ref, create<kernel::NarrowOp>(
+                   Ty.Storage, create<kernel::FromMachineOp>(
+                                   create<mlir::LLVM::PtrToIntOp>(Builder.getI32Type(), Checked.IR), false)));
     else if (Ty.is(Type::Address))
       Write =
           create<sbf::StoreOp>(Checked.IR, create<kernel::AddressOfOp>(Ref), 0);
@@ -230,7 +276,7 @@ void ValueBuilder::store(mlir::Value Ref, const Type &Ty, const Value &V,
       Write = create<kernel::StoreOp>(Ref, toScalar(Checked, Ty));
     Storage.Effects.push_back({Kind, Write, Ref});
   }
-  if (Kind != Effect::Initialise && Ty.isMutable())
+  if (Kind != Effect::Initialise && (Ty.isMutable() || Ty.is(Type::Union)))
     mark(Effect::Replace, Ref);
 }
 
@@ -241,7 +287,18 @@ void ValueBuilder::storeItems(mlir::Value Ref, const Type &Ty, const Value &V,
     return Part.Ty->isMutable() && Part.Holder != Sharing::Fresh;
   };
   std::string Item = ("an item of " + Subject).str();
-  if (V.Items.size() == 1 && V.Repeat > 1 && Ty.is(Type::Array)) {
+  bool IsFixedArray = Ty.is(Type::Array) && Ty.getFixedSize();
+  // New items of variable size start out empty.
+  if (Kind == Effect::Initialise && !IsFixedArray && V.is(Type::List) &&
+      llvm::all_of(V.Items, [&](const Value &Each) {
+        const Type &Element = *Ty.getElement(0);
+        return Element.is(Type::Optional)
+                   ? Each.is(Type::None)
+                   : Element.is(Type::Text) && Each.is(Type::String) &&
+                         Each.getText().empty();
+      }))
+    return;
+  if (V.Items.size() == 1 && V.Repeat > 1 && IsFixedArray) {
     const Type &Element = *Ty.getElement(0);
     mlir::Value Each;
     if (kernel::isScalar(Element.Storage) && !Element.is(Type::Address)) {
@@ -255,7 +312,7 @@ void ValueBuilder::storeItems(mlir::Value Ref, const Type &Ty, const Value &V,
     return;
   }
   if (V.IsConstant && V.countItems() > MaxStoredItems &&
-      V.countItems() <= MaxUnrolled * MaxUnrolled && Ty.is(Type::Array) &&
+      V.countItems() <= MaxUnrolled * MaxUnrolled && IsFixedArray &&
       !V.contains(IsShared) && encode(V, Ty)) {
     Storage.Effects.push_back(
         {Kind, create<kernel::CopyOp>(Ref, createTable(V, Ty)), Ref});
@@ -280,6 +337,11 @@ Value ValueBuilder::copy(const Value &V) {
     return refuse(V, "an account cannot be copied; copy its fields");
   if (V.is(Type::Optional))
     return mapPresent(V, [&](const Value &Present) { return copy(Present); });
+  if (V.is(Type::Union))
+    return dispatch(V, [&](const Value &Variant) { return copy(Variant); });
+  raisePending(V);
+  if (V.Ty->isMutable() && !V.Ty->isBounded())
+    return adoptBytes(*V.Ty, encodeAs(*V.Ty, V));
   if (V.Ty->isMutable() && !V.is(Type::List)) {
     // In a loop the source may be this same storage, so nothing is written
     // before the copy.
@@ -327,7 +389,8 @@ void ValueBuilder::pass(const Value &Checked, const Type &Declared,
   if (Declared.is(Type::Tuple))
     for (auto [Position, Element] : llvm::enumerate(Declared.Elements))
       pass(Checked.getItem(Position), *Element, Parts);
-  else if (Declared.Capacity && !Declared.is(Type::Vector))
+  else if (Declared.is(Type::Union) || Declared.is(Type::Simd) || !Declared.isBounded() ||
+ (Declared.Capacity && !Declared.is(Type::Vector)))
     Parts.push_back(construct(Declared, [&](mlir::Value Ref) {
                       store(Ref, Declared, copy(Checked), Effect::Initialise,
                             "the result");
@@ -351,7 +414,7 @@ Value ValueBuilder::receive(const Type &Declared, mlir::ValueRange &Parts) {
   }
   Value Result{Types.getValueType(Declared), Parts.front()};
   Parts = Parts.drop_front();
-  if (Declared.Capacity)
+  if (Declared.Capacity || Declared.is(Type::Union) || Declared.is(Type::Simd))
     return load(Result.IR, Declared, Sharing::Shared);
   if (Declared.is(Type::Int) || Declared.is(Type::Enum))
     Result.IR = create<kernel::ExactOp>(Result.IR);

@@ -5,6 +5,7 @@
 #include "Dialect/Kernel/IR/KernelTypes.h"
 #include "Dialect/Kernel/IR/Layout.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace sbf;
@@ -12,8 +13,6 @@ using namespace sbf::frontend;
 using llvm::APSInt;
 
 constexpr unsigned MaxTypeDepth = 64;
-constexpr unsigned MaxFields = 8192;
-constexpr unsigned MaxEnumMembers = 256;
 
 APSInt Type::getMin() const { return APSInt::getMinValue(Bits, !IsSigned); }
 APSInt Type::getMax() const { return APSInt::getMaxValue(Bits, !IsSigned); }
@@ -56,6 +55,8 @@ std::optional<uint64_t> Type::getFixedSize() const {
   return std::nullopt;
 }
 
+bool Type::isBounded() const { return !Storage || kernel::isBounded(Storage); }
+
 bool Type::isPassedPlainly() const {
   if (is(Tuple))
     return llvm::all_of(Elements, [](const Type *Each) {
@@ -82,7 +83,7 @@ TypeTable::TypeTable(mlir::MLIRContext &Context, Reporter &Errors,
   auto Double = mlir::Float64Type::get(&Context);
   Add(Type::Float, "float", Double, Double);
   Add(Type::Address, "Address",
-      getInteger(Target.getPointerSizeInBits(), false)->Storage,
+      getInteger(64, false)->Storage,
       mlir::LLVM::LLVMPointerType::get(&Context));
   Add(Type::Bytes, "bytes", nullptr, kernel::BytesType::get(&Context));
   Add(Type::Tuple, "tuple");
@@ -95,6 +96,7 @@ TypeTable::TypeTable(mlir::MLIRContext &Context, Reporter &Errors,
   Add(Type::String, "constant str");
   Add(Type::Text, "str");
   Add(Type::Optional, "an optional");
+  Add(Type::Union, "a union");
   Add(Type::Any, "object");
   Add(Type::Static, "static");
   Add(Type::Unusable, "unusable");
@@ -140,21 +142,37 @@ const Type *TypeTable::getArray(const Type *Element, uint64_t Length) {
 
 const Type *TypeTable::getBounded(Type::Category Kind, const Type *Element,
                                   uint64_t Capacity) {
+  bool HasBound = Capacity != kernel::Unbounded;
   std::string Length = "Literal[" + std::to_string(Capacity) + "]]";
-  Type New{Kind, Kind == Type::Optional ? Element->Name + " | None"
-                 : Kind == Type::Text ? "String[" + Length
-                                      : "Vec[" + Element->Name + ", " + Length};
+  Type New{Kind, "Vec[" + Element->Name + (HasBound ? ", " + Length : "]")};
+  auto Stored = kernel::VectorKind::List;
+  if (Kind == Type::Optional) {
+    New.Name = Element->Name + " | None";
+    Stored = kernel::VectorKind::Option;
+  } else if (Kind == Type::Text) {
+    New.Name = HasBound ? "String[" + Length : "str";
+    Stored = kernel::VectorKind::String;
+  } else if (Kind == Type::Bytes) {
+    New.Name = "bytes";
+    Stored = kernel::VectorKind::Bytes;
+  }
   New.Elements = {Element};
-  if (!Element->getFixedSize() || Element->IsAccount)
+  if (!Element->Storage || Element->IsAccount)
     return intern(New);
   New.Capacity = Capacity;
-  New.Storage = New.Signature = kernel::VectorType::get(
-      &Context,
-      Kind == Type::Optional ? kernel::VectorKind::Option
-      : Kind == Type::Text   ? kernel::VectorKind::String
-                             : kernel::VectorKind::List,
-      Capacity, Element->Storage);
+  New.Storage = New.Signature =
+      kernel::VectorType::get(&Context, Stored, Capacity, Element->Storage);
   return intern(New);
+}
+
+const Type *TypeTable::getStored(const Type &Declared) {
+  if (&Declared == get(Type::Text) || &Declared == get(Type::Bytes))
+    return getBounded(Declared.Kind, getInteger(8, false), kernel::Unbounded);
+  if (Declared.Storage || !Declared.is(Type::Tuple) || Declared.Class)
+    return &Declared;
+  const Type *Stored = getTuple(llvm::map_to_vector(
+      Declared.Elements, [&](const Type *Each) { return getStored(*Each); }));
+  return Stored->Storage ? Stored : &Declared;
 }
 
 void TypeTable::layOutTuple(Type &Tuple) {
@@ -276,20 +294,31 @@ const Type *TypeTable::resolve(const Object &Annotation, mlir::Location Loc) {
 }
 
 const Type *TypeTable::resolveUnion(const Object &Union, mlir::Location Loc) {
-  llvm::ArrayRef<const Object *> Items = Union.getItems();
-  auto IsNone = [](const Object *Item) { return Item->Name == "NoneType"; };
-  if (Items.size() != 2 || llvm::none_of(Items, IsNone))
-    return refuse(Loc,
-                  "the only union is 'T | None'; use an enum and a struct");
-  const Type *Payload = resolve(*Items[IsNone(Items[0])], Loc);
-  return Payload->is(Type::None) || Payload->is(Type::Any) ||
-                 Payload->is(Type::Optional)
-             ? Payload
-             : getBounded(Type::Optional, Payload, 1);
+  auto Others = llvm::filter_to_vector(Union.getItems(), [](const Object *Item) {
+    return Item->Name != "NoneType";
+  });
+  const Type *Payload = Others.size() == 1 ? resolve(*Others[0], Loc)
+                                           : resolveVariants(Union, Others, Loc);
+  if (Others.size() == Union.getItems().size() || Payload->is(Type::None) ||
+      Payload->is(Type::Any) || Payload->is(Type::Optional))
+    return Payload;
+  return getBounded(Type::Optional, getStored(*Payload), 1);
+}
+
+const Type *TypeTable::resolveLanes(const Object &Class, mlir::Location Loc) {
+  Type New{Type::Simd, llvm::StringRef(Class.Name).split('.').second.str()};
+  New.Class = &Class;
+  New.Length = Class.getAttribute("LANES")->Number.getZExtValue();
+  New.Elements = {resolve(*Class.getAttribute("LANE"), Loc)};
+  New.Storage = New.Signature = kernel::ArrayType::get(
+      &Context, *New.Length, New.Elements[0]->Storage, /*isLanes=*/true);
+  return intern(New);
 }
 
 const Type *TypeTable::resolveBuiltin(const Object &Builtin,
                                       mlir::Location Loc) {
+  if (isLanesClass(Builtin))
+    return resolveLanes(Builtin, Loc);
   if (Builtin.Name == "sbf.Remaining") {
     Type New{Type::Accounts, "Remaining"};
     New.Elements = {resolve(*Builtin.getAttribute("_ITEM"), Loc)};
@@ -320,6 +349,7 @@ const Type *TypeTable::resolveBuiltin(const Object &Builtin,
                    .Case("bytearray", "write Array[u8, Literal[N]]")
                    .Case("tuple", "give the items' types, as in tuple[u64, u8]")
                    .Case("String", "write String[Literal[N]]")
+                   .Case("Simd", "write Simd[T, Literal[N]]")
                    .Case("Vec", "write Vec[T, Literal[N]]")
                    .Default("use integers such as u64, bool, bytes, tuples, "
                             "arrays, structs or enums"));
@@ -344,7 +374,8 @@ const Type *TypeTable::resolveSized(const Object &Base, const Object *Length,
   } else if (Items.size() != Position) {
     Length = nullptr;
   }
-  if (!Length || !Length->is(Object::Integer))
+  bool HasNoBound = IsVec && !Length && Items.size() == 1;
+  if (!HasNoBound && (!Length || !Length->is(Object::Integer)))
     return refuse(Loc, IsVec     ? "a Vec needs one length; write Vec[T, "
                                    "Literal[N]] or Annotated[Vec[T], N]"
                        : IsArray ? "an array needs one length; write Array[T, "
@@ -353,19 +384,21 @@ const Type *TypeTable::resolveSized(const Object &Base, const Object *Length,
                                    "String[Literal[N]] or Annotated[String, N]"
                                  : "Bytes needs one length; write "
                                    "Bytes[Literal[N]] or Annotated[bytes, N]");
-  if (Length->Number.isNegative())
+  if (Length && Length->Number.isNegative())
     return refuse(Loc, "a length cannot be negative");
 
   const Type *Element = IsArray ? resolveStorage(*Items[0], Loc) : nullptr;
   if (Element && !Element->Storage)
     return Element;
-  if (Element && !Element->getFixedSize())
-    return refuse(
-        Loc, "the items of a list need one size, and that of '" +
-                 Element->Name +
-                 "' varies; use an Array or Bytes, with a count beside it");
+  if (HasNoBound && kernel::getLeastSize(Element->Storage) == 0)
+    return refuse(Loc, "a few bytes could hold billions of '" + Element->Name +
+                           "'; give this Vec a capacity");
+  if (HasNoBound)
+    return getBounded(Type::Vector, Element, kernel::Unbounded);
   uint64_t Count = Length->Number.getLimitedValue();
-  uint64_t Each = Element ? kernel::getSize(Element->Storage) : 1;
+  uint64_t Each = !Element               ? 1
+                  : Element->isBounded() ? kernel::getSize(Element->Storage)
+                                         : kernel::getLeastSize(Element->Storage);
   if (Count >
       (kernel::MaxSize - sizeof(uint32_t)) / std::max<uint64_t>(Each, 1))
     return refuse(Loc, "this type would take 4 GiB or more");
@@ -377,7 +410,7 @@ const Type *TypeTable::resolveSized(const Object &Base, const Object *Length,
 
 const Type *TypeTable::resolveStorage(const Object &Annotation,
                                       mlir::Location Loc) {
-  const Type *Result = resolve(Annotation, Loc);
+  const Type *Result = getStored(*resolve(Annotation, Loc));
   if (Result->IsAccount)
     return refuse(Loc, "an account cannot be inside something else; store its "
                        "key, or move its fields to a @struct");
@@ -387,114 +420,4 @@ const Type *TypeTable::resolveStorage(const Object &Annotation,
       Loc, "a field or an element needs a fixed size, and '" + Result->Name +
                "' has none; use a type such as u64, String[Literal[N]] or "
                "Bytes[Literal[N]]");
-}
-
-/// Where a class's field is annotated, if its source can be found.
-static mlir::Location locateField(const Object &Class, llvm::StringRef Name,
-                                  mlir::Location Fallback) {
-  if (const Node *Definition = Class.getDefinition())
-    for (const Node *Statement : Definition->children("body"))
-      if (Statement->is(Syntax::AnnAssign) &&
-          Statement->child("target").text("id") == Name)
-        return Statement->child("annotation").Loc;
-  return Fallback;
-}
-
-/// Why a field cannot be in a struct whose fields are aligned, or null.
-static const char *findUnalignable(mlir::Type Field, kernel::LayoutKind Kind) {
-  if (!kernel::isFixedSize(Field))
-    return "its size varies; use an Array or Bytes, with a count beside it";
-  if (llvm::isa<mlir::TupleType>(Field))
-    return "a tuple is packed; use a @struct with this layout";
-  auto Array = llvm::dyn_cast<kernel::ArrayType>(Field);
-  if (!Array)
-    return nullptr;
-  auto Lanes = llvm::dyn_cast<kernel::ArrayType>(Array.getElementType());
-  if (Kind == kernel::LayoutKind::Std430 && Lanes && Lanes.getIsLanes() &&
-      !llvm::isPowerOf2_64(Lanes.getLength()))
-    return "its vectors would need padding between them; use a power of 2 of "
-           "lanes, or put each in a struct with this layout";
-  return findUnalignable(Array.getElementType(), Kind);
-}
-
-bool TypeTable::layOutStruct(Type &Struct, mlir::Location Loc) {
-  const Object &Class = *Struct.Class;
-  const Object *Chosen = Class.getAttribute("__sbf_layout__");
-  kernel::LayoutKind Kind =
-      kernel::symbolizeLayoutKind(Chosen ? Chosen->Data : "")
-          .value_or(kernel::LayoutKind::Packed);
-  llvm::SmallVector<mlir::StringAttr> Names;
-  llvm::SmallVector<mlir::Type> Fields;
-  for (auto [Field, Element] : llvm::zip(Class.getItems(), Struct.Elements)) {
-    Names.push_back(mlir::StringAttr::get(&Context, Field->Name));
-    Fields.push_back(Element->Storage);
-    const char *Cause = findUnalignable(Element->Storage, Kind);
-    if (Cause && Kind != kernel::LayoutKind::Packed) {
-      refuse(locateField(Class, Field->Name, Loc),
-             "the layout \"" + Chosen->Data + "\" cannot hold '" +
-                 Element->Name + "': " + Cause);
-      return false;
-    }
-  }
-  Struct.Storage = Struct.Signature = kernel::layOut(
-      kernel::StructType::get(
-          &Context, mlir::StringAttr::get(&Context, Class.Name), Names, Fields),
-      Kind, Target, Struct.countHiddenFields());
-  if (kernel::getSize(Struct.Storage) <= kernel::MaxSize)
-    return true;
-  refuse(locateField(Class, Names.back(), Loc),
-         "this struct would take 4 GiB or more");
-  return false;
-}
-
-/// Counts the fields of fields too, but stops soon after `MaxFields`.
-static unsigned countFields(const Type &Ty) {
-  unsigned Count = Ty.Elements.size();
-  for (const Type *Element : Ty.Elements)
-    if (Count <= MaxFields)
-      Count += countFields(*Element);
-  return Count;
-}
-
-const Type *TypeTable::resolveRecord(const Object &Class, mlir::Location Loc) {
-  bool IsStruct = Class.is(Object::StructType);
-  Type New{IsStruct ? Type::Struct : Type::Tuple, Class.Name};
-  New.Class = &Class;
-  New.IsAccount = IsStruct && Class.getAttribute("_MUST_SIGN");
-  for (const Object *Field : Class.getItems()) {
-    mlir::Location Where = locateField(Class, Field->Name, Loc);
-    const Object *Declared = Field->getType();
-    if (!Declared)
-      return refuse(Where, "the field '" + Field->Name + "' of '" + Class.Name +
-                               "' needs a type; derive the class from "
-                               "typing.NamedTuple");
-    const Type *Element =
-        IsStruct ? resolveStorage(*Declared, Where) : resolve(*Declared, Where);
-    if (Element->is(Type::None))
-      return refuse(Where, "a field cannot be None");
-    New.Elements.push_back(Element);
-  }
-  if (countFields(New) > MaxFields)
-    return refuse(Loc, "'" + Class.Name + "' has more than " +
-                           llvm::Twine(MaxFields) +
-                           " fields, with those of its fields; use an Array");
-  if (!IsStruct)
-    layOutTuple(New);
-  else if (!layOutStruct(New, Loc))
-    return get(Type::None);
-  return intern(New);
-}
-
-const Type *TypeTable::resolveEnum(const Object &Class, mlir::Location Loc) {
-  llvm::SmallVector<mlir::StringAttr> Variants;
-  for (const Object *Member : Class.getItems())
-    Variants.push_back(mlir::StringAttr::get(&Context, Member->Name));
-  if (Variants.empty() || Variants.size() > MaxEnumMembers)
-    return refuse(Loc, "an enum needs 1 to 256 members, and '" + Class.Name +
-                           "' has " + llvm::Twine(Variants.size()));
-  Type New{Type::Enum, Class.Name};
-  New.Class = &Class;
-  New.Storage = New.Signature = kernel::EnumType::get(
-      &Context, mlir::StringAttr::get(&Context, Class.Name), Variants);
-  return intern(New);
 }

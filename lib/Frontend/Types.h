@@ -31,6 +31,8 @@ struct Type {
     Struct,
     Vector,   // A bounded list.
     Optional, // As a value: whether it is present, and its payload.
+    Union,    // As a value: a tag, and a struct for each that it may be.
+    Simd,     // A short vector.
     Text,     // A string that is not a constant.
     Accounts, // `Remaining`: a table of addresses, and their count.
     Any,      // Whatever an expanded function is given.
@@ -57,6 +59,12 @@ struct Type {
   bool hasFloats() const {
     return is(Float) || llvm::any_of(Elements, std::mem_fn(&Type::hasFloats));
   }
+  /// Whether a copy of it in Python would share something with the original.
+  bool holdsMutable() const {
+    return isMutable() || llvm::any_of(Elements, std::mem_fn(&Type::holdsMutable));
+  }
+  /// False if it is stored, but has no largest size.
+  bool isBounded() const;
   /// Whether it is a class derived from `Base`, or `Base` itself.
   bool derivesFrom(const Object &Base) const;
   /// An account starts with two: its header and its discriminator.
@@ -83,9 +91,9 @@ struct Type {
   /// Of a declared number; 0 for `int` and `float`.
   unsigned Bits = 0;
   bool IsSigned = false;
-  /// Of an array, and of bytes when it is fixed.
+  /// Of an array or a short vector, and of bytes when it is fixed.
   std::optional<uint64_t> Length = std::nullopt;
-  /// The fields, or an array's one element type.
+  /// The fields, a union's variants, or an array's one element type.
   std::vector<const Type *> Elements = {};
   /// Of a struct, an enum or a NamedTuple.
   const Object *Class = nullptr;
@@ -93,7 +101,7 @@ struct Type {
   mlir::Type Storage = nullptr;
   /// What stands for it in a signature. Null if it cannot be in one.
   mlir::Type Signature = nullptr;
-  /// The greatest length of a vector, a stored string or a stored optional.
+  /// The greatest length of a vector, an optional, and stored text or bytes.
   std::optional<uint64_t> Capacity = std::nullopt;
   bool IsAccount = false;
 };
@@ -107,7 +115,8 @@ public:
   /// The type of the values that are read from a `Declared`.
   const Type *getValueType(const Type &Declared) const {
     bool IsPlain = Declared.Bits || Declared.is(Type::Text) ||
-                   Declared.is(Type::Optional) ||
+                   Declared.is(Type::Optional) || Declared.is(Type::Union) ||
+ (Declared.is(Type::Bytes) && Declared.Capacity) ||
                    (Declared.is(Type::Tuple) && !Declared.Class);
     return IsPlain ? get(Declared.Kind) : &Declared;
   }
@@ -115,10 +124,16 @@ public:
   const Type *getBytes(std::optional<uint64_t> Length);
   const Type *getPubkey() const { return Pubkey; }
   const Type *getArray(const Type *Element, uint64_t Length);
-  /// `Kind` is Vector, Text or Optional.
+  /// `Kind` is Vector, Text, Bytes or Optional.
   const Type *getBounded(Type::Category Kind, const Type *Element,
                          uint64_t Capacity);
   const Type *getTuple(llvm::ArrayRef<const Type *> Elements);
+  /// `Declared` as a field: `str` and `bytes` then have a length before them.
+  const Type *getStored(const Type &Declared);
+  /// A struct that has been seen in a union may stand for one.
+  void noteVariant(const Type *Struct) { Variants.insert(Struct); }
+  bool isVariant(const Type *Struct) const { return Variants.contains(Struct); }
+  bool hasShortPointers() const { return Target.getPointerSize() < 8; }
 
   /// The type that an annotation names; after an error, None.
   const Type *resolve(const Object &Annotation, mlir::Location Loc);
@@ -132,9 +147,12 @@ private:
   const Type *resolveSized(const Object &Base, const Object *Length,
                            mlir::Location Loc);
   const Type *resolveUnion(const Object &Union, mlir::Location Loc);
+  const Type *resolveVariants(const Object &Union, llvm::ArrayRef<const Object *> Classes, mlir::Location Loc);
+  const Type *resolveLanes(const Object &Class, mlir::Location Loc);
   const Type *resolveRecord(const Object &Class, mlir::Location Loc);
   const Type *resolveEnum(const Object &Class, mlir::Location Loc);
   void layOutTuple(Type &Tuple);
+  const Type *shortenAddresses(const Type *Field);
   /// Gives false after an error.
   bool layOutStruct(Type &Struct, mlir::Location Loc);
 
@@ -148,7 +166,26 @@ private:
   const Type *Pubkey;
   /// Null while a class's fields are being resolved.
   llvm::DenseMap<const Object *, const Type *> Classes;
+  llvm::DenseSet<const Type *> Variants;
   unsigned Depth = 0;
+};
+
+/// Whether `Class` is a `Simd[T, Literal[N]]`.
+inline bool isLanesClass(const Object &Class) {
+  return Class.is(Object::Builtin) &&
+         llvm::StringRef(Class.Name).starts_with("sbf.Simd[");
+}
+
+using TypeTest = llvm::function_ref<bool(const Type &)>;
+
+/// The test that `isinstance` or a pattern makes, or its opposite.
+struct ClassSet {
+  bool operator()(const Type &Ty) const;
+  ClassSet complement() const { return {Members, !IsWanted, HasNone}; }
+
+  llvm::SmallVector<const Object *> Members;
+  bool IsWanted = true;
+  bool HasNone = false;
 };
 
 } // namespace sbf::frontend

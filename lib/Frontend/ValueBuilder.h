@@ -123,6 +123,8 @@ protected:
              Effect::Category Kind, const llvm::Twine &Subject);
   void storeItems(mlir::Value Ref, const Type &Ty, const Value &V,
                   Effect::Category Kind, const llvm::Twine &Subject);
+  /// Refuses what Python would share with the place that it is stored in.
+  void requireUnshared(const Value &V);
   /// New storage, which `Initialise` fills.
   Value construct(const Type &Ty,
                   llvm::function_ref<void(mlir::Value)> Initialise);
@@ -161,8 +163,63 @@ protected:
   /// With no position, at the end.
   void insertItem(const Value &Vector, std::optional<Value> Position,
                   const Value &Item, Effect::Category Kind);
+
+  // Encoding.cpp
   /// `V` in Borsh.
   Value encodeAs(const Type &Ty, const Value &V);
+  Value encodeUnbounded(const Type &Ty, const Value &V);
+  /// The encoding of the struct, tuple or list that has these parts.
+  Value assemble(const Type &Ty, llvm::ArrayRef<Value> Parts);
+  /// A new value, which lies in a copy of its encoding.
+  Value adoptBytes(const Type &Ty, const Value &Encoded);
+  Value constructUnbounded(const Type &Ty, llvm::ArrayRef<Value> Parts);
+  /// Whether `V` will do as it is for a type with fewer bounds than its own.
+  static bool servesAsUnbounded(const Value &V, const Type &Declared);
+
+  // Unions.cpp: a struct counts as a union of one.
+  Value makeUnion(const Value &Tag, llvm::ArrayRef<Value> Alternatives);
+  /// These three take optionals too.
+  Value testType(const Value &V, TypeTest Test);
+  /// `V` where its type is known to pass; nothing if it cannot.
+  std::optional<Value> assumeType(const Value &V, TypeTest Test);
+  /// Likewise, after a check. `V` itself if it cannot pass.
+  Value expectType(const Value &V, TypeTest Test);
+  /// Branches to each alternative. `Case` must not assign locals.
+  Value dispatch(const Value &V, llvm::function_ref<Value(const Value &)> Case);
+  std::optional<Value> joinUnions(const Value &A, const Value &B);
+  void flattenUnion(const Value &V, const Value &Shape,
+                    llvm::SmallVectorImpl<mlir::Value> &Parts);
+  /// Reads the tag only if `IsThere`.
+  Value loadUnion(mlir::Value Ref, const Type &Ty, Sharing Holder,
+                  const Value &IsThere);
+  Value checkVariant(const Value &V, const Type &Declared,
+                     const llvm::Twine &Subject);
+  void storeUnion(mlir::Value Ref, const Value &Checked, Effect::Category Kind);
+
+  // Lanes.cpp: short vectors.
+  mlir::VectorType getLanesType(const Type &Ty);
+  mlir::Value toLaneIR(const Value &Checked, const Type &Lane);
+  mlir::Value toLanePosition(const Value &Position);
+  mlir::Value joinLanes(const Type &Ty, llvm::ArrayRef<Value> Checked);
+  Value makeLanes(const Type &Ty, llvm::ArrayRef<Value> Given);
+  /// A number goes to every lane.
+  Value toLanes(const Type &Ty, const Value &V);
+  Value getLaneValue(const Value &Vector, const Value &Position);
+  Value loadLanes(const Type &Ty, mlir::Value Address, const Value &Count);
+  mlir::Operation *storeLanes(const Value &Vector, mlir::Value Address,
+                              const Value &Count);
+
+  // Comprehensions.cpp
+  using ErrorSet = llvm::SmallSetVector<BuiltinError, 2>;
+  /// The code of an error that is yet to be raised, or 0.
+  struct Fault {
+    Value Code;
+    ErrorSet Possible;
+  };
+  /// The code with which `check` would fail.
+  Value findFault(const Value &V, const Type &Declared, ErrorSet &Possible);
+  Value chooseFirstFault(const Value &Earlier, const Value &Later);
+  void raisePending(const Value &V);
 
   // Arithmetic.cpp: integers and truth values.
   Value compute(Arithmetic Operator, const Value &Left, const Value &Right);
@@ -229,6 +286,8 @@ protected:
   /// The author's call, while the standard library is being expanded for it.
   const Node *Blame = nullptr;
   StorageUse Storage;
+  /// By the reference to a list that a comprehension has just filled.
+  llvm::DenseMap<mlir::Value, Fault> Pending;
 };
 
 } // namespace sbf::frontend

@@ -28,6 +28,13 @@ std::string ValueBuilder::describe(const Value &V) const {
     return "str";
   case Type::Optional:
     return describe(V.Items[1]) + " | None";
+  case Type::Union: {
+    llvm::SmallVector<llvm::StringRef> Names;
+    for (const Value &Variant : V.Items)
+      if (Variant.is(Type::Struct))
+        Names.push_back(Variant.Ty->Name);
+    return llvm::join(Names, " | ");
+  }
   case Type::Static:
     return (V.Host->is(Object::Module)     ? "the module '"
             : V.Host->is(Object::Function) ? "the function '"
@@ -127,6 +134,8 @@ mlir::Type ValueBuilder::getIRType(const Type &Ty) {
   case Type::Struct:
   case Type::Vector:
     return kernel::RefType::get(Ty.Storage);
+  case Type::Simd:
+    return getLanesType(Ty);
   default:
     return Builder.getType<kernel::IntType>();
   }
@@ -151,6 +160,8 @@ mlir::Value ValueBuilder::toIR(const Value &V) {
   case Type::Array:
   case Type::Struct:
     return createTable(V, *V.Ty);
+  case Type::Simd:
+    return joinLanes(*V.Ty, V.Items);
   default:
     return toIR(toInt(V));
   }
@@ -213,7 +224,7 @@ Value ValueBuilder::toTruth(const Value &V) {
     return toTruth(getLength(V));
   // An enum that mixes in another type is as true as its value.
   bool IsAlwaysTrue =
-      V.is(Type::Struct) ||
+      V.is(Type::Struct) || V.is(Type::Union) ||
       (V.is(Type::Enum) &&
        llvm::all_of(V.Ty->Class->getItems(), [](const Object *Member) {
          return Member->getItems().front()->is(Object::Integer);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Kernel/IR/Exports.h"
+#include "Places.h"
 #include "ValueBuilder.h"
 
 using namespace sbf;
@@ -18,19 +19,26 @@ Value ValueBuilder::loadVector(mlir::Value Ref, const Type &Ty,
                                Sharing Holder) {
   if (!Ty.is(Type::Optional))
     return wrap(Ty.Kind, create<kernel::ContentsOp>(Ref));
-  return chooseLazily(
-      toTruth(getStoredLength(Ref)),
-      [&] {
-        return load(create<kernel::ElementOp>(Ref, toIR(makeInt(0))),
-                    *Ty.getElement(0), Holder);
-      },
-      [&] { return makeNone(); });
+  const Type &Payload = *Ty.getElement(0);
+  Value IsThere = toTruth(getStoredLength(Ref));
+  mlir::Value Inside = create<kernel::PayloadOp>(Ref, 0);
+  // A reference that passes through no branch can be traced to its root.
+  if (Payload.is(Type::Union))
+    return makeOptional(IsThere, loadUnion(Inside, Payload, Holder, IsThere));
+  auto Load = [&] { return load(Inside, Payload, Holder); };
+  if (Payload.isMutable())
+    return makeOptional(IsThere, Load());
+  return chooseLazily(IsThere, Load, [&] { return makeNone(); });
 }
 
 /// The whole value in which `Part` lies, all of which may have to move.
 mlir::Value ValueBuilder::findRoot(mlir::Value Part) {
-  while (auto Field = Part.getDefiningOp<kernel::FieldOp>())
-    Part = Field.getBase();
+  while (mlir::Value Outer = getContainer(Part))
+    Part = Outer;
+  if (!kernel::isBounded(
+          llvm::cast<kernel::RefType>(Part.getType()).getPointee()))
+    refuse("this changes a length in a value that has no room to grow; give "
+           "each Vec and String in it a capacity");
   // An export's caller leaves room.
   bool IsParameter =
       !Part.getDefiningOp() && Part.getParentBlock()->isEntryBlock();
@@ -68,6 +76,8 @@ void ValueBuilder::storeVector(mlir::Value Ref, const Type &Ty, const Value &V,
   };
   if (Ty.is(Type::Optional)) {
     Value Checked = check(V, Ty, Subject);
+    if (hasFailed())
+      return;
     SetLength(isPresent(Checked));
     mapPresent(Checked, [&](const Value &Payload) {
       store(create<kernel::ElementOp>(Ref, toIR(makeInt(0))), *Ty.getElement(0),
@@ -81,6 +91,17 @@ void ValueBuilder::storeVector(mlir::Value Ref, const Type &Ty, const Value &V,
       refuseMismatch(V, Ty, Subject);
     SetLength(makeInt(V.countItems()));
     return storeItems(Ref, Ty, V, Kind, Subject);
+  }
+
+  if (V.is(Type::Vector) && V.Ty->Elements == Ty.Elements &&
+      !Ty.getElement(0)->getFixedSize()) {
+    require(compareInts(Predicate::le, getLength(V), makeInt(*Ty.Capacity)),
+            BuiltinError::CapacityError);
+    mlir::Value Source = create<kernel::RefAtOp>(
+        Ref.getType(), create<kernel::AddressOfOp>(V.IR));
+    Storage.Effects.push_back({Kind == Effect::Mutate ? Effect::Resize : Kind,
+                               create<kernel::AssignOp>(findRoot(Ref), Ref, Source), Ref});
+    return;
   }
 
   Value Contents;
@@ -107,43 +128,10 @@ void ValueBuilder::insertItem(const Value &Vector,
                               std::optional<Value> Position, const Value &Item,
                               Effect::Category Kind) {
   const Type &Element = *Vector.Ty->getElement(0);
-  Value Checked =
-      Element.isMutable() ? Item : check(Item, Element, "this item");
+  Value Checked = check(Item, Element, "this item");
   Value Index = Position.value_or(getLength(Vector));
   splice(Vector.IR, Index, makeInt(0), makeInt(1), Kind, Position.has_value());
   // No reference can lead to the new item yet, so it replaces nothing.
   store(create<kernel::ElementOp>(Vector.IR, toIR(Index)), Element, Checked,
         Effect::Initialise, "this item");
-}
-
-Value ValueBuilder::encodeAs(const Type &Ty, const Value &V) {
-  if (Ty.is(Type::Int)) {
-    Value Number = check(V, Ty, "this value");
-    unsigned Size = Ty.Bits / 8;
-    if (auto Known = Number.getNumber()) {
-      std::string Text;
-      for (unsigned Bit = 0; Bit < Ty.Bits; Bit += 8)
-        Text += char(Known->extOrTrunc(Ty.Bits).extractBitsAsZExtValue(8, Bit));
-      return makeText(Type::Bytes, Text);
-    }
-    return wrapBytes(
-        create<kernel::ToBytesOp>(toIR(Number), Size, false, Ty.IsSigned),
-        Size);
-  }
-  if (!Ty.Storage) {
-    Value Contents = check(V, Ty, "this value");
-    if (!Contents.is(Type::Bytes) && !Contents.isText())
-      return refuse("'" + Ty.Name +
-                    "' has no encoding; use a type such as u64");
-    Contents = wrapBytes(toIR(Contents), std::nullopt);
-    return joinBytes(
-        {encodeAs(*Types.getInteger(32, false), getLength(Contents)),
-         Contents});
-  }
-  Value Source =
-      V.Ty == &Ty && Ty.isMutable() ? V : construct(Ty, [&](mlir::Value Ref) {
-        store(Ref, Ty, copy(V), Effect::Initialise, "this value");
-      });
-  return wrapBytes(create<kernel::BytesViewOp>(toIR(Source)),
-                   Ty.getFixedSize());
 }

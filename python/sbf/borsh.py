@@ -68,10 +68,12 @@ class Variant(dict[str, Any]):
         return repr(fields) if isinstance(fields, Struct) else f"{name}{fields!r}"
 
 
-def is_padding(definition: Mapping[str, Any], field: Type) -> bool:
-    """Whether a field of an entry of `types` only fills a gap in an aligned layout."""
-    is_aligned = "repr" in definition and isinstance(field, Mapping)
-    return is_aligned and bool(_PADDING.fullmatch(field.get("name", "")))  # type: ignore[union-attr]
+def is_padding(owner: Mapping[str, Any], field: Type) -> bool:
+    """Whether a field of a struct, or of a variant, only fills a gap in an aligned layout."""
+    match field:
+        case {"name": str(name), "type": {"array": ["u8", _]}} if _PADDING.fullmatch(name):
+            return "repr" in owner or "type" not in owner
+    return False
 
 
 def are_named(fields: Sequence[Type]) -> bool:

@@ -44,7 +44,7 @@ NAMES = [
     ("x = 1\nwhile a:\n    a = $x\n    x = data", "keep it to one type"),
     ("total = 1\nreturn $totl", "did you mean 'total'?"),
     ("x: $u64[4] = row", "an array is written Array[u64, Literal[4]]"),
-    ("x: $u64 | bool = 1", "the only union is 'T | None'"),
+    ("x: $u64 | bool = 1", "a union is 'T | None', or one of several @struct classes"),
     ("x: $(u8, u8) = 1, 2", "write tuple[A, B]"),
     ("x: u8 = 1\nx: $u16 = 2", "'x' is already declared u8"),
     ("return $line.middle", "Line has no attribute 'middle'; its fields are start, end"),
@@ -99,7 +99,7 @@ TYPES = [
     ("x: $Array[int, Literal[1]] = [1]", "'int' has none"),
     ("x: $Array[u64, Literal[1 << 40]] = [1]", "4 GiB"),
     ("x: $tuple[u8, ...] = (1,)", "a tuple's length is fixed"),
-    ("x: $Vec[String[Literal[4]], Literal[4]] = []", "the items of a list need one size"),
+    ("x: $Vec[tuple[()]] = []", "give this Vec a capacity"),
     ("x: $u65 = 1", "NameError: name 'u65' is not defined"),
 ]
 
@@ -138,7 +138,7 @@ DEFINITIONS = [
     ("L = []\nL.append(L)\n@kernel\ndef f() -> u8:\n    return len($L)", "contains itself"),
     ("T: Row = [1]\n@kernel\ndef f() -> u8:\n    return $T[0]", "but has 1 items"),
     ("T: Row = [-1] * 4\n@kernel\ndef f(i: u8) -> u8:\n    return $T[i]", "does not fit"),
-    ("@struct\nclass S:\n    n: $bytes\n@kernel\ndef f(s: S) -> None: ...", "needs a fixed size"),
+    ("@struct\nclass S:\n    n: $int\n@kernel\ndef f(s: S) -> None: ...", "needs a fixed size"),
     ("@struct\nclass S:\n    n: $'S'\n@kernel\ndef f(s: S) -> None: ...", "would contain itself"),
     (
         "@struct\nclass S:\n    def __post_init__(self): ...\n@kernel\ndef f(s: $S) -> None: ...",

@@ -264,12 +264,15 @@ class Vec(Array):
     def check(self, value):
         if len(value) > self.length:
             raise CapacityError
+        if self.length == math.inf and getattr(value, "element", None):
+            return value
         value = Array(self.element, len(value)).check(value)
         value.capacity = self.length
         return value
 
     def sample(self, random, hints=()):
-        return super().sample(random, hints)[: round(random.triangular(0, self.length))]
+        length = round(random.triangular(0, 4 if self.length == math.inf else self.length))
+        return Array(self.element, length).sample(random, hints)
 
 
 @dataclass(frozen=True)
@@ -282,8 +285,9 @@ class String(Declared):
         return value
 
     def sample(self, random, hints=()):
-        text = "".join(random.choices("aab\0é€😀", k=random.randint(0, self.capacity // 2)))
-        return text.encode()[: self.capacity].decode(errors="ignore")
+        size = 10 if self.capacity == math.inf else self.capacity
+        text = "".join(random.choices("aab\0é€😀", k=random.randint(0, size // 2)))
+        return text.encode()[:size].decode(errors="ignore")
 
 
 @dataclass(frozen=True)
@@ -321,6 +325,36 @@ class Struct(Declared):
         return {name: type.sample(random, hints) for name, type in self.fields}
 
 
+@dataclass(frozen=True)
+class Union(Declared):
+    """A plain variant is its name if it has no fields, and otherwise `{name: fields}`."""
+
+    variants: tuple[Struct, ...]
+
+    def build(self, plain):
+        ((name, fields),) = plain.items() if isinstance(plain, dict) else [(plain, {})]
+        return next(variant for variant in self.variants if variant.name == name).build(fields)
+
+    def sample(self, random, hints=()):
+        variant = random.choice(self.variants)
+        return {variant.name: variant.sample(random, hints)} if variant.fields else variant.name
+
+
+@dataclass(frozen=True)
+class Lanes(Declared):
+    cls: type
+    lane: Declared
+
+    def build(self, plain):
+        return self.cls(*plain)
+
+    def sample(self, random, hints=()):
+        # With any lane at an end of its range, nearly every operation would overflow.
+        if isinstance(self.lane, Int) and random.random() < 0.6:
+            return [random.randint(max(self.lane.low, -9), 9) for _ in range(self.cls.LANES)]
+        return [self.lane.sample(random, hints) for _ in range(self.cls.LANES)]
+
+
 def read_annotation(annotation):
     """The type that an evaluated annotation declares. `int`, None and the like check nothing."""
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
@@ -334,7 +368,15 @@ def read_annotation(annotation):
             return Bytes(length)
         return Array(read_annotation(typing.get_args(base)[0]), length)
     if origin in (typing.Union, types.UnionType):
-        return Option(read_annotation(arguments[0]))
+        present = [read_annotation(each) for each in arguments if each is not types.NoneType]
+        payload = Union(tuple(present)) if len(present) > 1 else present[0]
+        return Option(payload) if types.NoneType in arguments else payload
+    if annotation is str:
+        return String(math.inf)
+    if origin is sbf.Vec and len(arguments) == 1:
+        return Vec(read_annotation(arguments[0]), math.inf)
+    if hasattr(annotation, "LANES"):
+        return Lanes(annotation, read_annotation(annotation.LANE))
     if origin is sbf.String:
         return String(*typing.get_args(arguments[0]))
     if origin in (sbf.Array, sbf.Vec):
@@ -363,6 +405,11 @@ def to_plain(value, type):
             return value.name
         case Struct():
             return {name: to_plain(getattr(value, name), field) for name, field in type.fields}
+        case Union():
+            variant = next(each for each in type.variants if isinstance(value, each.cls))
+            return {variant.name: to_plain(value, variant)} if variant.fields else variant.name
+        case Lanes():
+            return [to_plain(lane, type.lane) for lane in value]
         case Array():
             return [to_plain(item, type.element) for item in value]
         case Tuple():

@@ -16,13 +16,15 @@ from random import Random
 import sbf
 from kernels.generator import generate
 from kernels.generator.aliasing import generate_aliasing
+from kernels.generator.lanes import generate_lanes
 from kernels.generator.ranges import RECORDER, place_probes
+from kernels.generator.variants import generate_variants
 from kernels.generator.vectors import generate_vectors
 from kernels.harness import LEVELS, Mismatch, compare, complete, machines
 from kernels.oracle import Error, Oracle, Undefined
 from kernels.reduce import reduce
 
-GENERATORS = {"general": generate, "aliasing": generate_aliasing, "vectors": generate_vectors}
+GENERATORS = {"general": generate, "aliasing": generate_aliasing, "vectors": generate_vectors, "variants": generate_variants, "lanes": generate_lanes}
 SAMPLES = 40
 MAX_ERROR_CASES = 10
 TIME_LIMIT = 120

@@ -9,6 +9,7 @@ import ast
 import dataclasses
 import functools
 import inspect
+import itertools
 import sys
 import types
 from dataclasses import dataclass, field
@@ -86,7 +87,7 @@ class Checks:
 
     @staticmethod
     def shift_count(count):
-        return min(count, STAND_IN_BITS)
+        return min(count, STAND_IN_BITS) if isinstance(count, int) else count
 
     @staticmethod
     def pow(base, exp, mod=None):
@@ -112,7 +113,7 @@ class Checks:
             return result
         if dataclasses.is_dataclass(value):
             return type(value)(**{name: self.copy(item) for name, item in vars(value).items()})
-        return tuple(map(self.copy, value)) if isinstance(value, tuple) else value
+        return tuple(map(self.copy, value)) if type(value) is tuple else value
 
     def struct(self, cls):
         def set_field(instance, name, value):
@@ -140,6 +141,7 @@ class InsertChecks(ast.NodeTransformer):
         self.returns = function.returns
         self.annotations = {p.arg: p.annotation for p in self.parameters if p.annotation}
         self.wrapped = set()
+        self.numbers = itertools.count()
         for node in ast.walk(function):
             match node:
                 case ast.AnnAssign(ast.Name(name), annotation):
@@ -171,16 +173,33 @@ class InsertChecks(ast.NodeTransformer):
             return value
         return call_check("store", value, self.annotations[name])
 
-    def recheck_targets(self, *targets):
-        return self.recheck(
-            node.id
-            for target in targets
-            for node in ast.walk(target)
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-        )
+    def temporary(self):
+        return ast.Name(f"temporary {next(self.numbers)}", ast.Store())
+
+    def assign(self, target, source):
+        """Each name is checked as it is stored, before the next target is evaluated."""
+        value = ast.Name(source, ast.Load())
+        match target:
+            case ast.Name(name):
+                return [ast.Assign([target], self.stored(value, name))]
+            case ast.Starred(inner):
+                return self.assign(inner, source)
+            case ast.Tuple(parts) | ast.List(parts):
+                held = [self.temporary() for _ in parts]
+                pattern = [
+                    ast.Starred(name, ast.Store()) if isinstance(part, ast.Starred) else name
+                    for part, name in zip(parts, held, strict=True)
+                ]
+                statements = [ast.Assign([ast.Tuple(pattern, ast.Store())], value)]
+                for part, name in zip(parts, held, strict=True):
+                    statements += self.assign(part, name.id)
+                return statements
+        return [ast.Assign([self.visit(target)], value)]
 
     def visit_Assign(self, node):
-        return [self.generic_visit(node), *self.recheck_targets(*node.targets)]
+        held = self.temporary()
+        stores = [each for target in node.targets for each in self.assign(target, held.id)]
+        return [ast.Assign([held], self.visit(node.value)), *stores]
 
     def visit_AnnAssign(self, node):
         return self.visit(ast.Assign([node.target], node.value)) if node.value else ast.Pass()
@@ -201,7 +220,8 @@ class InsertChecks(ast.NodeTransformer):
         return node
 
     def visit_For(self, node):
-        self.visit_While(node).body[:0] = self.recheck_targets(node.target)
+        target, node.target = node.target, self.temporary()
+        self.visit_While(node).body[:0] = self.assign(target, node.target.id)
         return node
 
     def visit_While(self, node):

@@ -53,20 +53,21 @@ class Strategies:
         if body["kind"] == "type":
             return self.of(body["alias"])
         if body["kind"] != "enum":
-            return self._fields([f for f in body.get("fields", ()) if not is_padding(entry, f)])
+            return self._fields(entry, body.get("fields", ()))
         return st.one_of(
             [
-                st.fixed_dictionaries({variant["name"]: self._fields(variant["fields"])})
+                st.fixed_dictionaries({variant["name"]: self._fields(variant, variant["fields"])})
                 if variant.get("fields")
                 else st.just(variant["name"])
                 for variant in body["variants"]
             ]
         )
 
-    def _fields(self, fields: Sequence[Any]) -> st.SearchStrategy[Any]:
+    def _fields(self, owner: Mapping[str, Any], fields: Sequence[Any]) -> st.SearchStrategy[Any]:
         if not are_named(fields):
             return self.of({"tuple": fields})
-        return st.fixed_dictionaries({field["name"]: self.of(field["type"]) for field in fields})
+        given = [field for field in fields if not is_padding(owner, field)]
+        return st.fixed_dictionaries({field["name"]: self.of(field["type"]) for field in given})
 
 
 def _integers(bits: int, is_signed: bool) -> st.SearchStrategy[int]:

@@ -157,7 +157,7 @@ class Box:
             body.append(self.expand(f"if <bit>: {self.random.choice(('break', 'continue'))}"))
             body += self.statement(0)
         del self.variables[visible:]
-        return [header, *indent(body)]
+        return [*header.splitlines(), *indent(body)]
 
     def start(self, kinds):
         self.variables, self.count = [], 0
