@@ -187,7 +187,10 @@ static Form::Category classify(const Type &Declared) {
     return Form::Tuple;
   case Type::Struct:
     return Form::Struct;
+  case Type::Union:
+    return Form::Union;
   case Type::Array:
+  case Type::Simd:
     return Form::Array;
   case Type::Vector:
     return Form::Vector;
@@ -207,7 +210,7 @@ const Form *Describer::describe(const Type &Declared) {
   New.Kind = classify(Declared);
   New.Name = Declared.Bits == ExactBits ? "int" : Declared.Name;
   New.IsFixedSize = Declared.getFixedSize().has_value();
-  if (Declared.Storage)
+  if (Declared.Storage && Declared.isBounded())
     New.Size = kernel::getSize(Declared.Storage);
   New.IsSigned = Declared.IsSigned;
   New.IsText = Declared.is(Type::Text);

@@ -296,9 +296,11 @@ void Arguments::writeList(const Form &Of, py::handle Value, const Path &At) {
       throw py::error_already_set();
     return;
   }
-  if (PyList_Check(Items))
+  // Only a short vector has a class, and it is immutable.
+  if (PyList_Check(Items) && !Of.Class)
     own(Value);
-  else if (!PyTuple_Check(Items) || Current.IsChanged)
+  else if (Of.Class ? !py::type::handle_of(Value).is(Kernel.getClass(Of).Type)
+                    : !PyTuple_Check(Items) || Current.IsChanged)
     refuseType(Of, Value, At);
   Py_ssize_t Length = PySequence_Fast_GET_SIZE(Items);
   checkLength(Of, Length, At);

@@ -103,6 +103,8 @@ static py::object readList(const Export &Kernel, const Form &Of,
   py::list Items(Length);
   for (size_t Index = 0; Index != Length; ++Index)
     Items[Index] = readPart(Kernel, *Of.Parts[0].Of, At, getItem(Old, Index));
+  if (Of.Class)
+    return Kernel.getClass(Of).Type(*Items);
   if (!Old || !PyList_Check(Old.ptr()))
     return Items;
   if (PyList_SetSlice(Old.ptr(), 0, PY_SSIZE_T_MAX, Items.ptr()) != 0)

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from sbf.migrations import migrate, migrate_in_steps
     from sbf.program import Event, Program, emit
     from sbf.security import security_txt
+    from sbf.simd import Simd
     from sbf.upgrades import ProgramData, upgrade_authority
 else:
     # Each module is loaded on first use, so that a build pays only for what it needs.
@@ -45,6 +46,7 @@ else:
         "migrations": "migrate migrate_in_steps",
         "program": "Event Program emit",
         "security": "security_txt",
+        "simd": "Simd",
         "system": "",
         "sysvars": "",
         "upgrades": "ProgramData upgrade_authority",
@@ -77,6 +79,7 @@ __all__ = [
     "RawData",
     "Remaining",
     "Signer",
+    "Simd",
     "String",
     "SystemAccount",
     "Vec",
