@@ -12,7 +12,7 @@ import os
 import sys
 import typing
 from collections.abc import Iterable
-from types import FunctionType, ModuleType, UnionType
+from types import FunctionType, ModuleType, NoneType, UnionType
 from typing import Any
 
 from sbf.containers import Array, Bytes, String, Vec
@@ -252,7 +252,8 @@ class Program:
             case bytes():
                 return Object(self, "Bytes", data=bytes(value))
             case tuple():
-                cls = type(value) if _is_named_tuple(type(value)) else _MISSING
+                has_class = _is_named_tuple(type(value)) or hasattr(value, "LANES")
+                cls = type(value) if has_class else _MISSING
                 return Object(self, "Tuple", declared=cls, items=value)
             case list():
                 return Object(self, "List", items=value)
@@ -286,6 +287,8 @@ class Program:
         return self._describe_other(value)
 
     def _describe_other(self, value: object) -> Object:
+        if _unalias(value) is not value:
+            return self.describe(_unalias(value))
         if hasattr(value, "__supertype__"):  # A NewType.
             return self.describe(value.__supertype__)
         package = str(getattr(value, "__module__", "")).partition(".")[0]
@@ -413,7 +416,38 @@ class Program:
             typing.Literal: "LiteralType",
             typing.Final: "AnnotatedType",
         }
+        if kinds.get(origin) == "UnionType" and sum(map(is_struct, arguments)) > 1:
+            return self._describe_variants(text, arguments)
         return Object(self, kinds.get(origin, "OtherType"), name=text, items=arguments)
+
+    def _describe_variants(self, text: str, members: tuple[Any, ...]) -> Object:
+        """To Python, `A | B` is `B | A`. So the union's alias gives its order, and its name."""
+        variants = tuple(member for member in members if member is not NoneType)
+        scopes = [self._scope_of(variants[0]), *map(vars, self._source.modules.values())]
+        aliases = [
+            (name, order)
+            for scope in scopes
+            for name, value in scope.items()
+            if (order := _members_of(value)) and set(order) == set(variants)
+        ]
+        unnamed = "Or".join(getattr(variant, "__name__", "") for variant in variants)
+        name, order = aliases[0] if aliases else (unnamed, variants)
+        for other, other_order in aliases:
+            if other_order != order:
+                cause = f"'{name}' and '{other}' are one type to Python, but their tags differ"
+                return Object(self, "Failure", name=f"{cause}; give each its own classes")
+        items = order + (NoneType,) * (NoneType in members)
+        return Object(self, "UnionType", name=text, data=name.encode(), items=items)
+
+
+def _unalias(value: object) -> object:
+    """What a `type` statement stands for."""
+    return value.__value__ if type(value).__name__ == "TypeAliasType" else value  # type: ignore[attr-defined]
+
+
+def _members_of(value: object) -> tuple[object, ...]:
+    value = _unalias(value)
+    return typing.get_args(value) if typing.get_origin(value) in (typing.Union, UnionType) else ()
 
 
 def _field_names(cls: type) -> list[str]:

@@ -20,8 +20,8 @@ PRELUDE = """\
 import math
 from enum import Enum, IntEnum
 from typing import Annotated, Literal
-from sbf import Array, Bytes, Pubkey, String, Vec, ceil_div, copy, kernel, log, struct, trunc_div
-from sbf import f32, f64, i8, i16, i32, i64, i128, i256, u8, u16, u32, u64, u128, u256
+from sbf import Array, Bytes, Pubkey, Simd, String, Vec, ceil_div, copy, kernel, log, struct
+from sbf import f32, f64, trunc_div, i8, i16, i32, i64, i128, i256, u8, u16, u32, u64, u128, u256
 """
 
 
