@@ -1,4 +1,4 @@
-// KernelToStandard.h - The conversion out of the kernel dialect.
+//===- KernelToStandard.h - Out of the kernel dialect -----------*- C++ -*-===//
 
 #ifndef SBF_CONVERSION_KERNELTOSTANDARD_KERNELTOSTANDARD_H
 #define SBF_CONVERSION_KERNELTOSTANDARD_KERNELTOSTANDARD_H

@@ -1,4 +1,4 @@
-// Passes.td - The conversion out of the kernel dialect.
+//===- Passes.td - Out of the kernel dialect ---------------*- tablegen -*-===//
 
 include "mlir/Pass/PassBase.td"
 

@@ -1,5 +1,8 @@
-// Arithmetic.cpp - Python's integer operations on machine integers.
+//===- Arithmetic.cpp - Python's integer operations on machine integers ---===//
+//
 // Signed division works on magnitudes, since the machine divides unsigned.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Arithmetic.h"
 

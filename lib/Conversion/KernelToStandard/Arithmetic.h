@@ -1,6 +1,9 @@
-// Arithmetic.h - Python's integer operations on machine integers.
-// The operands are valid: no divisor is 0, and no count or radicand negative.
-// A result with a `Width` is the exact one modulo 2^Width.
+//===- Arithmetic.h - Python's operations on machine integers ---*- C++ -*-===//
+//
+// The operands are valid: no divisor is 0, and no count or radicand negative. A
+// result with a `Width` is the exact one modulo 2^Width.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_CONVERSION_KERNELTOSTANDARD_ARITHMETIC_H
 #define SBF_CONVERSION_KERNELTOSTANDARD_ARITHMETIC_H

@@ -1,4 +1,4 @@
-// Emitter.cpp - Builds machine arithmetic and control flow in one function.
+//===- Emitter.cpp - Builds machine arithmetic and control flow -----------===//
 
 #include "Emitter.h"
 

@@ -1,4 +1,4 @@
-// Emitter.h - Builds machine arithmetic and control flow in one function.
+//===- Emitter.h - Builds machine arithmetic and control flow ---*- C++ -*-===//
 
 #ifndef SBF_CONVERSION_KERNELTOSTANDARD_EMITTER_H
 #define SBF_CONVERSION_KERNELTOSTANDARD_EMITTER_H

@@ -1,6 +1,9 @@
-// ErrorLine.cpp - The log line from which Anchor's clients take an error's
-// name. Only a failing call pays for it, so it is built for size: a table with
-// a record for each error, and the text that they share stored once.
+//===- ErrorLine.cpp - The log line that names an error for Anchor --------===//
+//
+// Only a failing call pays for it, so it is built for size: a table with a
+// record for each error, and the text that they share stored once.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ErrorLine.h"
 

@@ -1,4 +1,4 @@
-// ErrorLine.h - The log line from which Anchor's clients take an error's name.
+//===- ErrorLine.h - The log line that names an error -----------*- C++ -*-===//
 
 #ifndef SBF_CONVERSION_KERNELTOSTANDARD_ERRORLINE_H
 #define SBF_CONVERSION_KERNELTOSTANDARD_ERRORLINE_H

@@ -1,4 +1,4 @@
-// FunctionLowering.cpp - Lowers a kernel's blocks, branches, calls and returns.
+//===- FunctionLowering.cpp - Blocks, branches, calls and returns ---------===//
 
 #include "FunctionLowering.h"
 

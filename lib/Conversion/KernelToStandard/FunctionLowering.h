@@ -1,6 +1,9 @@
-// FunctionLowering.h - Writes one kernel anew as a `func.func`.
+//===- FunctionLowering.h - Writes a kernel as a `func.func` ----*- C++ -*-===//
+//
 // How a number is read depends on its range at each use, which a type converter
 // cannot express, so this is a walk over the kernel and not a set of patterns.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_CONVERSION_KERNELTOSTANDARD_FUNCTIONLOWERING_H
 #define SBF_CONVERSION_KERNELTOSTANDARD_FUNCTIONLOWERING_H

@@ -1,4 +1,4 @@
-// KernelToStandard.cpp - Replaces each `kernel.func` with a `func.func`.
+//===- KernelToStandard.cpp - From `kernel.func` to `func.func` -----------===//
 
 #include "Conversion/KernelToStandard/KernelToStandard.h"
 

@@ -1,6 +1,9 @@
-// LowerExports.cpp - Gives an export the signature that C calls, and its heap.
+//===- LowerExports.cpp - Gives an export C's signature, and a heap -------===//
+//
 // The heap lies in the export's frame, so calls share nothing and leak nothing.
 // It starts with the number of bytes that are in use.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Dialect/Kernel/IR/Exports.h"
 #include "FunctionLowering.h"

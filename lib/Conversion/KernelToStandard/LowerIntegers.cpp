@@ -1,4 +1,4 @@
-// LowerIntegers.cpp - Lowers the ops that give or compare numbers.
+//===- LowerIntegers.cpp - Lowers the ops that give or compare numbers ----===//
 
 #include "Arithmetic.h"
 #include "FunctionLowering.h"

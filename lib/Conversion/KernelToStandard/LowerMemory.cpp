@@ -1,4 +1,4 @@
-// LowerMemory.cpp - Lowers the ops on storage and on bytes.
+//===- LowerMemory.cpp - Lowers the ops on storage and on bytes -----------===//
 
 #include "Arithmetic.h"
 #include "FunctionLowering.h"

@@ -1,6 +1,9 @@
-// LowerVariables.cpp - Describes variables and their types to the debugger.
+//===- LowerVariables.cpp - Describes variables to the debugger -----------===//
+//
 // A variable without annotation is shown in the narrowest type that holds all
 // its values. One of which only low bits are computed is shown as unknown.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Dialect/Kernel/IR/Layout.h"
 #include "FunctionLowering.h"

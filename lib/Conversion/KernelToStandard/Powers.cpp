@@ -1,4 +1,4 @@
-// Powers.cpp - Powers and square roots on machine integers.
+//===- Powers.cpp - Powers and square roots on machine integers -----------===//
 
 #include "Arithmetic.h"
 

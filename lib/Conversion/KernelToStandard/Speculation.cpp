@@ -1,6 +1,9 @@
-// Speculation.cpp - Plans and lowers the attempts in single words.
+//===- Speculation.cpp - Plans and lowers the attempts in single words ----===//
+//
 // The hope is that sums, factors and divisors fit a word, as amounts mostly do.
 // An unsigned product that is then divided often does not, and stays wide.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Arithmetic.h"
 #include "FunctionLowering.h"

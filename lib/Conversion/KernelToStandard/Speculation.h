@@ -1,6 +1,9 @@
-// Speculation.h - Finds wide arithmetic that is worth trying in single words.
+//===- Speculation.h - Wide arithmetic to try in single words ---*- C++ -*-===//
+//
 // Most values of a wide range are small when the program runs. A stretch of ops
 // with no effects can be run on that hope, and run again in full if it fails.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_CONVERSION_KERNELTOSTANDARD_SPECULATION_H
 #define SBF_CONVERSION_KERNELTOSTANDARD_SPECULATION_H

@@ -1,4 +1,4 @@
-// SBF.td - The root of the SBF target description.
+//===- SBF.td - The root of the SBF target description -----*- tablegen -*-===//
 
 include "llvm/Target/Target.td"
 

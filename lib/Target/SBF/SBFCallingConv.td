@@ -1,6 +1,8 @@
-// SBFCallingConv.td - Where arguments and results travel.
+//===- SBFCallingConv.td - Where arguments and results go --*- tablegen -*-===//
 //
 // Every value arrives here as a 64-bit word; see GISel/SBFCallLowering.cpp.
+//
+//===----------------------------------------------------------------------===//
 
 def CC_SBF : CallingConv<[
   CCAssignToReg<[R1, R2, R3, R4, R5]>,

@@ -1,8 +1,10 @@
-// SBFCombine.td - The generic combines that save instructions here.
+//===- SBFCombine.td - The generic combines that pay here --*- tablegen -*-===//
 //
 // Left out on purpose: whatever forms a select, a comparison, a rotate or a
 // sign-extending load, none of which the machine has; and strength reduction,
 // since a multiplication or a division costs as little as a shift.
+//
+//===----------------------------------------------------------------------===//
 
 include "llvm/Target/GlobalISel/Combine.td"
 

@@ -1,4 +1,4 @@
-// SBFInstrFormats.td - The layout of an instruction slot, and the operands.
+//===- SBFInstrFormats.td - The slot and its operands ------*- tablegen -*-===//
 
 class SBFInst<dag Outs, dag Ins, string Asm> : Instruction {
   let Namespace = "SBF";

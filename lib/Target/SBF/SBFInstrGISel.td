@@ -1,7 +1,9 @@
-// SBFInstrGISel.td - The generic opcodes that the legalizer adds.
+//===- SBFInstrGISel.td - Generic opcodes of our own -------*- tablegen -*-===//
 //
 // s64 is the only legal integer type. These keep what the width of a narrower
 // operation meant, where the machine has an instruction for it.
+//
+//===----------------------------------------------------------------------===//
 
 class SBFGeneric<dag Outs, dag Ins> : GenericInstruction {
   let Namespace = "SBF";

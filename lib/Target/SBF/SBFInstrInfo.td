@@ -1,4 +1,4 @@
-// SBFInstrInfo.td - The instructions of every SBPF version.
+//===- SBFInstrInfo.td - The instructions of all versions --*- tablegen -*-===//
 
 //===----------------------------------------------------------------------===//
 // Arithmetic

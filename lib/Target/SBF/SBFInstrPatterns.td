@@ -1,7 +1,9 @@
-// SBFInstrPatterns.td - How generic operations become instructions.
+//===- SBFInstrPatterns.td - From generic ops to ours ------*- tablegen -*-===//
 //
 // Values narrower than 64 bits carry anything in their upper bits. Extensions
 // that turn out to be needless are removed afterwards, by SBFSimplifyBits.cpp.
+//
+//===----------------------------------------------------------------------===//
 
 def p0 : PtrValueType<i64, 0>;
 

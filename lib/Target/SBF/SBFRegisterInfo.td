@@ -1,4 +1,4 @@
-// SBFRegisterInfo.td - The registers, their classes and their one bank.
+//===- SBFRegisterInfo.td - Registers, classes and a bank --*- tablegen -*-===//
 
 let Namespace = "SBF" in
 foreach Number = 0...10 in

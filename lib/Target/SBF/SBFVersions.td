@@ -1,8 +1,10 @@
-// SBFVersions.td - The one description of the SBPF versions.
+//===- SBFVersions.td - The SBPF versions, described once --*- tablegen -*-===//
 //
 // A feature is a departure from v0. Versions are not a ladder: v3 derives from
 // v0 and has nothing of v1 or v2. Code outside the back end asks for a feature
 // by name, through sbf::archHasFeature.
+//
+//===----------------------------------------------------------------------===//
 
 // Defines Feature<NAME>, the predicates Has<NAME> and No<NAME>, and the
 // subtarget's has<NAME>().

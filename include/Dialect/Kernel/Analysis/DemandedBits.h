@@ -1,5 +1,8 @@
-// DemandedBits.h - How many low bits of each number are ever needed.
+//===- DemandedBits.h - The low bits that are ever needed -------*- C++ -*-===//
+//
 // With the ranges, this decides the machine width of every number.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_DIALECT_KERNEL_ANALYSIS_DEMANDEDBITS_H
 #define SBF_DIALECT_KERNEL_ANALYSIS_DEMANDEDBITS_H

@@ -1,6 +1,9 @@
-// Interval.h - Intervals of exact integers, and arithmetic on them.
+//===- Interval.h - Arithmetic on intervals of exact integers ---*- C++ -*-===//
+//
 // A range holds the value that Python would compute, however large. A bound
 // past what `!kernel.int` can hold becomes infinite in `saturate`.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_DIALECT_KERNEL_ANALYSIS_RANGE_H
 #define SBF_DIALECT_KERNEL_ANALYSIS_RANGE_H

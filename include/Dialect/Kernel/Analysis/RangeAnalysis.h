@@ -1,4 +1,4 @@
-// RangeAnalysis.h - The range of every integer of a kernel, at every use.
+//===- RangeAnalysis.h - Each integer's range, at every use -----*- C++ -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_ANALYSIS_RANGEANALYSIS_H
 #define SBF_DIALECT_KERNEL_ANALYSIS_RANGEANALYSIS_H

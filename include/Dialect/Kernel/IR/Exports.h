@@ -1,8 +1,11 @@
-// Exports.h - Kernels that other languages call, as C functions.
+//===- Exports.h - Kernels that other languages call as C -------*- C++ -*-===//
+//
 // An export returns its error code, or 0. Its parameters follow `getPassing`,
 // and after them comes an address for each result. Bytes are returned in the
 // caller's buffer, with the address of a size: room going in, length coming
 // out.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_DIALECT_KERNEL_IR_EXPORTS_H
 #define SBF_DIALECT_KERNEL_IR_EXPORTS_H

@@ -1,4 +1,4 @@
-// KernelBase.td - The kernel dialect, its types and its attributes.
+//===- KernelBase.td - The dialect, types and attributes ---*- tablegen -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_IR_KERNELBASE_TD
 #define SBF_DIALECT_KERNEL_IR_KERNELBASE_TD

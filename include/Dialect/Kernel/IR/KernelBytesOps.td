@@ -1,6 +1,9 @@
-// KernelBytesOps.td - Python's `bytes`.
+//===- KernelBytesOps.td - Python's `bytes` ----------------*- tablegen -*-===//
+//
 // Bytes that an op makes stay unchanged for as long as anything can read them,
 // across iterations and returns. A view of storage sees later writes to it.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_DIALECT_KERNEL_IR_KERNELBYTESOPS_TD
 #define SBF_DIALECT_KERNEL_IR_KERNELBYTESOPS_TD

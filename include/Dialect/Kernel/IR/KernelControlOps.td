@@ -1,4 +1,4 @@
-// KernelControlOps.td - Functions and errors.
+//===- KernelControlOps.td - Functions and errors ----------*- tablegen -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_IR_KERNELCONTROLOPS_TD
 #define SBF_DIALECT_KERNEL_IR_KERNELCONTROLOPS_TD

@@ -1,5 +1,8 @@
-// KernelIntegerOps.td - Exact integer arithmetic.
+//===- KernelIntegerOps.td - Exact integer arithmetic ------*- tablegen -*-===//
+//
 // An op that can fail is not `Pure`, so nothing drops or moves it.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_DIALECT_KERNEL_IR_KERNELINTEGEROPS_TD
 #define SBF_DIALECT_KERNEL_IR_KERNELINTEGEROPS_TD

@@ -1,4 +1,4 @@
-// KernelOps.h - The ops of the kernel dialect.
+//===- KernelOps.h - The ops of the kernel dialect --------------*- C++ -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_IR_KERNELOPS_H
 #define SBF_DIALECT_KERNEL_IR_KERNELOPS_H

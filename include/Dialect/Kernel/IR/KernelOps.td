@@ -1,4 +1,4 @@
-// KernelOps.td - Every op of the kernel dialect, by subject.
+//===- KernelOps.td - Every kernel op, by subject ----------*- tablegen -*-===//
 
 include "Dialect/Kernel/IR/KernelBytesOps.td"
 include "Dialect/Kernel/IR/KernelControlOps.td"

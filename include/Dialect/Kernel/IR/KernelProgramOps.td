@@ -1,6 +1,9 @@
-// KernelProgramOps.td - Programs, their instructions and their accounts.
+//===- KernelProgramOps.td - Instructions and accounts -----*- tablegen -*-===//
+//
 // `kernel-build-program` makes the entrypoint from these, and `describeProgram`
 // the IDL. An `idl` dictionary is copied into the IDL's entry for its owner.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_DIALECT_KERNEL_IR_KERNELPROGRAMOPS_TD
 #define SBF_DIALECT_KERNEL_IR_KERNELPROGRAMOPS_TD

@@ -1,4 +1,4 @@
-// KernelStorageOps.td - Arrays, structs and raw addresses.
+//===- KernelStorageOps.td - Arrays, structs, addresses ----*- tablegen -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_IR_KERNELSTORAGEOPS_TD
 #define SBF_DIALECT_KERNEL_IR_KERNELSTORAGEOPS_TD

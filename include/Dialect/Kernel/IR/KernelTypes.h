@@ -1,4 +1,4 @@
-// KernelTypes.h - The kernel dialect, its types and its attributes.
+//===- KernelTypes.h - The dialect, its types and attributes ----*- C++ -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_IR_KERNELTYPES_H
 #define SBF_DIALECT_KERNEL_IR_KERNELTYPES_H

@@ -1,7 +1,10 @@
-// KernelVectorOps.td - Storage whose size changes: vectors and unions.
+//===- KernelVectorOps.td - Storage whose size changes -----*- tablegen -*-===//
+//
 // What follows a vector moves when its length does, so a reference to anything
 // after it in the same `root` is stale from then on. A root has room for the
 // largest value of its type: a `kernel.alloc`, or an account that is that long.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_DIALECT_KERNEL_IR_KERNELVECTOROPS_TD
 #define SBF_DIALECT_KERNEL_IR_KERNELVECTOROPS_TD

@@ -1,8 +1,11 @@
-// Layout.h - Where the bytes of a value lie.
+//===- Layout.h - Where the bytes of a value lie ----------------*- C++ -*-===//
+//
 // The layout is Borsh: little-endian, fields in order, no padding. The frame,
 // tables, instruction data and return data all use it, so each is read in
 // place. A struct may ask for aligned fields instead; its type then records the
 // padding, so that only `layOut` needs to know the target.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_DIALECT_KERNEL_IR_LAYOUT_H
 #define SBF_DIALECT_KERNEL_IR_LAYOUT_H

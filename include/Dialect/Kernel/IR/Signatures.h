@@ -1,4 +1,4 @@
-// Signatures.h - What a module's callers must know: parameters and errors.
+//===- Signatures.h - The parameters and errors of a module -----*- C++ -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_IR_SIGNATURES_H
 #define SBF_DIALECT_KERNEL_IR_SIGNATURES_H

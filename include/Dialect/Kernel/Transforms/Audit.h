@@ -1,4 +1,4 @@
-// Audit.h - What a reviewer needs to know of a program, read from its IR.
+//===- Audit.h - What a reviewer needs to know of a program -----*- C++ -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_TRANSFORMS_AUDIT_H
 #define SBF_DIALECT_KERNEL_TRANSFORMS_AUDIT_H

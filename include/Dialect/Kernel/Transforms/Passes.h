@@ -1,4 +1,4 @@
-// Passes.h - The passes of the kernel dialect.
+//===- Passes.h - The passes of the kernel dialect --------------*- C++ -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_TRANSFORMS_PASSES_H
 #define SBF_DIALECT_KERNEL_TRANSFORMS_PASSES_H

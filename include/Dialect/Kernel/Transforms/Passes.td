@@ -1,4 +1,4 @@
-// Passes.td - The passes of the kernel dialect.
+//===- Passes.td - The passes of the kernel dialect --------*- tablegen -*-===//
 
 include "mlir/Pass/PassBase.td"
 

@@ -1,6 +1,9 @@
-// DemandedBits.cpp - Carries demands backward from the ops that have effects.
+//===- DemandedBits.cpp - Carries demands backward from effects -----------===//
+//
 // The low bits of a sum, product or left shift depend only on the low bits of
 // its operands, and a value in a small range is told by its low bits.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Dialect/Kernel/Analysis/DemandedBits.h"
 

@@ -1,6 +1,9 @@
-// Interval.cpp - Intervals of exact integers, and arithmetic on them.
+//===- Interval.cpp - Intervals of exact integers, and arithmetic on them -===//
+//
 // Infinity is a number so far past the representable ones that adding any of
 // them to it, or multiplying it by any but 0, saturates back to infinity.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Dialect/Kernel/Analysis/Interval.h"
 

@@ -1,6 +1,9 @@
-// LoopBounds.cpp - How often loops run, and how far their variables can get.
+//===- LoopBounds.cpp - How often loops run, and how far variables get ----===//
+//
 // A variable that moves the same way on every trip bounds the trips by the size
 // of its range. The trips then bound the variables that grow by additions.
+//
+//===----------------------------------------------------------------------===//
 
 #include "RangeGraph.h"
 

@@ -1,6 +1,9 @@
-// RangeAnalysis.cpp - Solves the range equations, one cycle at a time.
+//===- RangeAnalysis.cpp - Solves the range equations, cycle by cycle -----===//
+//
 // A cycle is first widened until nothing grows, then tightened by trip counts.
 // Every step leaves sound limits, and every loop here has a fixed cap.
+//
+//===----------------------------------------------------------------------===//
 
 #include "RangeGraph.h"
 

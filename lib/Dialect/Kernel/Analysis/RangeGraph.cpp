@@ -1,4 +1,4 @@
-// RangeGraph.cpp - Builds the range equations in a walk of the dominator tree.
+//===- RangeGraph.cpp - Builds the range equations in dominator order -----===//
 
 #include "RangeGraph.h"
 

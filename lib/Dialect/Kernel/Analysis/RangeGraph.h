@@ -1,6 +1,9 @@
-// RangeGraph.h - The equations that range analysis solves.
+//===- RangeGraph.h - The equations that range analysis solves --*- C++ -*-===//
+//
 // Each definition is a node. So is each thing that a branch or check teaches
 // about a value, and the uses that it dominates refer to that node instead.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_DIALECT_KERNEL_ANALYSIS_RANGEGRAPH_H
 #define SBF_DIALECT_KERNEL_ANALYSIS_RANGEGRAPH_H

@@ -1,4 +1,4 @@
-// KernelOps.cpp - Builders, verifiers and interfaces of the kernel ops.
+//===- KernelOps.cpp - Builders, verifiers and interfaces of the ops ------===//
 
 #include "Dialect/Kernel/IR/KernelOps.h"
 

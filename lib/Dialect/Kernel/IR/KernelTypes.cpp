@@ -1,4 +1,4 @@
-// KernelTypes.cpp - The kernel dialect, its types and its attributes.
+//===- KernelTypes.cpp - The kernel dialect, its types and its attributes -===//
 
 #include "Dialect/Kernel/IR/KernelOps.h"
 #include "mlir/IR/DialectImplementation.h"

@@ -1,4 +1,4 @@
-// Layout.cpp - Where the bytes of a value lie.
+//===- Layout.cpp - Where the bytes of a value lie ------------------------===//
 
 #include "Dialect/Kernel/IR/Layout.h"
 

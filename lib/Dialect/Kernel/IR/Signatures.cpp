@@ -1,4 +1,4 @@
-// Signatures.cpp - What a module's callers must know: parameters and errors.
+//===- Signatures.cpp - The parameters and errors of a module -------------===//
 
 #include "Dialect/Kernel/IR/Signatures.h"
 

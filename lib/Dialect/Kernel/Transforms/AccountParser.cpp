@@ -1,6 +1,9 @@
-// AccountParser.cpp - Builds the code that finds and checks a call's accounts.
+//===- AccountParser.cpp - Builds code to find and check accounts ---------===//
+//
 // The input is a count and then one record for each account. A repeated account
 // has, in place of a record, the position of its first use and 7 zero bytes.
+//
+//===----------------------------------------------------------------------===//
 
 #include "AccountParser.h"
 

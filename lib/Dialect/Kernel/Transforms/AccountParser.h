@@ -1,4 +1,4 @@
-// AccountParser.h - Builds the code that finds and checks a call's accounts.
+//===- AccountParser.h - Builds code to find and check accounts -*- C++ -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_TRANSFORMS_ACCOUNTPARSER_H
 #define SBF_DIALECT_KERNEL_TRANSFORMS_ACCOUNTPARSER_H

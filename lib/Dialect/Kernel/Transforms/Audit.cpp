@@ -1,6 +1,9 @@
-// Audit.cpp - Lists each instruction's checks, waivers and signed arithmetic.
+//===- Audit.cpp - Each instruction's checks, waivers and arithmetic ------===//
+//
 // An account's checks are those that its `kernel.account` asks of the entry
 // point, and every check in the handler and its callees that depends on it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Dialect/Kernel/Transforms/Audit.h"
 

@@ -1,4 +1,4 @@
-// Borsh.cpp - Builds the code that reads arguments and returns results.
+//===- Borsh.cpp - Builds code that reads arguments and returns results ---===//
 
 #include "Borsh.h"
 

@@ -1,5 +1,8 @@
-// Borsh.h - Builds the code that reads arguments and returns results.
+//===- Borsh.h - Builds code for arguments and results ----------*- C++ -*-===//
+//
 // Storage is laid out as Borsh is, so values are checked and used in place.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_DIALECT_KERNEL_TRANSFORMS_BORSH_H
 #define SBF_DIALECT_KERNEL_TRANSFORMS_BORSH_H

@@ -1,4 +1,4 @@
-// BuildEntry.cpp - Makes a program around one kernel.
+//===- BuildEntry.cpp - Makes a program around one kernel -----------------===//
 
 #include "Borsh.h"
 #include "Dialect/Kernel/Transforms/Passes.h"

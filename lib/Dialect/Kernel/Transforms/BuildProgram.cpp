@@ -1,4 +1,4 @@
-// BuildProgram.cpp - Replaces a `kernel.program` with its entrypoint.
+//===- BuildProgram.cpp - Replaces a `kernel.program` with its entrypoint -===//
 
 #include "AccountParser.h"
 #include "Borsh.h"

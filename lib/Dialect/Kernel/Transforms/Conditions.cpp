@@ -1,5 +1,8 @@
-// Conditions.cpp - Spells what a function's checks require, in the author's
-// terms. What has no short spelling, such as a hash, becomes "...".
+//===- Conditions.cpp - Spells what checks require, in the author's terms -===//
+//
+// What has no short spelling, such as a hash, becomes "...".
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conditions.h"
 

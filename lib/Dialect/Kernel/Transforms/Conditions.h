@@ -1,5 +1,4 @@
-// Conditions.h - Spells what a function's checks require, in the author's
-// terms.
+//===- Conditions.h - Spells what checks require ----------------*- C++ -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_TRANSFORMS_CONDITIONS_H
 #define SBF_DIALECT_KERNEL_TRANSFORMS_CONDITIONS_H

@@ -1,5 +1,8 @@
-// Expand.cpp - Spells out every check, and breaks up compound ops.
+//===- Expand.cpp - Spells out every check, and breaks up compound ops ----===//
+//
 // Afterwards an op fails only by running out of bits or memory, or in a callee.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Dialect/Kernel/Analysis/Interval.h"
 #include "Dialect/Kernel/Transforms/Passes.h"

@@ -1,4 +1,4 @@
-// Interface.cpp - Describes a program to its clients, as an Anchor IDL does.
+//===- Interface.cpp - Describes a program to its clients, as an IDL ------===//
 
 #include "Dialect/Kernel/IR/Signatures.h"
 #include "Dialect/Kernel/Transforms/Passes.h"

@@ -1,4 +1,4 @@
-// KernelBuilder.cpp - Short ways to build kernel ops.
+//===- KernelBuilder.cpp - Short ways to build kernel ops -----------------===//
 
 #include "KernelBuilder.h"
 

@@ -1,4 +1,4 @@
-// KernelBuilder.h - Short ways to build kernel ops.
+//===- KernelBuilder.h - Short ways to build kernel ops ---------*- C++ -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_TRANSFORMS_KERNELBUILDER_H
 #define SBF_DIALECT_KERNEL_TRANSFORMS_KERNELBUILDER_H

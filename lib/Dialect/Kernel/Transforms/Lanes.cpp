@@ -1,6 +1,9 @@
-// Lanes.cpp - Rewrites the loads and stores of short vectors.
+//===- Lanes.cpp - Rewrites the loads and stores of short vectors ---------===//
+//
 // A known number of lanes is a plain access to a shorter vector, and any other
 // is masked. The rules take either apart for a target with no vectors.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Lanes.h"
 

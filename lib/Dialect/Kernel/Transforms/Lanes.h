@@ -1,4 +1,4 @@
-// Lanes.h - Rewrites the loads and stores of short vectors.
+//===- Lanes.h - Rewrites the loads and stores of short vectors -*- C++ -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_TRANSFORMS_LANES_H
 #define SBF_DIALECT_KERNEL_TRANSFORMS_LANES_H

@@ -1,4 +1,4 @@
-// PrintRanges.cpp - Shows what the analyses found, for tests and for tuning.
+//===- PrintRanges.cpp - Shows what the analyses found --------------------===//
 
 #include "Dialect/Kernel/Analysis/DemandedBits.h"
 #include "Dialect/Kernel/Transforms/Passes.h"

@@ -1,4 +1,4 @@
-// Reports.h - What the IDL and the parts of an audit share.
+//===- Reports.h - What the IDL and the parts of an audit share -*- C++ -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_TRANSFORMS_REPORTS_H
 #define SBF_DIALECT_KERNEL_TRANSFORMS_REPORTS_H

@@ -1,6 +1,9 @@
-// Signs.cpp - Finds products and quotients of values that may be negative.
+//===- Signs.cpp - Finds products and quotients of negative values --------===//
+//
 // Arithmetic is exact, so `a - b` does not fail when it goes below zero. If the
 // result is then scaled, the check at its declared type may see a valid number.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Dialect/Kernel/Analysis/RangeAnalysis.h"
 #include "Dialect/Kernel/Transforms/Passes.h"

@@ -1,6 +1,9 @@
-// Simplify.cpp - Gives each number one name, and the cheapest op.
+//===- Simplify.cpp - Gives each number one name, and the cheapest op -----===//
+//
 // MLIR's CSE and folders leave ops that can fail alone. Here an op may give way
 // to an equal one that dominates it, since that one would have failed first.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Dialect/Kernel/Analysis/DemandedBits.h"
 #include "Dialect/Kernel/Transforms/Passes.h"

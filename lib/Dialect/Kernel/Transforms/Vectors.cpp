@@ -1,7 +1,10 @@
-// Vectors.cpp - Rewrites what touches storage of variable size.
+//===- Vectors.cpp - Rewrites what touches storage of variable size -------===//
+//
 // Every length and tag is tested as it is read, so that whatever an account
 // holds, nothing reaches outside the largest value of its type. A type with no
 // bound has no such value, and has to be validated before it is used.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Vectors.h"
 

@@ -1,4 +1,4 @@
-// Vectors.h - Rewrites what touches storage of variable size.
+//===- Vectors.h - Rewrites storage of variable size ------------*- C++ -*-===//
 
 #ifndef SBF_DIALECT_KERNEL_TRANSFORMS_VECTORS_H
 #define SBF_DIALECT_KERNEL_TRANSFORMS_VECTORS_H
