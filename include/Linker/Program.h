@@ -73,6 +73,8 @@ struct Chunk {
   bool ForLinux = false;
   /// Whether it is kept though nothing refers to it.
   bool Retained = false;
+  /// Whether it is the `PinnedSection`.
+  bool Pinned = false;
   bool Live = false;
   uint64_t Address = 0;
 

@@ -3,6 +3,8 @@
 #ifndef SBF_PLATFORM_VM_H
 #define SBF_PLATFORM_VM_H
 
+#include "llvm/ADT/StringRef.h"
+
 #include <cstdint>
 
 namespace sbf::vm {
@@ -29,6 +31,10 @@ constexpr uint8_t ObjectABIVersion = 1;
 constexpr uint32_t R_BPF_64_RELATIVE = 8;
 /// The upgradeable loader keeps a header in the same account of 10 MiB.
 constexpr uint64_t MaxFileSize = 10 * 1024 * 1024 - 45;
+
+/// Where constants are mapped at 0, the linker keeps this section, and puts it
+/// at the address that equals its alignment.
+constexpr llvm::StringLiteral PinnedSection = ".rodata.pinned";
 
 } // namespace sbf::vm
 

@@ -67,6 +67,8 @@ struct Image {
   /// Relocated, except that calls hold distances and not the loader's keys. An
   /// object's addresses are made up, and only an object has variables.
   Region Text, Constants, Variables;
+  /// Whether this object's code relies on the addresses of its constants.
+  bool HasPinnedConstants = false;
   std::optional<uint64_t> Entry;
   /// By the address of the instruction or the word.
   std::map<uint64_t, Reference> References;

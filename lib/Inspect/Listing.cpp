@@ -66,7 +66,8 @@ void Printer::printPreamble() {
   bool HasData = !Data.Bytes.empty();
   if (!Options.KeepAddresses && !Program.Arch.StrictELF)
     return;
-  if (Program.isObject() || Code.Address % SlotSize ||
+  if ((Program.isObject() && !Program.HasPinnedConstants) ||
+      Code.Address % SlotSize ||
       (!Program.Arch.StrictELF && HasData && Data.Address < Code.getEnd()))
     return;
   auto Keep = [&](StringRef Name, uint64_t Address) {

@@ -52,9 +52,16 @@ Error inspect::readObject(Image &Object) {
 
   Object.Text.Address = linker::ProgramRegion;
   Object.Variables.Address = linker::StackRegion;
-  for (Chunk &Part : Parts.Chunks)
-    if (Error Failure = place(Object, Part))
-      return Failure;
+  // What is pinned goes first, and at its real address.
+  for (bool Pinned : {true, false})
+    for (Chunk &Part : Parts.Chunks) {
+      if (Part.Pinned != Pinned)
+        continue;
+      if (Pinned && !std::exchange(Object.HasPinnedConstants, true))
+        Object.Constants.Bytes.resize(1);
+      if (Error Failure = place(Object, Part))
+        return Failure;
+    }
   for (const Chunk &Part : Parts.Chunks)
     for (const linker::Relocation &Use : Part.Relocations)
       addReference(Object, Part, Use);

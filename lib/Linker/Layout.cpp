@@ -52,7 +52,10 @@ static uint64_t placeConstants(ArrayRef<Chunk *> Constants, uint64_t Address) {
   // The least aligned go first, to fill the room after address 0.
   std::map<Align, std::vector<Chunk *>> Groups;
   for (Chunk *Constant : Constants)
-    Groups[Constant->Alignment].push_back(Constant);
+    if (Constant->Pinned)
+      Address = placeGroup(Constant, Constant->Alignment, Address);
+    else
+      Groups[Constant->Alignment].push_back(Constant);
   for (const auto &[Alignment, Group] : Groups)
     Address = placeGroup(Group, Alignment, Address);
   return Address;
@@ -109,6 +112,12 @@ static Error layOutSections(Program &P) {
 Error linker::layOut(Program &P) {
   if (Error Failure = P.Arch.StrictELF ? layOutSegments(P) : layOutSections(P))
     return Failure;
+
+  for (const Chunk *Part : P.Constants)
+    if (Part->Pinned && Part->Address != Part->Alignment.value())
+      return fail("{0} must find '{1}' at the start of the constants, which "
+                  "another object has taken, or this version does not map at 0",
+                  Part->File, Part->Name);
 
   const Segment &Last = P.Arch.StrictELF ? P.Text : P.ReadOnlyData;
   uint64_t Size = Last.FileOffset + Last.Size;

@@ -143,9 +143,10 @@ Error ObjectReader::readSection(const SectionHeader &Header, Pieces &Result) {
   Whole.Kind = classify(Header, Whole.Name);
   Whole.File = FileName;
   Whole.ForLinux = isForLinux(File.getHeader());
-  Whole.Retained =
-      (Header.sh_flags & SHF_GNU_RETAIN || holdsSecurityText(Whole.Contents)) &&
-      Whole.Kind != Chunk::Debug;
+  Whole.Pinned = Whole.Name == PinnedSection && Whole.Kind == Chunk::Constant;
+  Whole.Retained = (Whole.Pinned || Header.sh_flags & SHF_GNU_RETAIN ||
+                    holdsSecurityText(Whole.Contents)) &&
+                   Whole.Kind != Chunk::Debug;
   Whole.Size = Header.sh_size;
   Whole.Alignment = MaybeAlign(Header.sh_addralign).valueOrOne();
   if (Whole.Kind == Chunk::Code &&

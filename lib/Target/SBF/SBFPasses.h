@@ -22,15 +22,16 @@ class SBFSubtarget;
   X(SBFCheckInput)                                                             \
   X(SBFPrepareCalls)                                                           \
   X(SBFLowerAllocas)                                                           \
+  X(SBFPinTables)                                                              \
   X(SBFShapeComparisons)                                                       \
-  X(SBFShapeArithmetic) \
-  X(SBFLowerSwitches) \
+  X(SBFShapeArithmetic)                                                        \
+  X(SBFLowerSwitches)                                                          \
   X(SBFExpandConditions)                                                       \
   X(SBFSplitReturns)                                                           \
   X(SBFSplitEdges)                                                             \
   X(SBFPreLegalizerCombiner)                                                   \
   X(SBFPostLegalizerCombiner)                                                  \
-  X(SBFAssignBank) \
+  X(SBFAssignBank)                                                             \
   X(SBFSimplifyBits)                                                           \
   X(SBFHoistExtensions)                                                        \
   X(SBFFoldAddresses)                                                          \

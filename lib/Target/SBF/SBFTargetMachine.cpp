@@ -73,6 +73,7 @@ public:
       addPass(createBasicAAWrapperPass());
       addPass(createLoopStrengthReducePass());
       addPass(createLoopTermFoldPass());
+      addPass(createSBFPinTablesPass());
     }
   }
 

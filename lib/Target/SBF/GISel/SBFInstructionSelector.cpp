@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Platform/VM.h"
 #include "SBFPasses.h"
 #include "SBFSubtarget.h"
 #include "llvm/CodeGen/GlobalISel/GIMatchTableExecutorImpl.h"
@@ -176,7 +177,9 @@ SBFInstructionSelector::getImmediate(Register Reg) const {
   const auto *Variable = dyn_cast<GlobalVariable>(Value->getGlobal());
   bool IsLow = STI.hasLowRodata() && Variable && Variable->isConstant() &&
                Variable->hasDefinitiveInitializer() &&
-               !Variable->hasSection() && !Variable->isDeclarationForLinker();
+               (!Variable->hasSection() ||
+                Variable->getSection() == sbf::vm::PinnedSection) &&
+               !Variable->isDeclarationForLinker();
   return IsLow ? Value : std::nullopt;
 }
 
