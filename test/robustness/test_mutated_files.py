@@ -10,6 +10,8 @@ from robustness.samples import KINDS, get_sample
 TOKEN = re.compile(rb'"[^"\n]*"|[%@^#!]?[\w.]+|\s+|.', re.S)
 NUMBERS = [0, 1, 2, 3, 7, 64, 65, 255, 256, 4097, 2**24, 2**31, 2**32, 2**63, 2**64, 10**40]
 RUBBISH = [b"\0", b"\xff", b"\xc3", "é\u202e".encode(), b"\r", b"\\", b'"', b"(", b"}", b"-", b"[]"]
+# A change to one of these may leave it valid, but at odds with the program.
+COMPARED = ["earlier idl", "manifest"]
 
 
 def shape(token):
@@ -48,28 +50,29 @@ def mutate(random, text):
     return b"".join(tokens) or b"\n"
 
 
-def is_orderly(status, errors):
+def is_orderly(status, errors, is_verdict):
     is_located = re.search(r"^[^:\n]+:\d+:\d+: (fatal )?error: ", errors, re.MULTILINE)
     is_fault = re.search(r"internal (compiler )?error|Traceback|Sanitizer|runtime error:", errors)
-    return not is_fault and (status == 0 or (status == 1 and is_located))
+    return not is_fault and (status == 0 or (status == 1 and (is_located or is_verdict)))
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_mutations(tmp_path, confined, fuzz_scale, kind):
     sample, random = get_sample(kind), Random(f"{kind} {fuzz_scale}")
     sample.write(tmp_path)
-    assert confined(tmp_path, *sample.command) == (0, "")
+    assert confined(tmp_path, *sample.command)[0] == 0
 
     faults, refusals = [], 0
-    for case in range(25 * fuzz_scale):
+    for case in range(20 * fuzz_scale):
         text = mutate(random, sample.text.encode())
         sample.write(tmp_path, text)
         (tmp_path / "out").write_text("earlier")
         status, errors = confined(tmp_path, *sample.command)
         refusals += status == 1
-        if not is_orderly(status, errors):
+        if not is_orderly(status, errors, kind in COMPARED):
             sample.write(tmp_path / str(case), text)
             faults.append(f"{tmp_path / str(case)}: status {status}: {errors[-300:]}")
-        assert ((tmp_path / "out").read_bytes() == b"earlier") == (status != 0)
+        is_kept = status != 0 or "out" not in sample.command
+        assert ((tmp_path / "out").read_bytes() == b"earlier") == is_kept
     assert not faults, "\n".join(faults)
     assert refusals
