@@ -40,10 +40,11 @@ llvm::Error optimizeNative(llvm::Module &Module, llvm::TargetMachine &Machine,
 /// Expands what a 32-bit back end would leave to a compiler's library.
 void expandLibraryCalls(llvm::Module &Module);
 
-/// Makes a shared library, or a WebAssembly module, of objects.
+/// Makes a shared library, or a WebAssembly module, of objects. The stack of
+/// such a module has room for `Frames` bytes of variables.
 llvm::Expected<std::string>
 linkNative(llvm::ArrayRef<llvm::MemoryBufferRef> Objects,
-           const llvm::Triple &Triple);
+           const llvm::Triple &Triple, uint64_t Frames);
 
 } // namespace sbf
 

@@ -232,7 +232,8 @@ std::optional<std::string> Job::linkProgram(const llvm::Module &Legal,
   Linking.Arch = Options.Arch;
   llvm::Expected<std::string> Program =
       isNative()
-          ? linkNative(All, Tools->getMachine().getTargetTriple())
+          ? linkNative(All, Tools->getMachine().getTargetTriple(),
+                       measureFrames(Legal))
           : link(All, Linking, Options.Debug ? &Output.DebugFile : nullptr);
   if (Program)
     return std::move(*Program);

@@ -4,6 +4,7 @@
 #include "Native/Native.h"
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -35,14 +36,13 @@ static SmallVector<const char *> getCommand(const Triple &For) {
             "--export=__stack_pointer",
             "--export-memory=__memory",
             "--stack-first",
-            "-zstack-size=1048576",
             "--no-demangle"};
   return {"ld.lld", "--shared", "-Bsymbolic", "--gc-sections",
           "--eh-frame-hdr"};
 }
 
 Expected<std::string> sbf::linkNative(ArrayRef<MemoryBufferRef> Objects,
-                                      const Triple &For) {
+                                      const Triple &For, uint64_t Frames) {
   if (!For.isWasm() && !For.isOSBinFormatELF())
     return createStringError(
         "a library for '" + For.str() +
@@ -64,6 +64,11 @@ Expected<std::string> sbf::linkNative(ArrayRef<MemoryBufferRef> Objects,
   }
   std::string Output = (Folder + "/kernels").str();
   SmallVector<const char *> Command = getCommand(For);
+  // The rest is for padding, and for recursion in C.
+  constexpr uint64_t Margin = 1 << 20;
+  std::string Stack = "-zstack-size=" + utostr(alignTo(Frames + Margin, 16));
+  if (For.isWasm())
+    Command.push_back(Stack.c_str());
   append_values(Command, "--threads=1", "-o", Output.c_str());
   for (const std::string &Path : Paths)
     Command.push_back(Path.c_str());

@@ -1,10 +1,7 @@
 """Gives the front end a kernel that is already running in this process, with its source."""
 
-import ast
-import functools
 import os
 import sys
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -39,20 +36,8 @@ class _LiveSource(Source):
         return file != "<string>" and not is_installed(file)
 
     def text(self, file: str) -> str:
-        return get_snapshot(file) or super().text(file)
-
-    def tree(self, file: str) -> ast.Module:
         self.files.add(file)
-        return _parse(self.text(file))
-
-
-@functools.lru_cache(maxsize=16)
-def _parse(text: str) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):  # Running it gave them.
-        try:
-            return ast.parse(text)
-        except SyntaxError:  # It was edited since, and so has none of the functions.
-            return ast.Module([], [])
+        return get_snapshot(file) or super().text(file)
 
 
 def translate(kernel: Kernel[..., Any]) -> _native.Export:

@@ -47,6 +47,12 @@ def spell(value, type):
             return f"Uint8Array.of({', '.join(map(str, value))})"
         case declared.Array():
             return f"[{', '.join(spell(item, type.element) for item in value)}]"
+        case declared.Lanes():
+            return f"[{', '.join(spell(item, type.lane) for item in value)}]"
+        case declared.Union():
+            [(name, fields)] = value.items() if isinstance(value, dict) else [(value, {})]
+            [variant] = [each for each in type.variants if each.name == name]
+            return f"({{{name}: {spell(fields, variant)}}})"
         case declared.Tuple([only]):
             return spell(value[0], only)
         case declared.Tuple():

@@ -181,6 +181,21 @@ def main(first: u8) -> None:
     run_script(tmp_path, script)
 
 
+def test_the_stack_holds_any_frame(tmp_path):
+    source = """
+from typing import Literal
+from sbf import Array, kernel, u8, u64
+@kernel
+def main(n: u8) -> u64:
+    items: Array[u64, Literal[300_000]] = [n] * 300_000
+    items[n] = 0
+    return sum(items)
+"""
+    build_module(tmp_path, source)
+    script = 'import { main } from "./kernels.mjs"; console.log(main(2));'
+    assert run_script(tmp_path, script) == "599998n\n"
+
+
 def test_an_undefined_symbol_is_refused(tmp_path):
     source = "from sbf import *\n@extern\ndef f() -> u8: ...\n@kernel\ndef g() -> u8:\n  return f()"
     with pytest.raises(sbf.CompileError, match=r"kernels.py:3:\d+: error: undefined symbol 'f'"):

@@ -135,6 +135,12 @@ def main(data: bytes) -> tuple[bytes, u64, i64]:
     assert result.stdout == f"{expected}\n", result.stderr
 
 
+def test_a_header_that_only_includes_others(bind, tmp_path):
+    (tmp_path / "both.h").write_text("#define _GNU_SOURCE\n#include <string.h>\n#include <time.h>")
+    bind("both.h")
+    assert {"memrchr", "mktime", "tm"} <= runpy.run_path(tmp_path / "both_h.py").keys()
+
+
 def test_files_as_people_save_them(bind, tmp_path):
     (tmp_path / "my é").mkdir()
     (tmp_path / "my é/part.h").write_bytes(b"\xef\xbb\xbf#define PART\t2\r\n")

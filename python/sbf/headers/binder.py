@@ -61,6 +61,8 @@ def bind_header(
         for (file, line, column), message in unit.errors():
             if "file not found" in message:
                 message += "; name its folder with -I"
+            if "unknown type name" in message:
+                message += "; if it needs another header first, bind a file that includes both"
             if file in ("", Unit.NAME):
                 file, line, column = str(path), 1, 1
             raise CompileError.at(os.path.normpath(file), line, column, message)
@@ -101,8 +103,11 @@ def _is_signed(integer: Type) -> bool:
 
 def _select(cursors: Sequence[Cursor], header: Path) -> list[Cursor]:
     """What the header and its own parts declare, and not the system's headers that it uses."""
-    own = {os.path.join(".", header)}
-    selected = []
+    directives = (CursorKind.INCLUDE, CursorKind.MACRO)
+    in_main = [cursor for cursor in cursors if Path(cursor.position().file) == header]
+    own, selected = {cursor.position().file for cursor in in_main}, []
+    if all(cursor.kind in directives for cursor in in_main):
+        own.update(cursor.included_file() for cursor in in_main if cursor.kind == directives[0])
     for cursor in cursors:
         file = cursor.position().file
         if not file or (file not in own and cursor.is_in_system_header()):
