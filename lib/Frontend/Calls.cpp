@@ -88,7 +88,10 @@ Value FunctionBuilder::parseAtBuildTime(const Node &Call) {
 
 Value FunctionBuilder::callObject(const Value &Called, const Node &Call) {
   if (!Called.is(Type::Static))
-    return refuse(Called, describe(Called) + " cannot be called");
+    return refuse(
+        Called,
+        describe(Called) +
+            " cannot be called; it is a value, so drop the parentheses");
   const Object &Host = *Called.Host;
   switch (Host.Kind) {
   case Object::Function:

@@ -30,7 +30,8 @@ Value FunctionBuilder::emitByKind(const Node &Expression,
   case Syntax::Tuple:
   case Syntax::List:
   case Syntax::Set: {
-    bool HasHint = Expected && (Expected->is(Type::Array) || Expected->is(Type::Vector));
+    bool HasHint =
+        Expected && (Expected->is(Type::Array) || Expected->is(Type::Vector));
     Values Items;
     for (const Node *Item : Expression.children("elts"))
       emitInto(Items, *Item, HasHint ? Expected->getElement(0) : nullptr);
@@ -257,6 +258,9 @@ Value FunctionBuilder::getAttribute(const Value &Owner, llvm::StringRef Name) {
   const Object *Holder = Owner.is(Type::Static) ? Owner.Host : Class;
   const Object *Member = Holder ? Holder->getAttribute(Name) : nullptr;
   if (!Member) {
+    if (Holder && Holder->is(Object::Function))
+      return refuse("'" + Holder->Name + "' is a function; call it, as in '" +
+                    Holder->Name + "()." + Name + "'");
     std::string Fields;
     if (Class && !Owner.is(Type::Enum))
       for (const Object *Field :

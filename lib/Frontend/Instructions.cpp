@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Advice.h"
 #include "FunctionBuilder.h"
 
 using namespace sbf;
@@ -317,9 +318,14 @@ Value FunctionBuilder::followPath(llvm::StringRef Path, bool IsRead) {
                  Target.Accounts.begin();
   llvm::StringRef Name = Path.split('.').first;
   size_t Position = Target.findParameter(Name);
-  if (Position == Inputs.size())
+  if (Position == Inputs.size()) {
+    std::string Known;
+    for (const Parameter &Each : Target.Parameters)
+      Known += (Known.empty() ? "; name one of " : ", ") + Each.Name.str();
     return refuse("'" + Name + "' is not a parameter of '" +
-                  Target.Function->Name + "'");
+                  Target.Function->Name + "'" +
+                  advise(Module, "advice.on_name", Name, Known));
+  }
   bool IsAccount = Index < Target.Accounts.size();
   if (IsAccount)
     Name = Target.Accounts[Index].Name;

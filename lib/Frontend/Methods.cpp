@@ -63,8 +63,10 @@ Value FunctionBuilder::callBytesMethod(const Value &Bytes, llvm::StringRef Name,
                                        const Arguments &Given) {
   if (Bytes.isText()) {
     if (Name != "encode")
-      return refuse("a string's only method here is encode()" +
-                    advise(Module, "advice.on_member", Name, ""));
+      return refuse(
+          "a string's only method here is encode()" +
+          advise(Module, "advice.on_member", Name,
+                 "; work on those bytes, or have the client pass the parts"));
     bindExactly(Name, Given, 0);
     return encodeText(Bytes);
   }

@@ -19,8 +19,8 @@ static Type::Category getSliceKind(const Value &Sequence) {
 
 bool ValueBuilder::isSequence(const Value &V) {
   return V.is(Type::Tuple) || V.is(Type::List) || V.is(Type::Array) ||
-         V.is(Type::Bytes) || V.is(Type::Vector) || V.is(Type::Accounts) || V.is(Type::Simd) ||
-         V.isLazy() || findSpecial(V.Ty->Class, "getitem");
+         V.is(Type::Bytes) || V.is(Type::Vector) || V.is(Type::Accounts) ||
+         V.is(Type::Simd) || V.isLazy() || findSpecial(V.Ty->Class, "getitem");
 }
 
 Value ValueBuilder::getLength(const Value &Sequence) {
@@ -98,7 +98,10 @@ Value ValueBuilder::getItem(const Value &Sequence, const Value &Index) {
   case Type::Tuple:
     break;
   default:
-    return refuse(Sequence, describe(Sequence) + " cannot be indexed");
+    return refuse(Sequence, describe(Sequence) + " cannot be indexed" +
+                                (Sequence.isText()
+                                     ? "; index its encode(), which gives bytes"
+                                     : ""));
   }
 
   if (Known && Sequence.hasItems() && Known->ult(Sequence.countItems()))

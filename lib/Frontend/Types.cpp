@@ -82,8 +82,7 @@ TypeTable::TypeTable(mlir::MLIRContext &Context, Reporter &Errors,
   Add(Type::Int, "int");
   auto Double = mlir::Float64Type::get(&Context);
   Add(Type::Float, "float", Double, Double);
-  Add(Type::Address, "Address",
-      getInteger(64, false)->Storage,
+  Add(Type::Address, "Address", getInteger(64, false)->Storage,
       mlir::LLVM::LLVMPointerType::get(&Context));
   Add(Type::Bytes, "bytes", nullptr, kernel::BytesType::get(&Context));
   Add(Type::Tuple, "tuple");
@@ -277,6 +276,10 @@ const Type *TypeTable::resolve(const Object &Annotation, mlir::Location Loc) {
                            "' is not a kernel type; write @struct above the "
                            "class, or derive it from enum.Enum");
   case Object::OtherType:
+    if (llvm::StringRef(Annotation.Name).starts_with_insensitive("dict["))
+      return refuse(
+          Loc, "a dict cannot be stored or passed; give each key an account of "
+               "its own, with seeds(...), or use a Vec of structs");
     if (llvm::StringRef(Annotation.Name).starts_with_insensitive("list["))
       return refuse(Loc, "a list needs a fixed length; write "
                          "Array[T, Literal[N]]");
@@ -294,11 +297,13 @@ const Type *TypeTable::resolve(const Object &Annotation, mlir::Location Loc) {
 }
 
 const Type *TypeTable::resolveUnion(const Object &Union, mlir::Location Loc) {
-  auto Others = llvm::filter_to_vector(Union.getItems(), [](const Object *Item) {
-    return Item->Name != "NoneType";
-  });
-  const Type *Payload = Others.size() == 1 ? resolve(*Others[0], Loc)
-                                           : resolveVariants(Union, Others, Loc);
+  auto Others =
+      llvm::filter_to_vector(Union.getItems(), [](const Object *Item) {
+        return Item->Name != "NoneType";
+      });
+  const Type *Payload = Others.size() == 1
+                            ? resolve(*Others[0], Loc)
+                            : resolveVariants(Union, Others, Loc);
   if (Others.size() == Union.getItems().size() || Payload->is(Type::None) ||
       Payload->is(Type::Any) || Payload->is(Type::Optional))
     return Payload;
@@ -342,17 +347,21 @@ const Type *TypeTable::resolveBuiltin(const Object &Builtin,
   llvm::StringRef Name = Builtin.Name;
   Name.consume_front("sbf.");
   return refuse(
-      Loc, "'" + Name + "' is not a kernel type; " +
-               llvm::StringSwitch<const char *>(Name)
-                   .Cases({"list", "Array"}, "write Array[T, Literal[N]]")
-                   .Case("Bytes", "write Bytes[Literal[N]], or bytes")
-                   .Case("bytearray", "write Array[u8, Literal[N]]")
-                   .Case("tuple", "give the items' types, as in tuple[u64, u8]")
-                   .Case("String", "write String[Literal[N]]")
-                   .Case("Simd", "write Simd[T, Literal[N]]")
-                   .Case("Vec", "write Vec[T, Literal[N]]")
-                   .Default("use integers such as u64, bool, bytes, tuples, "
-                            "arrays, structs or enums"));
+      Loc,
+      "'" + Name + "' is not a kernel type; " +
+          llvm::StringSwitch<const char *>(Name)
+              .Cases({"list", "Array"}, "write Array[T, Literal[N]]")
+              .Case(
+                  "Program",
+                  "write the program's own class, such as system.SystemProgram")
+              .Case("Bytes", "write Bytes[Literal[N]], or bytes")
+              .Case("bytearray", "write Array[u8, Literal[N]]")
+              .Case("tuple", "give the items' types, as in tuple[u64, u8]")
+              .Case("String", "write String[Literal[N]]")
+              .Case("Simd", "write Simd[T, Literal[N]]")
+              .Case("Vec", "write Vec[T, Literal[N]]")
+              .Default("use integers such as u64, bool, bytes, tuples, "
+                       "arrays, structs or enums"));
 }
 
 const Type *TypeTable::resolveSized(const Object &Base, const Object *Length,
@@ -396,9 +405,10 @@ const Type *TypeTable::resolveSized(const Object &Base, const Object *Length,
   if (HasNoBound)
     return getBounded(Type::Vector, Element, kernel::Unbounded);
   uint64_t Count = Length->Number.getLimitedValue();
-  uint64_t Each = !Element               ? 1
-                  : Element->isBounded() ? kernel::getSize(Element->Storage)
-                                         : kernel::getLeastSize(Element->Storage);
+  uint64_t Each = !Element ? 1
+                  : Element->isBounded()
+                      ? kernel::getSize(Element->Storage)
+                      : kernel::getLeastSize(Element->Storage);
   if (Count >
       (kernel::MaxSize - sizeof(uint32_t)) / std::max<uint64_t>(Each, 1))
     return refuse(Loc, "this type would take 4 GiB or more");

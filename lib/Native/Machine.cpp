@@ -38,9 +38,10 @@ Error sbf::checkNativeTriple(const Triple &For) {
           ? For.isOSBinFormatWasm()
           : (For.isX86() || For.getArch() == Triple::aarch64) && HasFormat)
     return Error::success();
-  return createStringError("there is no back end for '" + For.str() +
-                           "'; choose a triple of x86_64, i686 or aarch64, "
-                           "such as aarch64-linux-gnu");
+  return createStringError(
+      "there is no back end for '" + For.str() +
+      "'; choose a triple of x86_64, i686 or aarch64, "
+      "such as aarch64-linux-gnu; for Solana, leave out --target");
 }
 
 Expected<std::unique_ptr<TargetMachine>>

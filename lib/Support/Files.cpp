@@ -20,7 +20,10 @@ Expected<std::unique_ptr<MemoryBuffer>> sbf::readFile(StringRef Path) {
     return errorCodeToError(Code);
   // A device or a pipe may never end.
   if (!fs::is_regular_file(Status))
-    return createStringError("it is not a regular file");
+    return createStringError(Twine("it is not a regular file") +
+                             (fs::is_directory(Status)
+                                  ? "; name the file that is in this folder"
+                                  : ""));
   if (Status.getSize() > MaxMebibytes << 20)
     return createStringError("it is larger than the limit of " +
                              Twine(MaxMebibytes) + " MiB");

@@ -93,7 +93,10 @@ class Account:
             raise TypeError("ADDRESSES is a tuple of Pubkey")
         for field in dataclasses.fields(struct(cls)):
             if (field.default, field.default_factory) != (dataclasses.MISSING,) * 2:
-                raise TypeError(f"a new account is all zeros, so '{field.name}' has no default")
+                raise TypeError(
+                    f"a new account is all zeros, so '{field.name}' has no default; "
+                    "assign it in the instruction that creates the account"
+                )
 
     @property
     def key(self) -> Pubkey:

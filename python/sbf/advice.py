@@ -1,8 +1,10 @@
 """What to write instead of a name that Python, Rust or Anchor has, for the compiler's messages."""
 
+import contextlib
 import difflib
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 import sbf
 
@@ -38,6 +40,9 @@ _NAMES = {
     "require_(keys_)?(eq|neq|gt|gte)": "write require(a == b, MyError), with any comparison",
     "mut": "write Mut[T] as the type",
     "bump": "give the account's class a field 'bump: u8', which is filled in and used",
+    "close|realloc": "call account.close(to) or account.resize(length, payer) in the body",
+    "constraint": "write require(condition, MyError) in the body",
+    "[1-9A-HJ-NP-Za-km-z]{32,44}": 'a constant address is written Pubkey("...")',
     "usize": "write u64",
     "isize": "write i64",
     "string": "write str, or String[Literal[N]] in a field",
@@ -65,6 +70,8 @@ _MEMBERS = {
     "as_bytes": "write encode()",
     "pubkey|public_key|publicKey|address": "an account's address is its '.key'",
     "owner": "the program that owns an account is its '.owner_program'",
+    r"(\w+)\(\).*": r"leave out the parentheses after \1",
+    "data": "an account's fields are its own attributes",
     "reload": "leave it out, as fields are always current",
     "realloc": "write resize(length, payer)",
     "transfer|(add|sub)_lamports": (
@@ -125,6 +132,13 @@ def on_function(name: str) -> str:
     return _look_up(_FUNCTIONS, name)
 
 
+def on_missing_file(path: Path) -> str:
+    with contextlib.suppress(OSError):
+        if not path.exists():
+            return suggest(path.name, (each.name for each in path.parent.iterdir()))
+    return ""
+
+
 def on_exception(error: BaseException, line: str, names: Iterable[str]) -> str:
     """The message for what an import has raised, at this line and with these names defined."""
     message = f"{type(error).__name__}: {error}".removesuffix(": ")
@@ -132,9 +146,8 @@ def on_exception(error: BaseException, line: str, names: Iterable[str]) -> str:
         case NameError(name=str(name)):
             is_in_constraint = re.search(r"\b(has_one|seeds|init\w*|address|holds)\(", line)
             quote = f'; a constraint names a parameter in quotes, as in "{name}"'
-            advice = on_name(name) if name != "program" or "program." in line else ""
             return message + (
-                advice
+                on_name(name)
                 or suggest(name, [*names, *sbf.__all__])
                 or (quote if is_in_constraint and name.islower() else "; define or import it first")
             )
@@ -147,6 +160,10 @@ def on_exception(error: BaseException, line: str, names: Iterable[str]) -> str:
             return f"'{module}' has no '{found[1]}'{advice if module.startswith('sbf') else ''}"
         case AttributeError(name=str(name), obj=owner):
             return message + (on_member(name) or suggest(name, dir(owner)))
+        case ValueError() if "Program(" in line and re.search("base58|Pubkey has", message):
+            return f"{message}; write the address that 'sbf address NAME' prints"
+        case TypeError() if "Program.__init__() missing" in message:
+            return "write Program(\"ADDRESS\"), with the address that 'sbf address NAME' prints"
         case TypeError() if found := re.search(r"unexpected keyword argument '(\w+)'", message):
             return message + _look_up(_KEYWORDS, found[1])
         case TypeError() if found := re.search(r"(\w+)\(\) missing .*: '(function|cls)'", message):

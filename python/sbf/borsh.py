@@ -309,6 +309,8 @@ def _encode_key(value: object, name: str) -> bytes:
         raise BorshError(
             f"{name}: expected an address; write keypair.pubkey(), as no key is needed"
         )
+    if type(value).__name__ == "Receipt":
+        raise BorshError(f"{name}: expected an address; write receipt.accounts.NAME")
     if not isinstance(value, str | SupportsBytes):
         raise _expected(name, "an address in base58", value)
     try:

@@ -33,6 +33,8 @@ def get_programs(options: argparse.Namespace) -> Iterator[tuple[str, "list[str |
     if options.profile:
         arguments.append(f"--profile={options.profile}")
     manifest = next(filter(is_manifest, inputs), None)
+    if source := next((item for item in inputs if item.endswith(".rs")), None):
+        raise CompileError(f"{source}:1:1: error: Rust is built by cargo; name its Cargo.toml")
     if not manifest:
         if arguments or options.packages:
             given = [*arguments, "--package"][0].partition("=")[0]

@@ -67,7 +67,9 @@ def read_file(path: str | os.PathLike[str], mebibytes: int = 64) -> bytes:
             with open(path, "rb") as file:
                 return file.read()
     except OSError as error:
-        cause = str(error.strerror)
+        from sbf.advice import on_missing_file
+
+        cause = f"{error.strerror}{on_missing_file(Path(path))}"
     raise CompileError(f"{os.fspath(path)}:1:1: error: cannot read the file: {cause}")
 
 

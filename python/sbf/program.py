@@ -59,6 +59,8 @@ class Program:
 
     def instruction(self, function: Any = None, /, *, discriminator: bytes | None = None) -> Any:
         """Declare an instruction. Its parameters are its accounts and its arguments."""
+        if not isinstance(self, Program):
+            raise TypeError('write program = Program("ADDRESS"), and then @program.instruction')
         if function is None:
             return lambda function: self.instruction(function, discriminator=discriminator)  # type: ignore[call-overload]
         declared = Kernel(function, "instruction")
@@ -176,6 +178,6 @@ class Program:
 def emit(event: object) -> None:
     """Write an event to the log, where clients decode it."""
     if not hasattr(event, "_DISCRIMINATOR") or isinstance(event, Account):
-        refuse("only a @program.event can be emitted")
+        refuse("only a @program.event can be emitted; write that above a class derived from Event")
     slices = slices_of((event._DISCRIMINATOR + stored_bytes(event),))
     syscalls.sol_log_data(slices.address, slices.length)

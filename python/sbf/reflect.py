@@ -299,6 +299,9 @@ class Program:
         if package in _KNOWN_MODULES and name and not (is_method or _is_inline(value)):
             name = name if package == "builtins" else f"{package}.{name}"
             return Object(self, "Builtin", value, name=name)
+        if type(value).__module__ == "solders.pubkey":
+            cause = "this is a Pubkey of solders; write sbf.Pubkey(bytes(key)) at module level"
+            return Object(self, "Failure", name=cause)
         if callable(value) and (whole := self._name_foreign(value)):
             from sbf import advice
 
@@ -416,6 +419,11 @@ class Program:
             typing.Literal: "LiteralType",
             typing.Final: "AnnotatedType",
         }
+        for item in arguments[1:] if origin is typing.Annotated else ():
+            # Ignoring it would drop a check.
+            if isinstance(item, FunctionType) and item.__module__.startswith("sbf."):
+                cause = f"a constraint does nothing until it is called; write {item.__name__}(...)"
+                return Object(self, "Failure", name=cause)
         if kinds.get(origin) == "UnionType" and sum(map(is_struct, arguments)) > 1:
             return self._describe_variants(text, arguments)
         return Object(self, kinds.get(origin, "OtherType"), name=text, items=arguments)

@@ -135,6 +135,8 @@ def _parse_argument(text: str, name: str, type: Type, interface: Interface) -> o
     """Reads a Python literal, in which addresses and enum members need no quotes."""
     if type == "string" and not text.startswith(("'", '"')):
         return text
+    if isinstance(type, str) and type[0] in "ui" and re.fullmatch(r"-?\d+(,\d{3})+", text):
+        raise BorshError(f"argument {name}: write {text.replace(',', '_')}, with no commas")
     quoted = _STRING_OR_KEY.sub(lambda word: repr(word[1]) if word[1] else word[0], text.strip())
     try:
         return _LiteralReader(interface).read(ast.parse(quoted, mode="eval").body, type)

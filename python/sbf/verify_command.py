@@ -91,10 +91,10 @@ def _read_manifest(path: Path) -> Manifest:
     def is_texts(value: object) -> bool:
         return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
-    if read_file(path).startswith(b"\x7fELF"):
+    if read_file(path).startswith(b"\x7fELF") or path.suffix in (".py", ".c", ".toml"):
         raise CompileError(
             f"{path}:1:1: error: the manifest comes first, as in "
-            f"'sbf verify target/verifiable/NAME.json {path}'"
+            f"'sbf verify target/verifiable/NAME.json FILE.so'"
         )
     message = "this is no manifest; 'sbf build' writes one to target/verifiable/NAME.json"
     match manifest := read_json(path):

@@ -69,6 +69,8 @@ class Resolver:
                 raise UnknownAccount(f"{self._name} needs the account '{name}'")
             case AccountMeta() as meta:
                 return meta.pubkey
+            case dict():
+                raise TypeError(f"account {name}: pass its address, and not its decoded fields")
             case key:
                 return Pubkey(self._client.codec.encode("pubkey", key, f"account {name}"))
 

@@ -14,6 +14,7 @@ from solders.pubkey import Pubkey
 
 import sbf
 from sbf import errors
+from sbf.advice import suggest
 from sbf.binary import Binary
 from sbf.borsh import Codec, Struct
 from sbf.compiler import File, Output
@@ -56,6 +57,11 @@ class Receipt:
 
 class Client:
     """Builds a program and installs it. Each of its instructions is then a method."""
+
+    def __new__(cls, vm: object = None, *_: object, **__: object) -> "Client":
+        if isinstance(vm, str | Path):
+            raise TypeError(f"a client needs a VM first; write Client(VM(), {str(vm)!r})")
+        return super().__new__(cls)
 
     def __init__(
         self, vm: VM, source: File, *, idl: File | Mapping[str, Any] | None = None, **options: Any
@@ -114,7 +120,19 @@ class Client:
 
     def __getattr__(self, name: str) -> Callable[..., Receipt]:
         self._find("instructions", name, AttributeError)
-        return functools.partial(self.call, name)
+
+        def method(*unnamed: object, **values: Any) -> Receipt:
+            __tracebackhide__ = True
+            if unnamed:
+                raise TypeError(f"{name} takes keywords, as in {self._show_call(name)}")
+            return self.call(name, **values)
+
+        return method
+
+    def _show_call(self, name: str) -> str:
+        entry = self.describe(name)
+        items = [item for item in entry["accounts"] + entry["args"] if "address" not in item]
+        return f"{name}({', '.join(item['name'] + '=...' for item in items)})"
 
     def call(
         self, name: str, /, remaining: Iterable[AccountMeta | Pubkey] = (), **values: Any
@@ -179,10 +197,11 @@ class Client:
     ) -> Instruction:
         """What `call` would send. An account given as an `AccountMeta` keeps its own flags."""
         entry = self.describe(name)
-        values = flatten_groups(values, keep={argument["name"] for argument in entry["args"]})
         known = {item["name"] for item in entry["accounts"] + entry["args"]}
+        values = flatten_groups(values, keep=known)
         if unknown := sorted(values.keys() - known):
-            raise TypeError(f"{name} has no account or argument '{unknown[0]}'")
+            advice = suggest(unknown[0], known) or f"; write {self._show_call(name)}"
+            raise TypeError(f"{name} has no account or argument '{unknown[0]}'{advice}")
         data = bytes(entry["discriminator"])
         for argument in entry["args"]:
             if (key := argument["name"]) not in values:
@@ -199,6 +218,8 @@ class Client:
 
     def fetch(self, address: Pubkey) -> Struct:
         """Decodes an account of this program."""
+        if isinstance(address, str) and len(address) < 32:
+            raise TypeError(f"fetch takes an address; for a type, write fetch_all({address!r})")
         account = self.vm.account(address)
         found = self._decode("accounts", account.data) if account.owner == self.address else None
         if found is None:
@@ -242,7 +263,12 @@ class Client:
     def _find(self, section: str, name: str, error: type[Exception] = TypeError) -> Any:
         entries = {entry["name"]: entry for entry in self.idl.get(section, ())}
         if name not in entries:
-            raise error(f"'{name}' is none of the program's {section}: {', '.join(entries)}")
+            advice = suggest(name, entries)
+            if name in ("methods", "rpc", "program"):
+                advice = "; each is a method of the client itself, and takes keywords"
+            raise error(
+                f"'{name}' is none of the program's {section}: {', '.join(entries)}{advice}"
+            )
         return entries[name]
 
     def _matching(self, section: str, data: bytes) -> Iterator[Any]:
@@ -262,6 +288,8 @@ class Client:
         name = self.error_name(outcome)
         messages = {error["name"]: error.get("msg") for error in self.idl.get("errors", ())}
         reason = outcome.fault or messages.get(name)
+        if any(line.startswith("Transfer: insufficient lamports") for line in outcome.logs):
+            reason = "an account cannot pay; vm.create_wallet() makes one with funds"
         lines = [f"{name}: {reason}" if reason else name]
         if len(instructions) > 1 and (index := outcome.failed_instruction) is not None:
             entry = self._identify(instructions[index])

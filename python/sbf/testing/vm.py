@@ -120,10 +120,19 @@ class VM:
         """Creates a funded account, which can sign and pay."""
         return self.create_account(lamports=lamports)
 
+    def airdrop(self, address: Pubkey, lamports: int) -> None:
+        """Adds to an account's balance."""
+        old = self.account(address)
+        self.svm.set_account(
+            address, Account(old.lamports + lamports, old.data, old.owner, old.executable)
+        )
+
     def set_clock(self, **fields: int) -> None:
         """Changes any of the clock's `unix_timestamp`, `slot` and `epoch`."""
         clock = self.svm.get_clock()
         for name, value in fields.items():
+            if not hasattr(clock, name):
+                raise TypeError(f"the clock has no '{name}'; write unix_timestamp, slot or epoch")
             setattr(clock, name, value)
         self.svm.set_clock(clock)
 
@@ -322,5 +331,7 @@ class VM:
 def _to_instruction(
     address: Pubkey, data: bytes, accounts: Iterable[AccountMeta | Pubkey]
 ) -> Instruction:
+    if not isinstance(data, bytes | bytearray):
+        raise TypeError("instruction data is bytes; to call an instruction by name, use a Client")
     metas = [readonly(item) if isinstance(item, Pubkey) else item for item in accounts]
-    return Instruction(address, data, metas)
+    return Instruction(address, bytes(data), metas)
