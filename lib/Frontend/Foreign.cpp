@@ -100,7 +100,8 @@ void FunctionBuilder::checkForeignType(const Type &Ty) {
            "' would cross as its position, which is not its value; declare an "
            "integer such as u32, and convert it with " +
            Ty.Name + "(...)");
-  else if (!isPlainScalar(Ty) && (!Ty.getFixedSize() || Ty.is(Type::Tuple)))
+  else if (!isPlainScalar(Ty) &&
+           (!Ty.getFixedSize() || !(Ty.isMutable() || Ty.is(Type::Bytes))))
     refuse("'" + Ty.Name +
            "' has no counterpart outside Python; use numbers, bools, enums, "
            "bytes, or arrays and structs of a fixed size");
@@ -171,6 +172,8 @@ void FunctionBuilder::passForeign(ForeignCall &Call, unsigned Position,
         passPointer(Call, Given, *Pointer,
                     "'" + Name + "' of '" + Current->Function->Name + "'"),
         Address, Name);
+  if (Ty.is(Type::Simd) && !Call.IsC)
+    return Call.add(toIR(Given), Ty.Signature, Name);
   if (Ty.is(Type::Text))
     return Call.add(terminate(Given), Address, Name);
   if (Ty.is(Type::Bytes)) {
@@ -311,6 +314,8 @@ Value FunctionBuilder::finishForeign(ForeignCall &Call) {
     return load(Made.IR, Result, Sharing::Fresh);
   }
 
+  if (Result.is(Type::Simd) && !Call.IsC)
+    return {&Result, callForeign(Call, getLanesType(Result))};
   bool IsSeveral = !Call.IsC && Result.is(Type::Tuple);
   llvm::SmallVector<const Type *> Parts = {&Result};
   if (IsSeveral)

@@ -58,6 +58,17 @@ int main(void) {
   sbf_pubkey key = {{0}};
   assert(!greet("hi", 2, key.bytes, 5, 1, &key, true, text, &text_length, data, &data_length));
   assert(text_length == 3 && !memcmp(text, "hi!", 3) && data_length == 4);
+
+  Particle particle = {2, {1, 2, 3}};
+  float by[3] = {1, 0, 2}, scaled[3];
+  assert(move(&particle, by, scaled) == 0 && particle.position[2] == 5 && scaled[2] == 4);
+  Vec_Level_2 levels = {0, {0}};
+  Vec_String names = {0, {0}};
+  Option_String title = {true, {1, {'x'}}};
+  Level level;
+  assert(promote(&levels, &names, &title, &level) == 0 && levels.items[0] == Level_Full);
+  assert(level.tag == Level_Partial && level.as.partial.note.items[0] == 'x');
+
   Unused unused = {3};
   return unused.int_ - (int)sizeof unused - 1;
 }

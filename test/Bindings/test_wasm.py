@@ -59,6 +59,14 @@ def test_values(folder):
     const values = [4];
     assert.deepEqual([m.memory(values, {}), m.memory(values, {}), values], [4, null, []]);
 
+    const levels = [{ Partial: { signatures: 1, note: "a" } }];
+    const level = m.promote(levels, ["é", "bc"], "x");
+    assert.deepEqual([level, levels[1]], [{ Partial: { signatures: 4, note: "x" } }, { Full: {} }]);
+    assert.deepEqual(m.promote([], [], null), { Full: {} });
+    const particle = { mass: 2, position: Float32Array.of(1, 2, 3) };
+    assert.deepEqual(m.move(particle, [1, 0, 0.5]), [2, 0, 1]);
+    assert.deepEqual(particle.position, [2, 2, 3.5]);
+
     const large = new Uint8Array(1_000_000).fill(7);
     const address = "1".repeat(31) + "2";
     const greeting = m.greet("\\ufeff😀", large, [1, [address, true]]);
@@ -121,6 +129,8 @@ BAD_ARGUMENTS = {
     "relist({ ...listing(), limit: undefined }, 0)": "TypeError: listing.limit: expected i32",
     "relist({ ...listing(), owner: bytes(1) }, 0)": "RangeError: listing.owner: expected",
     "greet('\\ud800', bytes(), [0, [key, true]])": "TypeError: name: expected a well-formed string",
+    "promote(['Full'], [], null)": "TypeError: levels[0]: expected an object with one of the keys",
+    "promote([{ Partial: {} }], [], null)": "TypeError: levels[0].Partial.signatures: expected u8",
     "greet('', [1], [0, [key, true]])": "TypeError: data: expected a Uint8Array",
     "greet('', bytes(), [0, ['1'.repeat(33), true]])": "RangeError: pair[1][0]: expected an",
     "greet('', bytes(), [0])": "RangeError: pair: expected an array of 2 items",
@@ -226,6 +236,8 @@ def test_the_types(folder, tmp_path):
     const side: m.Side = m.scalars(0, 0, 0n, 0.5, true, "Ask")[5];
     const small: number | null = m.memory([m.delete(1, 2, 3)], {});
     const relist = (listing: m.Listing): number | null => m.relist(listing, 1).limit;
+    const level = m.promote([{ Full: {} }], ["a"], null);
+    const note: string = "Partial" in level ? level.Partial.note : "";
     m.setLogger((line) => line.length);
     const code = (error: unknown) => error instanceof m.KernelError && error.code;
     // @ts-expect-error

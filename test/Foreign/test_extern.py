@@ -11,7 +11,7 @@ from sbf.run import call
 
 IMPORTS = """\
 from typing import NoReturn
-from sbf import ConstPointer, Pointer, extern, llvm_ir, unchecked
+from sbf import ConstPointer, Pointer, Simd, extern, llvm_ir, unchecked
 from sbf.foreign import zeros
 
 class Side(Enum):
@@ -235,6 +235,7 @@ def test_a_declaration_must_match_its_definition(refuse, c):
         ("def f(order: Order) -> tuple[u8, u8]: ...", "returns a number"),
         ("def f(order: Order | None) -> None: ...", "no counterpart"),
         ("def f(order: Order, n: int = 1) -> None: ...", "no counterpart"),
+        ("def f(order: Pointer[Simd[u8, Literal[2]]]) -> None: ...", "no counterpart"),
         ("def f(order: Order) -> Color: ...", "not its value"),
         ("def f(order: Order) -> u8: return 1", "would never run"),
     ],
@@ -295,6 +296,16 @@ def test_bodies_in_ir(check):
             return *add(a, 2), half(3.0), fill(order, data), order.price
     '''
     check(python, [([2**256 - 1, b"\1\0"], (1, True, 1.5, "Ask", 2)), ([0, b"\2"], "ValueError")])
+
+
+def test_short_vectors_in_ir(check):
+    python = """
+        Lanes = Simd[u32, Literal[3]]
+
+        @llvm_ir("%sum = add <3 x i32> %a, %a ret <3 x i32> %sum")
+        def main(a: Lanes) -> Lanes: ...
+    """
+    check(python, [([[1, 2, 2**31]], [2, 4, 0])])
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from sbf import (
     Array,
     Bytes,
     Pubkey,
+    Simd,
     String,
     Vec,
     crypto,
@@ -137,3 +138,38 @@ def digests(a: bytes, b: bytes) -> tuple[Bytes[Literal[32]], Pubkey]:
 @kernel
 def total(rates: Array[Wad, Literal[2]], more: Wad) -> Wad:
     return rates[0] + rates[1] + more
+
+
+@struct
+class Full:
+    pass
+
+
+@struct
+class Partial:
+    signatures: u8
+    note: String[Literal[4]]
+
+
+Level = Partial | Full
+Lanes = Simd[f32, Literal[3]]
+
+
+@struct(layout="std430")
+class Particle:
+    mass: f32
+    position: Lanes
+
+
+@kernel
+def promote(levels: Vec[Level, Literal[2]], names: Vec[str], title: str | None) -> Level:
+    levels.append(Full())
+    if title is None:
+        return Full()
+    return Partial(sum(len(name.encode()) for name in names), title)
+
+
+@kernel
+def move(particle: Particle, by: Lanes) -> Lanes:
+    particle.position += by
+    return by * particle.mass
