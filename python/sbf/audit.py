@@ -8,6 +8,8 @@ from typing import Any
 
 from sbf.idl import Entry
 
+_DUPLICATE = "ConstraintDuplicateMutableAccount"
+
 
 def render(report: bytes, as_json: bool) -> str:
     contents = json.loads(report, object_hook=_shorten_path)
@@ -68,7 +70,17 @@ def _account(account: Entry) -> Iterator[str]:
     yield f"  account {account['name']}" + f": {stated}" * bool(stated)
     if not account["checks"]:
         yield "    nothing is checked"
+    # These come in pairs, which would crowd out the rest.
+    others, checks = [], []
     for check in account["checks"]:
+        pair = check["requires"].split(" is not ")
+        if check["errors"] == [_DUPLICATE] and len(pair) == 2 and account["name"] in pair:
+            others.append(pair[pair[0] == account["name"]])
+        else:
+            checks.append(check)
+    if others:
+        yield f"    {account['name']} is none of {', '.join(others)}  (else {_DUPLICATE})"
+    for check in checks:
         when = f"if {check['when']}: " if "when" in check else "on some paths: "
         outcome = f"else {' or '.join(check['errors'])}, {_place(check)}"
         yield f"    {'' if check['always'] else when}{check['requires']}  ({outcome})"

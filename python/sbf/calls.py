@@ -50,24 +50,19 @@ def declare(function: Callable[..., Any], program_id: Pubkey, discriminator: byt
     vars(function).update(
         _PROGRAM_ID=program_id,
         _DISCRIMINATOR=discriminator,
-        _SHAPE=Deferred(lambda: _describe(function, program_id)),
+        _SHAPE=Deferred(lambda: _describe(function)),
     )
 
 
-def _describe(function: Callable[..., Any], program_id: Pubkey) -> Shape:
+def _describe(function: Callable[..., Any]) -> Shape:
     parameters = typing.get_type_hints(function, include_extras=True)
     parameters.pop("return", None)
     accounts = {name: kind for name, kind in parameters.items() if _is_account(kind)}
     arguments = {
         name: _describe_argument(kind)
         for name, kind in parameters.items()
-        if name not in accounts and kind is not Remaining
+        if name not in accounts and _core(kind)[0] is not Remaining
     }
-    # A client with optional accounts first takes the program, which stands in for absent ones.
-    if hasattr(function, "__sbf_inline__") and any(_core(kind)[1] for kind in accounts.values()):
-        first, kind = next(iter(accounts.items()))
-        if program_id in getattr(kind, "ADDRESSES", ()):
-            del accounts[first]
     positions = itertools.count()
     group = _describe_group(function.__name__, accounts, positions, *arguments)
     return Shape(group, next(positions), tuple(arguments.values()))

@@ -9,7 +9,6 @@ from typing import Any
 from sbf.diagnostics import CompileError
 from sbf.idl import Entry, Types, fields_of, flatten_accounts, reading, spell, split_path
 
-_SPARE = re.compile(r"_*(reserved|padding)[_\d]*")
 _MIGRATE = "; keep the old class in earlier=[...], and write a @program.migration"
 
 Place = tuple[int, int]
@@ -32,6 +31,12 @@ def check_compatible(old_path: Path, new: Entry | None) -> str:
 
 def _names(entries: Sequence[Entry]) -> list[str]:
     return [entry["name"] for entry in entries]
+
+
+def _is_spare(field: Entry) -> bool:
+    """A single number named `reserved` may well be an amount."""
+    is_array = isinstance(field["type"], dict) and "array" in field["type"]
+    return is_array and bool(re.fullmatch(r"_*(reserved|padding)[_\d]*", field["name"]))
 
 
 def _reference(entry: Entry) -> Entry:
@@ -253,10 +258,10 @@ class _Comparison:
         count = len(self.breaks)
         for field, place in zip(olds, old_places, strict=True):
             name = field["name"]
-            if _SPARE.fullmatch(name):
+            if _is_spare(field):
                 continue  # New fields may take its zeros.
             now, new_place = by_name.get(name, (added.get(place), place))
-            if now is None or _SPARE.fullmatch(now["name"]):
+            if now is None or _is_spare(now):
                 self.breaks.append(f"{where}: field '{name}' is removed")
             elif new_place != place:
                 self.breaks.append(

@@ -1,7 +1,7 @@
 """Calls of other programs."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar, overload
 
 from sbf import calls, errors, intrinsics, pda
 from sbf.accounts import Account, Remaining
@@ -19,6 +19,8 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 MAX_WITH_REMAINING = 24
 """How many accounts a call can have in all, if it passes on remaining ones."""
+_MAX_RETURNED = 1024
+_Returned = Annotated[bytes, _MAX_RETURNED]
 _Metas = Annotated[Array[AccountMeta], MAX_WITH_REMAINING]
 _Infos = Annotated[Array[AccountInfo], MAX_WITH_REMAINING]
 
@@ -31,6 +33,8 @@ class Meta(NamedTuple):
     is_signer: bool
     seeds: Any = ()
     """With the bump, if this program signs for it."""
+    behind: Any = None
+    """The optional account that `account` is a plain view of, if it is present."""
 
 
 @inline
@@ -52,6 +56,26 @@ def signer(account: Account) -> Meta:
 @inline
 def writable_signer(account: Account) -> Meta:
     return Meta(account, True, True, _signing_seeds(account))
+
+
+@inline
+def optional(
+    account: Account | None, program: Any, *, is_writable: bool = False, is_signer: bool = False
+) -> Meta:
+    """An account that the called `program`, a class, takes as absent if it gets itself instead."""
+    stand_in = intrinsics.account_of_type(program)
+    if intrinsics.is_constant(account is None):
+        if account is None:
+            return readonly(stand_in)
+        return Meta(account, is_writable, is_signer, _signing_seeds(account) if is_signer else ())
+    passed = intrinsics.cast_account(Account, stand_in, True)
+    if account is not None:
+        if is_signer and _signing_seeds(account):
+            refuse("this program signs for this account, so test it for None before the call")
+        passed = intrinsics.cast_account(Account, account, True)
+    is_present = account is not None
+    behind = account if is_writable else None
+    return Meta(passed, is_writable and is_present, is_signer and is_present, (), behind)
 
 
 @inline
@@ -118,6 +142,11 @@ def invoke(
     for meta in accounts:
         if meta.is_writable and meta.account._space():
             meta.account._check()
+        behind = meta.behind
+        if behind is not None:
+            intrinsics.mark_changed(behind)
+            if behind._space():
+                behind._check()
 
 
 @inline
@@ -200,15 +229,24 @@ def encode(kind: object, value: object, /) -> bytes:
     only_compiled()
 
 
+@overload
+def returned(program_id: Pubkey, kind: type[_Value]) -> _Value: ...
+
+
+@overload
+def returned(program_id: Pubkey, kind: object) -> Any: ...
+
+
 @inline
-def returned(program_id: Pubkey, kind: type[_Value]) -> _Value:
+def returned(program_id: Pubkey, kind: Any) -> Any:
     """The result of the last call, which must come from that program itself."""
-    buffer = intrinsics.scratch(kind)
+    room = min(size_of(kind), _MAX_RETURNED)
+    buffer = intrinsics.scratch(kind if room < _MAX_RETURNED else _Returned)
     author = intrinsics.scratch(Pubkey)
-    length = syscalls.sol_get_return_data(address_of(buffer), size_of(kind), address_of(author))
+    length = syscalls.sol_get_return_data(address_of(buffer), room, address_of(author))
     if length == 0 or author != program_id:
         raise errors.IncorrectProgramId
-    data = view(address_of(buffer), min(length, size_of(kind)))
-    if length > size_of(kind):
+    data = view(address_of(buffer), min(length, room))
+    if length > room:
         raise errors.BorshIoError
     return intrinsics.decode(kind, data, errors.BorshIoError)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sbf.compiler import refuse_overwrite, write_file
 from sbf.diagnostics import CompileError
+from sbf.pubkey import Pubkey
 
 
 def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
@@ -25,6 +26,7 @@ def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
     add = bind.add_argument
     add("input", metavar="IDL.json|HEADER.h", type=Path, help="an Anchor IDL, or a C header")
     add("-o", dest="output", metavar="FILE", help="default: NAME_client.py, or NAME_h.py")
+    add("--address", metavar="KEY", type=Pubkey, help="the program's, in place of the IDL's")
     add = bind.add_argument_group("for a header").add_argument
     add("-I", dest="include_dirs", action="append", default=[], metavar="DIR")
     add("-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]")
@@ -65,7 +67,7 @@ def _bind(options: argparse.Namespace) -> int:
         from sbf.bind import bind
 
         path = Path(options.output or f"{stem}_client.py")
-        text, omissions = bind(options.input)
+        text, omissions = bind(options.input, options.address)
     for omission in omissions:
         print(f"sbf: warning: left out {omission}", file=sys.stderr)
     if options.output == "-":

@@ -78,7 +78,7 @@ program = Program("Spy1111111111111111111111111111111111111111")
 def spy(instructions: Instructions) -> None:
     for instruction in instructions:
         if call := instruction.decode(grouped):
-            log(f"{call.pair_left} {call.pair_right} {call.last} {call.count}")
+            log(f"{call.pair.left} {call.pair.right} {call.last} {call.count}")
 """)
     spy = Client(watcher.vm, tmp_path / "spy.py")
     a, b, c = (watcher.vm.new_address() for _ in range(3))

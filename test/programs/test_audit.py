@@ -145,6 +145,14 @@ def test_checks_that_search(report):
     assert [check["errors"] for check in member["checks"]] == [["AccountNotSigner"], ["Frozen"]]
 
 
+def test_a_check_far_from_the_account_that_it_reads(build_text):
+    steps = "    n = (n * 3 + n) % 1000\n" * 300
+    header = "@program.instruction\ndef far(pool: Annotated[Pool, seeds(b'p')]) -> None:\n"
+    text = f"{SOURCE}{header}    n = pool.debt\n{steps}    require(n > 0, Frozen)\n"
+    *_, far = json.loads(build_text(text, "far.py", emit="audit").text)["instructions"]
+    assert far["accounts"][0]["checks"][-1]["errors"] == ["Frozen"]
+
+
 def test_every_unchecked_use_and_none_of_the_librarys(report):
     found = [(use["line"], use["what"]) for entry in report.values() for use in entry["unchecked"]]
     assert sorted(found) == marked("unchecked")

@@ -1,5 +1,6 @@
 """`sbf bind`: a program calls another through a module made from its IDL."""
 
+import inspect
 import json
 
 import pytest
@@ -71,9 +72,8 @@ def order(
 ) -> u32:
     item = shop.Item(shop.Size.Large, b"abc", [1, 2])
     if witness is not None:
-        return shop.stock(
-            shop_program, agent, shelf, witness, system_program, item, "é", 7, [3, 4], b"xy")
-    return shop.stock(shop_program, agent, shelf, None, system_program, item, "", None, [], b"")
+        return shop.stock(agent, shelf, witness, system_program, item, "é", 7, [3, 4], b"xy")
+    return shop.stock(agent, shelf, None, system_program, item, "", None, [], b"")
 
 @program.instruction
 def read(shelf: Annotated[shop.Shelf, unchecked.untied("any")]) -> u64:
@@ -113,44 +113,84 @@ def instruction(name, **fields):
     return {"name": name, "discriminator": [1], "accounts": [], "args": []} | fields
 
 
-def test_groups_keywords_and_documentation(tmp_path):
+def test_names_and_documentation_stay_text(tmp_path):
+    lines = ['ends """ early \\', "", "😀\rprint(1)", '"']
+    accounts = [{"name": "from"}, {"name": "to", "accounts": [{"name": "count"}]}]
     text, omissions = bind_idl(
         tmp_path,
         instructions=[
             instruction(
                 "import",
-                docs=['ends """ early \\', "😀\nprint(1)"],
-                accounts=[{"name": "from"}, {"name": "to", "accounts": [{"name": "key"}]}],
+                docs=lines,
+                accounts=accounts,
                 args=[{"name": "from", "type": "u8"}, {"name": "cpi", "type": "bool"}],
-            )
+            ),
+            instruction("import_"),
+            instruction("bytes"),
+        ],
+        errors=[{"code": 6000, "name": "None", "msg": '"'}],
+        constants=[
+            {"name": name, "type": type, "value": value}
+            for name, type, value in [
+                ("LIMIT", "i64", "-1_000"),
+                ("SEED", "bytes", "[97, 98]"),
+                ("NOTE", "string", '"a\\"b"'),
+                ("KEY", "pubkey", "1" * 32),
+                ("STEPS", {"array": ["u16", 2]}, "[1, 300]"),
+                ("ODD", "u8", "print(1)"),
+                ("IS_ON", "bool", "true"),
+            ]
         ],
     )
-    assert "def import_(from_: Account, to_key: Account, from__: u8, cpi_: bool) -> None:" in text
-    module = {}
+    module = {"__name__": "other"}
     exec(text, module)
-    assert (module["import_"].__doc__, omissions) == ('ends """ early \\ 😀\nprint(1)', [])
+    assert (inspect.getdoc(module["import_"]).strip().split("\n"), omissions) == (lines, [])
+    assert list(module["import_"].__annotations__)[:4] == ["from_", "to", "from__", "cpi_"]
+    assert module["ToAccounts"]._fields == ("count_",) and {"import__", "bytes_"} <= set(module)
+    assert (module["Errors"].None_.code, module["Errors"].None_.__doc__) == (6000, '"')
+    constants = [module[name] for name in ("LIMIT", "SEED", "NOTE", "KEY", "STEPS", "ODD", "IS_ON")]
+    assert constants == [-1000, b"ab", 'a"b', bytes(32), (1, 300), "print(1)", True]
 
 
-def test_what_the_language_cannot_spell_is_left_out(tmp_path):
-    choice = {"defined": {"name": "Choice"}}
-    fields = [{"name": n, "type": t} for n, t in [("key", "u8"), ("a", choice), ("b", "u8")]]
+def test_only_a_type_with_no_layout_is_left_out(tmp_path):
+    tree = {"defined": {"name": "Tree"}}
+    fields = [{"name": n, "type": t} for n, t in [("key", "u8"), ("a", tree), ("b", "u8")]]
     text, omissions = bind_idl(
         tmp_path,
-        instructions=[instruction("choose", args=[{"name": "choice", "type": choice}])],
+        instructions=[instruction("plant", args=[{"name": "tree", "type": tree}])],
         accounts=[{"name": "State", "discriminator": [2]}],
         types=[
             {"name": "State", "type": {"kind": "struct", "fields": fields}},
-            {
-                "name": "Choice",
-                "type": {"kind": "enum", "variants": [{"name": "A", "fields": ["u8"]}]},
-            },
+            {"name": "Tree", "type": {"kind": "struct", "fields": [{"vec": tree}]}},
         ],
     )
-    assert text.endswith("class State(Account):\n    key_: u8\n")
-    assert omissions == [
-        "the last fields of account State, which need Choice, an enum with fields",
-        "instruction choose, which needs Choice, an enum with fields",
+    assert "class State(Account):\n    key_: u8\n\n" in text and "tree: RawData" in text
+    assert [
+        line.partition(", because of Tree, which contains itself")[0] for line in omissions
+    ] == [
+        "the last fields of account State",
+        "the type Tree",
+        "the type of plant's 'tree' (now Borsh bytes)",
     ]
+
+
+def test_a_legacy_idl(tool, tmp_path):
+    account = {"name": "newOwner", "isMut": True, "isSigner": False}
+    state = {"kind": "struct", "fields": [{"name": "lastKey", "type": {"option": "publicKey"}}]}
+    idl = {
+        "name": "old",
+        "instructions": [{"name": "addAmount", "accounts": [account], "args": []}],
+        "accounts": [{"name": "Tally", "type": state}],
+    }
+    (tmp_path / "old.json").write_text(json.dumps(idl))
+    assert "give one with --address" in tool("sbf", "bind", "old.json").stderr
+    text = tool("sbf", "bind", "old.json", "--address", "1" * 32, "-o", "-").stdout
+    for part in (
+        '"53753eaca9cdbda9"))\ndef add_amount(',
+        "cpi.writable(new_owner)",
+        '"7e0b1d212065ef19"))\nclass Tally(Account):\n    last_key: Pubkey | None',
+    ):
+        assert part in text
 
 
 @pytest.mark.parametrize(

@@ -172,6 +172,12 @@ def test_a_new_name_is_only_a_warning(check):
     ]
 
 
+def test_a_reserved_amount_is_not_spare_room(check):
+    old = SOURCE.replace("reserved: Bytes[Literal[16]]", "reserved: u128")
+    with pytest.raises(sbf.CompileError, match="field 'reserved' moves"):
+        check(old.replace("reserved: u128", "limit: u64\n    reserved: u64"), old)
+
+
 def test_an_earlier_version_has_to_be_what_was_deployed(check):
     with pytest.raises(sbf.CompileError, match="'Shelf', field 'count': its type changes"):
         check(

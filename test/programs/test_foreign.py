@@ -46,6 +46,26 @@ class Pool(Account):
     growth: i128
     bump: u8
 
+@struct
+class Partial:
+    signatures: u8
+
+@struct
+class Full: ...
+
+Verification = Partial | Full
+
+@external_account(TWO, discriminator=bytes.fromhex("22f123639d7ef4cd"))
+class PriceUpdate(Account):
+    authority: Pubkey
+    verification: Verification
+    price: i64
+    exponent: i32
+
+@program.instruction
+def price(it: Annotated[PriceUpdate, ANY]) -> tuple[i64, i32, bool]:
+    return it.price, it.exponent, isinstance(it.verification, Full)
+
 @program.instruction
 def pool(it: Annotated[Pool, ANY]) -> tuple[u128, u16, u32, i128, u8]:
     return it.liquidity, it.spacing, it.ticks[1].fee, it.growth, it.bump
@@ -121,6 +141,20 @@ def test_c_layout_with_a_u128(client, vm):
     assert read(b"tick...." + data) == "AccountDiscriminatorMismatch"
     assert read(b"pool...." + data[:-1]) == INVALID
     assert read(b"pool...." + data[:36] + b"\2" + data[37:]) == INVALID
+
+
+def test_a_payload_enum_before_the_price(client, vm):
+    start, price = bytes.fromhex("22f123639d7ef4cd") + bytes(32), struct.pack("<qi", -(2**62), -8)
+    for rest, expected in [
+        (b"\0\5" + price, (-(2**62), -8, False)),
+        (b"\1" + price, (-(2**62), -8, True)),
+        (b"\1" + price + b"\xff", (-(2**62), -8, True)),
+        (b"\2" + price + bytes(9), INVALID),
+        (b"\0" + price, INVALID),
+        (b"\1" + price[:-1], INVALID),
+        (b"", INVALID),
+    ]:
+        assert result_of(client.price, it=vm.create_account(start + rest, owner=TWO)) == expected
 
 
 def test_upgrade_authority(client, vm):

@@ -21,6 +21,11 @@ program = Program("Team111111111111111111111111111111111111111")
 class Point:
     x: i32
     y: u64
+
+@struct
+class Nowhere: ...
+
+Place = Nowhere | Point
 """
 FIELDS = """
     owner: Pubkey
@@ -187,6 +192,14 @@ def store(client, name, value, length=0, extra=b""):
     return bytes(entry["discriminator"]) + data + extra
 
 
+class Spelled(dict):
+    """A variant, as the client takes it and as a kernel makes it."""
+
+    def __repr__(self):
+        ((name, fields),) = self.items()
+        return f"{name}({', '.join(map(str, fields.values()))})"
+
+
 # An annotation, its greatest size, and what makes a value.
 KINDS = [
     ("u8", 1, lambda r: r.randrange(256)),
@@ -194,6 +207,12 @@ KINDS = [
     ("Array[u16, Literal[20]]", 40, lambda r: [r.randrange(2**16) for _ in range(20)]),
     ("String[Literal[9]]", 13, lambda r: "abcdefghi"[r.randrange(10) :]),
     ("Vec[u32, Literal[5]]", 24, lambda r: [r.randrange(2**32) for _ in range(r.randrange(6))]),
+    ("Place", 13, lambda r: r.choice((Spelled(Nowhere={}), Spelled(Point={"x": -1, "y": 2})))),
+    (
+        "Vec[String[Literal[2]], Literal[2]]",
+        16,
+        lambda r: r.sample(["", "a", "bc"], r.randrange(3)),
+    ),
     ("u64 | None", 9, lambda r: r.choice((None, r.randrange(2**64)))),
 ]
 

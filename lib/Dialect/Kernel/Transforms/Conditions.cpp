@@ -10,13 +10,13 @@
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "Reports.h"
 #include "mlir/IR/Matchers.h"
-#include "llvm/Support/SaveAndRestore.h"
+#include "mlir/IR/RegionGraphTraits.h"
+#include "llvm/ADT/PostOrderIterator.h"
 
 using namespace mlir;
 using namespace sbf;
 using namespace sbf::kernel;
 
-constexpr unsigned MaxDepth = 24;
 constexpr size_t MaxLength = 200, KeySize = 32;
 
 /// The error with which a block fails by itself, if it does.
@@ -44,6 +44,34 @@ Conditions::Conditions(FuncOp Function, ArrayRef<Term> Arguments) {
   while (!Pending.empty())
     if (Block *B = Pending.pop_back_val(); !getFailure(*B) && Failing.erase(B))
       llvm::append_range(Pending, B->getPredecessors());
+  // The second round knows what a loop carries back to its head.
+  spellValues(Function);
+  spellValues(Function);
+}
+
+static Term shorten(const Term &Whole) {
+  return Whole.Text.size() > MaxLength ? Term{"...", Whole.Accounts} : Whole;
+}
+
+/// In an order that meets operands first, so that nothing recurses deeply.
+void Conditions::spellValues(FuncOp Function) {
+  auto Define = [&](Value V, const Term &Spelled) {
+    Known[V] = shorten(Spelled);
+    if (V.getType().isInteger(1))
+      for (bool Holds : {false, true}) {
+        Term Truth = shorten(spellNewTruth({V, Holds}));
+        Truths[Holds][V] = Truth;
+      }
+  };
+  for (Block *B :
+       llvm::ReversePostOrderTraversal<Block *>(&Function.getBody().front())) {
+    for (BlockArgument Variable : B->getArguments())
+      Define(Variable,
+             B->isEntryBlock() ? spell(Variable) : spellVariable(Variable));
+    for (Operation &Op : *B)
+      for (Value Result : Op.getResults())
+        Define(Result, spellOp(&Op));
+  }
 }
 
 bool Conditions::isAlwaysRun(Block *B) const {
@@ -215,11 +243,12 @@ Term Conditions::spellComparison(Operation *Op, Predicate Relation,
 }
 
 Term Conditions::spellTruth(Fact Wanted) {
+  return Truths[Wanted.second].lookup(Wanted.first);
+}
+
+Term Conditions::spellNewTruth(Fact Wanted) {
   auto [Truth, Holds] = Wanted;
-  llvm::SaveAndRestore Deeper(Depth, Depth + 1);
   Operation *Op = Truth.getDefiningOp();
-  if (Depth > MaxDepth)
-    return {};
   if (auto Compare = dyn_cast_or_null<CmpOp>(Op))
     return spellComparison(Op, Compare.getPredicate(), Holds);
   if (auto Compare = dyn_cast_or_null<BytesCmpOp>(Op))
@@ -251,7 +280,6 @@ Term Conditions::spellCall(StringRef Name, ValueRange Operands) {
 
 Term Conditions::spellVariable(BlockArgument Variable) {
   SmallVector<Term> Sources;
-  Known[Variable] = {}; // In a loop it is made of itself.
   std::string Choice;
   forEachIncoming(Variable, [&](OpOperand &Use) {
     Sources.push_back(spell(Use.get()));
@@ -322,7 +350,7 @@ Term Conditions::spellOp(Operation *Op) {
                                     : "0x" + llvm::toHex(Bytes, true)};
   }
   if (isa<CmpOp, BytesCmpOp>(Op))
-    return spellTruth({Op->getResult(0), true});
+    return spellNewTruth({Op->getResult(0), true});
   if (isa<FieldOp, OffsetOp, RefAtOp, BytesAtOp, sbf::LoadOp>(Op))
     return spellMemory(Op);
   if (isa<ExactOp, NarrowOp, LoadOp, BytesViewOp, ContentsOp, AddressOfOp,
@@ -351,19 +379,6 @@ Term Conditions::spellOp(Operation *Op) {
   return Op->getNumOperands()
              ? spellCall(Op->getName().stripDialect(), Op->getOperands())
              : Term();
-}
-
-Term Conditions::spell(Value V) {
-  if (auto Found = Known.find(V); Found != Known.end())
-    return Found->second;
-  llvm::SaveAndRestore Deeper(Depth, Depth + 1);
-  if (Depth > MaxDepth)
-    return {};
-  Term Result = V.getDefiningOp() ? spellOp(V.getDefiningOp())
-                                  : spellVariable(cast<BlockArgument>(V));
-  if (Result.Text.size() > MaxLength)
-    Result = {"...", Result.Accounts};
-  return Known[V] = Result;
 }
 
 StringRef sbf::kernel::getOperatorSign(Operation *Op) {

@@ -44,7 +44,7 @@ class Conditions {
 public:
   Conditions(FuncOp Function, llvm::ArrayRef<Term> Arguments);
 
-  Term spell(mlir::Value V);
+  Term spell(mlir::Value V) const { return Known.lookup(V); }
   /// What `Op` requires, if it is a check or a branch to certain failure.
   std::optional<Requirement> getRequirement(mlir::Operation *Op);
   /// Whether nothing that starts at this block returns.
@@ -60,10 +60,12 @@ private:
 
   std::optional<Fact> getEntryFact(mlir::Block *B) const;
   bool endsLoop(mlir::Block *Exit) const;
+  void spellValues(FuncOp Function);
   Term spellOp(mlir::Operation *Op);
   Term spellMemory(mlir::Operation *Op);
   Term spellVariable(mlir::BlockArgument Variable);
   Term spellTruth(Fact Wanted);
+  Term spellNewTruth(Fact Wanted);
   Term spellComparison(mlir::Operation *Op, Predicate Relation, bool Holds);
   std::optional<Term> spellShortCircuit(mlir::BlockArgument Result, bool Holds);
   Term spellAll(llvm::ArrayRef<Fact> Facts, bool Holds);
@@ -74,7 +76,8 @@ private:
   /// The last block that dominates every return.
   mlir::Block *LastCommon = nullptr;
   llvm::DenseMap<mlir::Value, Term> Known;
-  unsigned Depth = 0;
+  /// By what each value is taken to be: false, then true.
+  llvm::DenseMap<mlir::Value, Term> Truths[2];
 };
 
 } // namespace sbf::kernel
