@@ -4,6 +4,7 @@ import functools
 import os
 import shutil
 import subprocess
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,9 @@ def has_rust() -> bool:
 def find(manifest: Path, package: str | None = None, options: Sequence[str] = ()) -> Crate:
     (crate,) = find_crates(manifest, [package] if package else [], ["--locked", *options])
     crate.target_folder = TARGET_FOLDER
+    # cargo goes by the dates of files, and would take another checkout's crate for this one.
+    sources = b"".join(map(Path.read_bytes, sorted(crate.manifest.parent.glob("src/**/*.rs"))))
+    crate.options = [*crate.options, "--", f"--cfg=sources_{zlib.crc32(sources)}"]
     return crate
 
 

@@ -6,6 +6,7 @@
 #include "MergeAccesses.h"
 #include "Optimizer/Pipeline.h"
 #include "PropagateEqualities.h"
+#include "PruneVariants.h"
 #include "ShapeExits.h"
 #include "Steps.h"
 #include "Support/SecurityText.h"
@@ -103,6 +104,10 @@ static void addOwnPasses(PassBuilder &Builder) {
       [](FunctionPassManager &Passes, auto) {
         Passes.addPass(MergeLoadsPass());
         Passes.addPass(SettleChecksPass());
+      });
+  Builder.registerOptimizerEarlyEPCallback(
+      [](ModulePassManager &Passes, auto...) {
+        Passes.addPass(PruneVariantsPass());
       });
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, auto...) {

@@ -144,6 +144,57 @@ def test_the_bytes_do_not_depend_on_the_folder(tmp_path):
     assert b"/.cargo/" not in rust_programs.build_published("token")
 
 
+def test_rust_and_kernels_call_each_other(tmp_path):
+    before = """extern "C" { fn fee(amount: u64, bps: u16, result: *mut u64) -> u64; }
+        #[no_mangle] extern "C" fn floor_of(amount: u64) -> u64 { amount.isqrt() }"""
+    body = (
+        "let mut r = 0; match unsafe { fee(1_000_000, n.into(), &mut r) } { 0 => r, code => code }"
+    )
+    manifest = write_crate(tmp_path / "p", program(body, before))
+    (tmp_path / "fees.py").write_text("""
+from sbf import extern, kernel, u16, u64
+
+@extern
+def floor_of(amount: u64) -> u64: ...
+
+@kernel
+def fee(amount: u64, bps: u16) -> u64:
+    return amount * bps // 10_000 - floor_of(amount)
+""")
+    for opt in "02":
+        elf = sbf.compile([manifest, tmp_path / "fees.py"], opt=opt)
+        assert run(elf, 30).code == 2_000
+        assert run(elf, 1).code == 5900, "an OverflowError"
+
+
+def test_a_handler_that_formats_nothing_needs_no_debug_code(tmp_path):
+    body = "core::str::from_utf8(data).unwrap().len() as u64"
+    elf = sbf.compile(write_crate(tmp_path / "p", program(body))).bytes
+    assert run(elf, 65).code == 1 and run(elf, 200).fault
+    assert b"Utf8Error" not in elf
+
+
+def test_builds_that_start_together_make_the_libraries_once(tmp_path):
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "a cache")}
+    builds = []
+    for name in "12":
+        manifest = write_crate(tmp_path / f"p{name}", program(name))
+        command = ["sbf", "build", manifest, "-o", tmp_path / f"{name}.so"]
+        builds.append(subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True))
+    messages = "".join(build.communicate()[1] for build in builds)
+    assert messages.count("Building the standard libraries") == 1, messages
+    assert [run(tmp_path / f"{name}.so").code for name in "12"] == [1, 2]
+
+
+def test_the_manual_builds_an_example(tmp_path, tool, monkeypatch):
+    page = (rust_programs.ROOT / "docs/rust.md").read_text()
+    (tmp_path / "examples").symlink_to(rust_programs.ROOT / "examples")
+    monkeypatch.setenv("CARGO_TARGET_DIR", str(rust_programs.TARGET_FOLDER))
+    (command,) = re.findall(r"^\$ (.*)", page, re.M)
+    assert tool(*command.split()).returncode == 0
+    assert run(tmp_path / "target/deploy/vault.so").error == "NotEnoughAccountKeys"
+
+
 def fake_rustc(folder, release, llvm):
     fake = folder / "rustc"
     facts = f"release: {release}\nLLVM version: {llvm}"
@@ -190,7 +241,7 @@ def test_a_solana_program_with_unstable_layouts_is_refused(tmp_path):
     old = write_crate(tmp_path / "solana-program", "#![no_std]", lib="")
     old.write_text(old.read_text().replace("0.1.0", "1.14.29"))
     more = '[dependencies]\nsolana-program.path = "../solana-program"'
-    with pytest.raises(sbf.CompileError, match="solana-program 1.14.29 hands the runtime"):
+    with pytest.raises(sbf.CompileError, match=r"solana-program 1\.14\.29 hands the runtime"):
         sbf.compile(write_crate(tmp_path / "p", program("0"), more))
 
 

@@ -151,5 +151,5 @@ def test_rust_and_c_pass_structs_and_share_the_heap(arch, opt):
 
 def test_a_declaration_that_does_not_match_is_refused(tmp_path):
     (tmp_path / "wrong.c").write_text("\nint repeat(int byte) { return byte; }\n")
-    with pytest.raises(sbf.CompileError, match="wrong.c:2:.*'repeat' has other parameters"):
+    with pytest.raises(sbf.CompileError, match=r"wrong\.c:2:.*'repeat' has other parameters"):
         sbf.compile([rust_programs.find(MANIFEST, "mixed"), tmp_path / "wrong.c"])

@@ -12,11 +12,14 @@
 #include "SBFPasses.h"
 #include "SBFTargetMachine.h"
 #include "Target/SBF/SBF.h"
+#include "llvm/Analysis/StackLifetime.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -106,18 +109,89 @@ static void replaceObject(AllocaInst &Object, AllocaInst &EdgeSlot,
   Object.eraseFromParent();
 }
 
-/// Takes the largest objects out of `Fixed` until the rest fit a page.
+namespace {
+/// Objects that share one alloca. Those that never live at once may overlap.
+struct Page {
+  struct Tenant {
+    AllocaInst *Object;
+    uint64_t Start, End;
+  };
+  /// By their starts.
+  SmallVector<Tenant> Tenants;
+  uint64_t Size = 0;
+  Align Alignment;
+
+  bool admit(AllocaInst *Object, const StackLifetime &Lives, uint64_t Room) {
+    uint64_t Start = 0, Length = std::max<uint64_t>(getStaticSize(Object), 1);
+    for (const Tenant &Other : Tenants)
+      if (Other.Start < Start + Length && Start < Other.End &&
+          Lives.getLiveRange(Object).overlaps(Lives.getLiveRange(Other.Object)))
+        Start = alignTo(Other.End, Object->getAlign());
+    if (Start + Length > Room)
+      return false;
+    auto *Place = partition_point(
+        Tenants, [&](const Tenant &Other) { return Other.Start <= Start; });
+    Tenants.insert(Place, {Object, Start, Start + Length});
+    Size = std::max(Size, Start + Length);
+    Alignment = std::max(Alignment, Object->getAlign());
+    return true;
+  }
+};
+} // namespace
+
+/// If `Fixed` may not fit the frame, packs it into pages, with the smallest
+/// objects in the frame. Gives the other pages.
 static SmallVector<AllocaInst *>
-evictFromPage(SmallVector<AllocaInst *> Fixed) {
+evictFromFrame(Function &F, SmallVector<AllocaInst *> Fixed) {
   stable_sort(Fixed, [](AllocaInst *A, AllocaInst *B) {
     return getStaticSize(A) < getStaticSize(B);
   });
   uint64_t Used = 0;
-  erase_if(Fixed, [&](AllocaInst *Object) {
+  for (AllocaInst *Object : Fixed)
     Used = alignTo(Used, Object->getAlign()) + getStaticSize(Object);
-    return Used <= PageBudget;
-  });
-  return Fixed;
+  if (Used <= PageBudget)
+    return {};
+
+  StackLifetime Lives(F, Fixed, StackLifetime::LivenessType::May);
+  Lives.run();
+  SmallVector<Page> Pages(1);
+  for (AllocaInst *Object : Fixed)
+    if (!Pages.front().admit(Object, Lives, PageBudget) &&
+        none_of(drop_begin(Pages), [&](Page &Later) {
+          return Later.admit(Object, Lives, sbf::vm::PageSize);
+        }))
+      Pages.emplace_back().admit(Object, Lives, ~0ULL);
+
+  // It could say that two objects which now overlap do not.
+  for (Instruction &I : instructions(F))
+    I.setAAMetadata(AAMDNodes());
+  IRBuilder<> B(&F.front(), F.front().begin());
+  B.SetCurrentDebugLocation({});
+  SmallVector<AllocaInst *> Wholes;
+  for (const Page &Each : Pages) {
+    Wholes.push_back(B.CreateAlloca(ArrayType::get(B.getInt8Ty(), Each.Size)));
+    Wholes.back()->setAlignment(Each.Alignment);
+  }
+  DIBuilder Debug(*F.getParent());
+  for (auto [Each, Whole] : zip(Pages, Wholes))
+    for (const Page::Tenant &Next : Each.Tenants) {
+      dropLifetimeMarkers(*Next.Object);
+      // An address that is made where it is used needs no register meanwhile.
+      for (Use &Operand : make_early_inc_range(Next.Object->uses())) {
+        auto *Site = cast<Instruction>(Operand.getUser());
+        B.SetInsertPoint(isa<PHINode>(Site) ? Next.Object : Site);
+        Value *Address = B.CreatePtrAdd(Whole, B.getInt64(Next.Start));
+        if (isa<PHINode>(Site)) {
+          Next.Object->replaceAllUsesWith(Address);
+          break;
+        }
+        Operand.set(Address);
+      }
+      replaceDbgDeclare(Next.Object, Whole, Debug, DIExpression::ApplyOffset,
+                        static_cast<int>(Next.Start));
+      Next.Object->eraseFromParent();
+    }
+  return to_vector(drop_begin(Wholes));
 }
 
 static void refuseLargeObject(AllocaInst &Object, const SBFSubtarget &STI) {
@@ -155,9 +229,9 @@ bool SBFLowerAllocas::runOnFunction(Function &F) {
     }
   }
   if (!STI.hasFlatStack())
-    append_range(Hoisted, evictFromPage(Fixed));
+    append_range(Hoisted, evictFromFrame(F, Fixed));
   if (Hoisted.empty() && Dynamic.empty() && Marks.empty())
-    return false;
+    return !STI.hasFlatStack();
 
   IRBuilder<> B(&F.front(), F.front().begin());
   B.SetCurrentDebugLocation({});

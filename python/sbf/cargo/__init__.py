@@ -1,4 +1,4 @@
-"""Rust programs: cargo compiles a package to an archive of bitcode, and the driver does the rest."""
+"""Rust programs: cargo makes an archive of bitcode of a package, and the driver does the rest."""
 
 import json
 import os

@@ -130,3 +130,21 @@ def test_a_local_that_outgrows_the_heap_of_v0_is_refused(tmp_path, vm):
     (tmp_path / "big.c").write_text(source + "const unsigned long sbf_heap_size = 65536;")
     vm.set_limits(heap_size=65536)
     assert vm.invoke(vm.load(sbf.compile(tmp_path / "big.c", arch="v0").bytes)).code == 7
+
+
+def test_objects_that_never_live_at_once_share_their_room(run_c):
+    """Side by side, on v0 they would take more pages than there are."""
+    blocks = "".join(
+        f"""{{ u64 a[200], b[{i + 100}]; fill(a, 200, x + {i}); fill(b, {i + 100}, x);
+              good += holds(a, 200, x + {i}) & holds(b, {i + 100}, x); }}"""
+        for i in range(50)
+    )
+    run = run_c(f"""{GUARDED}
+        u64 test(u64 x) {{
+          u64 good = 0, kept[300];
+          fill(kept, 300, ~x);
+          {blocks}
+          return good + holds(kept, 300, ~x);
+        }}
+    """)
+    assert run(5) == 51

@@ -110,12 +110,35 @@ static std::optional<Cells> findCells(const PrivateSlot &Slot) {
   return Found;
 }
 
+/// Promotes a cell that one block writes and then reads. MLIR's promotion would
+/// walk the whole function for each.
+static bool
+forwardInBlock(MutableArrayRef<sbf::MemoryAccessOpInterface> Accesses) {
+  auto GetBlock = [](Operation *Op) { return Op->getBlock(); };
+  if (!llvm::all_equal(llvm::map_range(Accesses, GetBlock)))
+    return false;
+  llvm::sort(Accesses,
+             [](Operation *A, Operation *B) { return A->isBeforeInBlock(B); });
+  if (!isa<LLVM::StoreOp>(*Accesses.front()))
+    return false;
+  Value Held;
+  for (sbf::MemoryAccessOpInterface Op : Accesses) {
+    if (isa<LLVM::StoreOp>(*Op))
+      Held = Op.getAccessData();
+    else
+      Op.getAccessData().replaceAllUsesWith(Held);
+    Op->erase();
+  }
+  return true;
+}
+
 bool sbf::legalize::promoteSlots(Region &Body) {
   if (Body.front().getOps<LLVM::AllocaOp>().empty())
     return false;
   DataLayout Layout = DataLayout::closest(Body.getParentOp());
   SmallVector<PromotableAllocationOpInterface> Scalars;
   OpBuilder Build(Body.getContext());
+  bool Forwarded = false;
   for (PrivateSlot &Slot : findPrivateSlots(Body, Layout)) {
     std::optional<Cells> Found = findCells(Slot);
     if (!Found)
@@ -126,6 +149,10 @@ bool sbf::legalize::promoteSlots(Region &Body) {
     Build.setInsertionPoint(Slot.Op);
     Value One = LLVM::ConstantOp::create(Build, Loc, Build.getI64Type(), 1);
     for (auto &[Offset, Accesses] : *Found) {
+      if (forwardInBlock(Accesses)) {
+        Forwarded = true;
+        continue;
+      }
       auto Scalar =
           LLVM::AllocaOp::create(Build, Loc, Slot.Op.getType(),
                                  Accesses[0].getAccessData().getType(), One);
@@ -135,9 +162,11 @@ bool sbf::legalize::promoteSlots(Region &Body) {
     }
   }
   if (Scalars.empty())
-    return false;
+    return Forwarded;
   DominanceInfo Dominance;
-  return succeeded(tryToPromoteMemorySlots(Scalars, Build, Layout, Dominance));
+  return succeeded(
+             tryToPromoteMemorySlots(Scalars, Build, Layout, Dominance)) ||
+         Forwarded;
 }
 
 //===--- Overlapping ------------------------------------------------------===//
