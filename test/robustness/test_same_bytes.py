@@ -10,6 +10,7 @@ from robustness.samples import C_PROGRAM, ESCROW, KINDS, ROOT, get_sample
 
 SAVED = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
     "a BOM": lambda text: "\ufeff" + text,
     "tabs": lambda text: re.sub(r"(?m)^ +", lambda indent: "\t" * len(indent[0]), text),
     "no last newline": lambda text: text.rstrip("\n"),
@@ -66,3 +67,9 @@ for source, entry in [({str(ESCROW)!r}, None), ({str(C_PROGRAM)!r}, None), ("set
 def test_no_output_holds_a_local_path(source, emit):
     output = sbf.compile(source, emit=emit, log_errors=True)
     assert bytes(ROOT) not in output.bytes
+
+
+def test_whatever_the_locale(tmp_path, tool):
+    (tmp_path / "sizes.h").write_text('#define UNIT "größe"\n')
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "größe" in tool("sbf", "bind", "sizes.h", "-o", "-", env=ascii_only).stdout

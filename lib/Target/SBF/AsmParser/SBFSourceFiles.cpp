@@ -47,7 +47,7 @@ std::unique_ptr<MemoryBuffer> SBF::normalizeSource(MemoryBufferRef Source) {
     if (Rest[0] == '"' || Rest[0] == '\'') {
       Length = measureQuoted(Rest);
     } else if (Rest[0] == ';' || Rest[0] == '#' || Rest.starts_with("//")) {
-      Length = std::min(Rest.find('\n'), Rest.size());
+      Length = std::min(Rest.find_first_of("\r\n"), Rest.size());
       std::fill_n(Place, Length, ' ');
     } else if (Rest.starts_with("/*")) {
       Length = std::min(Rest.find("*/", 2), Rest.size() - 2) + 2;
