@@ -8,6 +8,7 @@
 #include "PropagateEqualities.h"
 #include "PruneVariants.h"
 #include "ShapeExits.h"
+#include "ShareWideCode.h"
 #include "Steps.h"
 #include "Support/SecurityText.h"
 #include "Support/Verification.h"
@@ -104,6 +105,7 @@ static void addOwnPasses(PassBuilder &Builder) {
       [](FunctionPassManager &Passes, auto) {
         Passes.addPass(MergeLoadsPass());
         Passes.addPass(SettleChecksPass());
+        Passes.addPass(ShareWideCodePass());
       });
   Builder.registerOptimizerEarlyEPCallback(
       [](ModulePassManager &Passes, auto...) {
