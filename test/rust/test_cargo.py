@@ -113,6 +113,7 @@ def test_diagnostics_are_those_of_cargo(tmp_path, tool):
     # Only the folder of the standard library differs.
     library = re.compile(r"--> /.*/library/")
     assert ours.returncode == 1 and library.sub("", first_error) in library.sub("", ours.stderr)
+    assert re.match(r"p/src/lib.rs:4:\d+: error: a value of type", ours.stderr.splitlines()[-1])
     assert not (tmp_path / "target/deploy").exists()
 
     (tmp_path / "p/src/lib.rs").write_text(program("let unused = n; 0"))
@@ -221,11 +222,14 @@ def test_an_unfit_rustc_is_named_with_the_remedy(tmp_path, tool, release, llvm, 
 def test_bad_input(tmp_path, tool):
     manifest = write_crate(tmp_path / "p", program("0"))
     write_crate(tmp_path / "q", "#![no_std]" + HANDLER)
+    write_crate(tmp_path / "r", "", "[features]\n3")
     (tmp_path / "a.c").touch()
-    (tmp_path / "Cargo.toml").write_text("[workspace]\nexclude = ['p', 'q']\n")
+    (tmp_path / "Cargo.toml").write_text("[workspace]\nexclude = ['p', 'q', 'r']\n")
     for arguments, message in [
-        (["absent/Cargo.toml"], "cannot read 'absent/Cargo.toml'"),
-        (["Cargo.toml"], "Cargo.toml: error: there is no program to build"),
+        (["absent/Cargo.toml"], "absent/Cargo.toml:1:1: error: cannot read"),
+        (["Cargo.toml"], "Cargo.toml:1:1: error: there is no program to build"),
+        (["r/Cargo.toml"], "r/Cargo.toml:8:2: error: "),
+        ([manifest, "-F", "x"], "p/Cargo.toml:1:1: error: "),
         (["q/Cargo.toml"], "entrypoint"),
         (["a.c", "--features", "x"], "'--features' needs a Cargo.toml"),
         ([manifest, "q/Cargo.toml"], "one Cargo.toml"),

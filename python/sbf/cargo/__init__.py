@@ -11,7 +11,7 @@ from sbf.cargo import sysroot
 from sbf.cargo.rustc import Rustc, run
 from sbf.cargo.sources import find_locked, find_sources
 from sbf.compiler import File
-from sbf.diagnostics import CompileError
+from sbf.diagnostics import CompileError, read_file
 
 
 @dataclass
@@ -50,14 +50,17 @@ class Crate:
             command.append("--release")
         if not self.shows_progress:
             command.append("--quiet")
+        command += self.options
         environment = sysroot.get_environment(sysroot.provide(rustc, folder), rustc.command)
         # A build with other features would replace the archive before it is read.
         with sysroot.lock(self.target_folder / ".sbf-lock"):
-            done = run([*command, *self.options], folder, environment, show=self.shows_progress)
-            archive = _find_archive(done.stdout, self)
+            report, warnings = run(
+                command, folder, environment, show=self.shows_progress, root=self.workspace
+            )
+            archive = _find_archive(report, self)
             sources = find_sources(archive, self.target_folder, self.workspace)
             locked = find_locked(self.workspace)
-            return Library(archive.read_bytes(), done.stderr or "", rustc.release, sources, locked)
+            return Library(archive.read_bytes(), warnings, rustc.release, sources, locked)
 
 
 def _find_archive(report: str, manifest: File) -> Path:
@@ -65,7 +68,7 @@ def _find_archive(report: str, manifest: File) -> Path:
     artifacts = re.findall(r'\{"reason":"compiler-artifact".*', report)
     if old := re.search(r"[#/]solana-program[@#](1\.(\d|1[0-5])\.\d+)", "".join(artifacts)):
         raise CompileError(
-            f"{os.fspath(manifest)}: error: solana-program {old[1]} hands the runtime structs "
+            f"{os.fspath(manifest)}:1:1: error: solana-program {old[1]} hands the runtime structs "
             "whose layout rustc has since changed, so its calls to other programs would fail\n"
             "note: 1.16 or later is needed; run 'cargo update solana-program'"
         )
@@ -75,13 +78,12 @@ def _find_archive(report: str, manifest: File) -> Path:
 def find_crates(manifest: File, packages: Sequence[str], options: Sequence[str]) -> list[Crate]:
     """The named packages; or the manifest's own; or else the programs of its workspace."""
     path, shown = Path(manifest).absolute(), os.fspath(manifest)
-    if not path.is_file():
-        raise CompileError(f"sbf: error: cannot read '{shown}': there is no such file")
+    read_file(manifest)
     command = ["cargo", "metadata", "--no-deps", "--format-version=1", f"--manifest-path={path}"]
     environment = dict(os.environ)
     if chosen := environment.get("CARGO_TARGET_DIR"):
         environment["CARGO_TARGET_DIR"] = os.path.abspath(chosen)
-    workspace = json.loads(run(command, path.parent, environment).stdout)
+    workspace = json.loads(run(command, path.parent, environment)[0])
 
     crates, programs = {}, []
     for package in workspace["packages"]:
@@ -102,14 +104,14 @@ def find_crates(manifest: File, packages: Sequence[str], options: Sequence[str])
     for name in packages:
         if name not in crates:
             raise CompileError(
-                f"{shown}: error: no package '{name}' has a library; "
+                f"{shown}:1:1: error: no package '{name}' has a library; "
                 f"there are: {', '.join(crates) or 'none'}"
             )
     own = [crate for crate in crates.values() if crate.manifest.samefile(path)]
     if found := [crates[name] for name in packages] or programs or own:
         return found
     raise CompileError(
-        f"{shown}: error: there is no program to build; "
+        f"{shown}:1:1: error: there is no program to build; "
         'a program has a [lib] with crate-type = ["cdylib"]'
     )
 
@@ -117,7 +119,7 @@ def find_crates(manifest: File, packages: Sequence[str], options: Sequence[str])
 def get_only(crates: Sequence[Crate], manifest: File) -> Crate:
     if len(crates) > 1:
         names = ", ".join(crate.package for crate in crates)
-        raise CompileError(f"{os.fspath(manifest)}: error: choose one package with -p: {names}")
+        raise CompileError(f"{os.fspath(manifest)}:1:1: error: choose one package with -p: {names}")
     return crates[0]
 
 

@@ -1,7 +1,11 @@
 """The user's Rust toolchain, and whether it can build for Solana."""
 
 import os
+import re
+import shutil
 import subprocess
+import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,31 +20,59 @@ RUST_ON_OUR_LLVM = "1.95.0"
 def run(
     command: Sequence[str | Path],
     folder: Path,
-    environment: Mapping[str, str] | None = None,
+    environment: Mapping[str, str] = os.environ,
     *,
     show: bool = False,
-) -> subprocess.CompletedProcess[str]:
-    """Runs a Rust tool. Its messages are shown as they come, or are part of the error."""
-    try:
-        done = subprocess.run(
-            command,
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=None if show else subprocess.PIPE,
-            encoding="utf-8",
-            errors="surrogateescape",
-        )
-    except OSError as error:
-        raise CompileError(
-            f"sbf: error: cannot run '{command[0]}': {error.strerror}\n"
-            "note: install rustup from https://rustup.rs, then run:\n"
-            f"  rustup toolchain install {RUST_ON_OUR_LLVM} --component rust-src"
-        ) from None
-    if done.returncode:
-        raise CompileError(f"{done.stderr or ''}sbf: error: {Path(command[0]).name} failed")
-    return done
+    root: Path | None = None,
+) -> tuple[str, str]:
+    """The output of a Rust tool, and its messages unless they are shown as they come.
+
+    Paths in the messages are relative to `root`, by default the folder.
+    """
+    if show and sys.stderr.isatty():
+        # The messages pass through a pipe, so that the first error can be found.
+        width = str(shutil.get_terminal_size().columns)
+        terminal = {"COLOR": "always", "PROGRESS_WHEN": "always", "PROGRESS_WIDTH": width}
+        environment = {f"CARGO_TERM_{k}": v for k, v in terminal.items()} | dict(environment)
+    with tempfile.TemporaryFile() as output:
+        try:
+            tool = subprocess.Popen(
+                command,
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.PIPE,
+            )
+        except OSError as error:
+            raise CompileError(
+                f"sbf: error: cannot run '{command[0]}': {error.strerror}\n"
+                "note: install rustup from https://rustup.rs, then run:\n"
+                f"  rustup toolchain install {RUST_ON_OUR_LLVM} --component rust-src"
+            ) from None
+        with tool:
+            assert tool.stderr
+            received = bytearray()
+            while piece := os.read(tool.stderr.fileno(), 65536):
+                received += piece
+                if show:
+                    sys.stderr.buffer.write(piece)
+                    sys.stderr.flush()
+        messages = received.decode(errors="replace")
+        unseen = "" if show else messages
+        if tool.returncode:
+            raise CompileError(unseen + _summarize(messages, folder, root or folder))
+        output.seek(0)
+        return os.fsdecode(output.read()), unseen
+
+
+def _summarize(messages: str, folder: Path, root: Path) -> str:
+    """The first error, as our own are written."""
+    plain = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", messages).replace("\r", "\n")
+    first = re.search(r"^error(?:\[\w+\])?: (.*)(?:\n *--> (.+):(\d+:\d+)$)?", plain, re.MULTILINE)
+    message, file, place = first.groups() if first else ("the build has failed", None, None)
+    path = root / file if file else folder / "Cargo.toml"
+    return f"{os.path.relpath(path)}:{place or '1:1'}: error: {message}"
 
 
 @dataclass
@@ -54,7 +86,7 @@ class Rustc:
     def find(cls, folder: Path) -> "Rustc":
         """The compiler that cargo would use in `folder`."""
         command = os.environ.get("RUSTC", "rustc")
-        description = run([command, "-vV"], folder).stdout
+        description, _ = run([command, "-vV"], folder)
         facts = dict(line.partition(": ")[::2] for line in description.splitlines())
         if "release" not in facts or "LLVM version" not in facts:
             raise CompileError(f"sbf: error: '{command}' is not a rustc on LLVM")
@@ -78,7 +110,7 @@ class Rustc:
 
     def find_sources(self, folder: Path) -> tuple[Path, Path]:
         """The root of the toolchain, and the sources of its standard libraries."""
-        root = Path(run([self.command, "--print", "sysroot"], folder).stdout.rstrip("\n"))
+        root = Path(run([self.command, "--print", "sysroot"], folder)[0].rstrip("\n"))
         library = root / "lib/rustlib/src/rust/library"
         if not (library / "Cargo.lock").is_file():
             raise CompileError(

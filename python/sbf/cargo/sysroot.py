@@ -134,7 +134,7 @@ def _describe_target(sysroot: Path, toolchain: Path, rustc: Rustc) -> None:
     (home / "lib").mkdir(parents=True)
     query = ["-Zunstable-options", "--print=target-spec-json", f"--target={BORROWED}"]
     unlocked = os.environ | {"RUSTC_BOOTSTRAP": "1"}
-    borrowed = json.loads(run([toolchain / "bin/rustc", *query], sysroot, unlocked).stdout)
+    borrowed = json.loads(run([toolchain / "bin/rustc", *query], sysroot, unlocked)[0])
     # Their spelling changes from one release to the next.
     names = ["data-layout", "target-pointer-width", "is-like-gpu"]
     copied = {name: borrowed[name] for name in names if name in borrowed}
