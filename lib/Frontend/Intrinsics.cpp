@@ -13,6 +13,8 @@ using namespace sbf::frontend;
 static bool isInstance(const Value &V, const Object &Class) {
   if (!Class.is(Object::Builtin))
     return V.Ty->derivesFrom(Class);
+  if (Class.Name == "int")
+    return V.Ty->isInteger();
   return Class.Name == "str" ? V.isText() : V.is(Type::Bytes);
 }
 

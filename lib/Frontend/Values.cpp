@@ -184,7 +184,9 @@ Value ValueBuilder::toInt(const Value &V) {
                 (V.is(Type::Float)   ? "; convert it with int(...)"
                  : V.is(Type::Enum)  ? "; use '.value', or an IntEnum"
                  : V.is(Type::Bytes) ? "; use int.from_bytes"
-                                     : ""));
+                 : findSpecial(V.Ty->Class, "int")
+                     ? "; use numbers of the same type, or '.to_int(...)'"
+                     : ""));
   return makeInt(0);
 }
 

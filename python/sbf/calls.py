@@ -10,12 +10,9 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, NamedTuple
 
 from sbf.accounts import Account, Remaining
-from sbf.containers import String
 from sbf.intrinsics import Deferred
 from sbf.markers import RawData
 from sbf.pubkey import Pubkey
-
-_LONGEST_DATA = 10_240
 
 
 class Key(NamedTuple):
@@ -29,20 +26,11 @@ class Group(NamedTuple):
     members: Any
 
 
-class Counted(NamedTuple):
-    """An argument of `bytes`, which stays in place."""
-
-    has_length: bool
-
-
-class Typed(NamedTuple):
-    kind: Any
-
-
 class Shape(NamedTuple):
     accounts: Any
     account_count: int
     arguments: Any
+    """Their types. None stands for all the remaining data."""
 
 
 def declare(function: Callable[..., Any], program_id: Pubkey, discriminator: bytes) -> None:
@@ -59,7 +47,7 @@ def _describe(function: Callable[..., Any]) -> Shape:
     parameters.pop("return", None)
     accounts = {name: kind for name, kind in parameters.items() if _is_account(kind)}
     arguments = {
-        name: _describe_argument(kind)
+        name: None if kind is RawData else kind
         for name, kind in parameters.items()
         if name not in accounts and _core(kind)[0] is not Remaining
     }
@@ -103,9 +91,3 @@ def _describe_group(
     fields = [(field.lstrip("_"), Any) for field in (*accounts, *arguments)]
     make_class: Any = NamedTuple
     return Group(make_class(name, fields), tuple(members))
-
-
-def _describe_argument(kind: Any) -> Counted | Typed:
-    if kind in (bytes, RawData):
-        return Counted(kind is bytes)
-    return Typed(Annotated[String, _LONGEST_DATA] if kind is str else kind)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     _Record = object  # To a type checker a number is no tuple.
 else:
     _Record = collections.namedtuple("_Record", "raw")
+    Fraction = Any  # Slow to import, and only for plain Python.
 
 # Unlike `Self`, this checks no range, so a result stays exact until it is stored.
 _Fixed = TypeVar("_Fixed", bound="Fixed")
@@ -61,8 +62,10 @@ def _fraction(number: Any) -> tuple[int, int]:
 
 
 @inline
-def _whole(number: int) -> int:
-    return number | 0  # In Python too, a float is refused.
+def _whole(number: object) -> int:
+    if not isinstance(number, int):
+        refuse('this has to be an integer; write a fraction as a number, such as Wad("0.5")')
+    return int(number)
 
 
 @inline
@@ -280,7 +283,7 @@ class Fixed(_Record):
 
         __round__ = __int__
 
-    def as_fraction(self) -> "Fraction":
+    def as_fraction(self) -> Fraction:
         """For plain Python, as in tests."""
         from fractions import Fraction
 

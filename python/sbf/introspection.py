@@ -15,7 +15,7 @@ from sbf.cpi import encode
 from sbf.decorators import inline, struct
 from sbf.intrinsics import decode, only_compiled, refuse
 from sbf.pubkey import Pubkey
-from sbf.scalars import u8, u16, u32
+from sbf.scalars import u8, u16
 from sbf.unchecked import accounts as raw
 from sbf.unchecked.memory import Address, address_of, cast, load, view
 
@@ -103,24 +103,13 @@ class Instruction(NamedTuple):
 
 
 @inline
-def _read_arguments(arguments: Any, data: bytes) -> Any:
-    if not arguments:
+def _read_arguments(kinds: Any, data: bytes) -> Any:
+    if not kinds:
         return ()
-    value, length = _read_argument(arguments[0], data)
-    return value, *_read_arguments(arguments[1:], data[length:])
-
-
-@inline
-def _read_argument(argument: Any, data: bytes) -> tuple[Any, int]:
-    if isinstance(argument, calls.Typed):
-        value = decode(argument.kind, data, errors.InstructionDidNotDeserialize)
-        return value, len(encode(argument.kind, value))
-    if not argument.has_length:
-        return data, len(data)
-    end = 4 + decode(u32, data, errors.InstructionDidNotDeserialize)
-    if end > len(data):
-        raise errors.InstructionDidNotDeserialize
-    return data[4:end], end
+    if kinds[0] is None:
+        return (data,)
+    value = decode(kinds[0], data, errors.InstructionDidNotDeserialize)
+    return value, *_read_arguments(kinds[1:], data[len(encode(kinds[0], value)) :])
 
 
 @inline

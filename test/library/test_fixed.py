@@ -57,6 +57,7 @@ def test_python_values():
     assert {Wad(2): "two"}[2] == "two"
     assert pickle.loads(pickle.dumps(Wad(3))) == sbf.copy(Wad(3)) == eval(repr(Wad(3))) == 3
     assert not Wad(0)
+    assert sum([Wad(1), Wad(2)], Wad(0)) == 3
     assert [str(Wad("-1/20")), str(Q64("2.5")), repr(Bps(3))] == ["-0.05", "2.5", 'Bps("3")']
     with pytest.raises(ValueError, match="round it"):
         Bps("0.00001")
@@ -137,7 +138,8 @@ def test_it_costs_no_more_than_integers(build_text, types, fixed, plain):
         ("a + b", "different scales"),
         ("Wad(b)", "too coarse"),
         ("Wad(int(a))", ".to_int("),
-        ("Wad(0.5)", "float"),
+        ("Wad(0.5)", 'Wad("0.5")'),
+        ("max(a, 0)", "of the same type"),
         ('Wad("1/3")', "round it"),
         ("a if a else b", "Q64"),
         ("b", "declared Wad"),

@@ -78,17 +78,17 @@ program = Program("Spy1111111111111111111111111111111111111111")
 def spy(instructions: Instructions) -> None:
     for instruction in instructions:
         if call := instruction.decode(grouped):
-            log(f"{call.pair.left} {call.pair.right} {call.last} {call.count}")
+            log(f"{call.pair.left} {call.pair.right} {call.last} {call.words[1]} {call.count}")
 """)
     spy = Client(watcher.vm, tmp_path / "spy.py")
     a, b, c = (watcher.vm.new_address() for _ in range(3))
     sent = [
         watcher.instruction("look_ahead"),
-        watcher.instruction("grouped", pair={"left": a, "right": b}, last=c, count=1),
-        watcher.instruction("grouped", pair={"left": b}, last=a, count=2),
+        watcher.instruction("grouped", pair={"left": a, "right": b}, last=c, words=[0, 7], count=1),
+        watcher.instruction("grouped", pair={"left": b}, last=a, words=[0, 8, 0], count=2),
         spy.instruction("spy"),
     ]
-    assert spy.transact(sent).outcome.messages == [f"{a} {b} {c} 1", f"{b} None {a} 2"] * 2
+    assert spy.transact(sent).outcome.messages == [f"{a} {b} {c} 7 1", f"{b} None {a} 8 2"] * 2
 
 
 def test_a_malformed_call_is_a_named_error(watcher):

@@ -67,7 +67,9 @@ def look_ahead(instructions: Instructions) -> None:
             log(f"{call.first} {call.second} {call.name} {sum(call.numbers)} {call.limit}")
             log(f"{len(call.blob)} {call.last} {len(call.tail)}")
         if nested := later.decode(grouped):
-            log(f"{nested.pair.left} {nested.pair.right} {nested.last} {nested.count}")
+            log(
+                f"{nested.pair.left} {nested.pair.right} {nested.last} {nested.words[1]} {nested.count}"
+            )
 
 
 class Pair(NamedTuple):
@@ -76,7 +78,7 @@ class Pair(NamedTuple):
 
 
 @program.instruction
-def grouped(pair: Pair, last: Anyone, count: u8) -> None:
+def grouped(pair: Pair, last: Anyone, words: Vec[u16], count: u8) -> None:
     pass
 
 
