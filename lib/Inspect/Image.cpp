@@ -69,7 +69,8 @@ void inspect::addSymbols(Image &Program, const ELFFile &From, uint64_t Bias) {
 
 static Expected<linker::Version> checkIdentity(StringRef Bytes) {
   if (!Bytes.starts_with(ElfMagic))
-    return refuse("this is not an ELF file");
+    return refuse(
+        "this is not an ELF file; name the .so that 'sbf build' writes");
   if (Bytes.size() < sizeof(ELFFile::Elf_Ehdr))
     return refuse("the file is cut short: it ends within its ELF header");
   const auto &Header =

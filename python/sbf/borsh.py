@@ -150,6 +150,15 @@ class Codec:
             raise BorshError(f"{name}: ends after {reader.offset} of the {len(data)} bytes")
         return value
 
+    def decode_field(self, defined: str, data: bytes, name: str) -> tuple[object, Type]:
+        """One field of a struct, and its type. Those after it are not read."""
+        reader = _Reader(data)
+        for field, type in self.field_types({"defined": {"name": defined}}).items():
+            value = self._read(type, reader, f"{defined}.{field}")
+            if field == name:
+                return value, type
+        raise KeyError(name)
+
     def _encode_items(self, types: Sequence[Type], value: object, name: str) -> bytes:
         if not isinstance(value, list | tuple):
             raise _expected(name, f"{len(types)} items in brackets", value)

@@ -63,9 +63,14 @@ import pytest
 from sbf.testing import GATE_SETS, VM, Client, InstructionError
 
 
+@pytest.fixture(scope="session")
+def built() -> Client:
+    return Client(VM(), Path(__file__).parents[1] / "$name.py")
+
+
 @pytest.fixture(params=GATE_SETS)
-def client(request: pytest.FixtureRequest) -> Client:
-    return Client(VM(request.param), Path(__file__).parents[1] / "$name.py")
+def client(request: pytest.FixtureRequest, built: Client) -> Client:
+    return built.on(VM(request.param))
 
 
 def test_counting(client: Client) -> None:
@@ -91,7 +96,8 @@ sbf build $name.py
 solana program deploy target/deploy/$name.so
 ```
 
-The build also writes the IDL, `target/idl/$name.json`.
+The build also writes the IDL, `target/idl/$name.json`, and the manifest that `sbf verify` takes,
+`target/verifiable/$name.json`.
 
 `target/deploy/$name-keypair.json` is the secret behind the program's address. Git ignores it,
 so keep a copy.

@@ -19,6 +19,7 @@ class Recipe:
         from sbf.compiler import compile
 
         self.folder = os.getcwd()
+        self._as_given = list(inputs)
         self.inputs = [
             os.path.abspath(item) if isinstance(item, str | os.PathLike) else item
             for item in inputs
@@ -59,5 +60,7 @@ class Recipe:
 
         key = tuple(sorted(changes.items()))
         if key not in self._built:
-            self._built[key] = compile(self.inputs, **self.options | changes)
+            # Positions name a file as the user did, if that name still leads to it.
+            inputs = self._as_given if os.getcwd() == self.folder else self.inputs
+            self._built[key] = compile(inputs, **self.options | changes)
         return self._built[key]

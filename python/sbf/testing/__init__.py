@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from sbf.testing.client import Client, InstructionError, Receipt
 from sbf.testing.coverage import Coverage
 from sbf.testing.outcome import Outcome
 from sbf.testing.profile import Profile
@@ -20,15 +19,22 @@ from sbf.testing.vm import (
 )
 
 if TYPE_CHECKING:
+    from sbf.testing.client import Client, InstructionError, Receipt
     from sbf.testing.fuzzing import Call, FuzzFailure, FuzzReport, fuzz
 else:
-    # Hypothesis takes longer to import than a program to build.
-    def __getattr__(name):
-        if name not in ("Call", "FuzzFailure", "FuzzReport", "fuzz"):
-            raise AttributeError(f"module 'sbf.testing' has no attribute '{name}'")
-        from sbf.testing import fuzzing
+    # `sbf run` needs neither, and Hypothesis takes longer to import than a program to build.
+    _MODULES = {
+        "client": "Client InstructionError Receipt",
+        "fuzzing": "Call FuzzFailure FuzzReport fuzz",
+    }
 
-        return getattr(fuzzing, name)
+    def __getattr__(name):
+        import importlib
+
+        for module, names in _MODULES.items():
+            if name in names.split():
+                return getattr(importlib.import_module(f"sbf.testing.{module}"), name)
+        raise AttributeError(f"module 'sbf.testing' has no attribute '{name}'")
 
 
 __all__ = [

@@ -79,7 +79,7 @@ class Resolver:
             return account["address"]
         for holder in account.get("relations", ()):
             try:
-                return self._client.fetch(self._key(holder))[name.rpartition(".")[2]]
+                return self._client.fetch_field(self._key(holder), name.rpartition(".")[2])[0]
             except (UnknownAccount, LookupError):
                 continue
         if pda := account.get("pda"):
@@ -96,8 +96,7 @@ class Resolver:
         if seed["kind"] == "arg":
             value, type = self._values[name], self._argument_types[name]
         elif fields:
-            value = self._client.fetch(self._key(name))
-            type = {"defined": {"name": value.__type_name__}}
+            value, type = self._client.fetch_field(self._key(name), fields.pop(0))
         else:
             return bytes(self._key(name))
         for field in fields:

@@ -1,7 +1,6 @@
 """Calls a program's instructions by name, knowing nothing of it but its IDL."""
 
 import base64
-import functools
 import linecache
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -16,7 +15,7 @@ import sbf
 from sbf import errors
 from sbf.advice import suggest
 from sbf.binary import Binary
-from sbf.borsh import Codec, Struct
+from sbf.borsh import Codec, Struct, Type
 from sbf.compiler import File, Output
 from sbf.diagnostics import read_json
 from sbf.idl import flatten_accounts
@@ -76,15 +75,13 @@ class Client:
     ) -> None:
         found = idl if idl is None or isinstance(idl, Mapping) else read_json(Path(idl))
         self._folder = source.parent
-        self._build: Callable[..., Output] | None = None
         self._program: Binary | Output
         if source.suffix == ".so":
             if options:
                 raise TypeError(f"{source.name} is built already, so it takes no options but idl")
             self._program = Binary.read(source)
         else:
-            self._build = functools.cache(functools.partial(sbf.compile, source, **options))
-            self._program = self._build()
+            self._program = sbf.compile(source, **options)
             found = found or self._program.idl
         if found is None:
             raise ValueError(
@@ -149,8 +146,8 @@ class Client:
     ) -> Profile:
         """Runs an instruction, and says where its compute units went, even if it fails."""
         before = self.vm.programs[self.address]
-        if self._build:
-            described = self._build(debug=True)
+        if isinstance(self._program, Output):
+            described = self._program.recipe.build(debug=True)
             self.vm.programs[self.address] = Binary(described.bytes, described.debug)
         try:
             instruction = self.instruction(name, remaining, **values)
@@ -220,11 +217,21 @@ class Client:
         """Decodes an account of this program."""
         if isinstance(address, str) and len(address) < 32:
             raise TypeError(f"fetch takes an address; for a type, write fetch_all({address!r})")
-        account = self.vm.account(address)
-        found = self._decode("accounts", account.data) if account.owner == self.address else None
-        if found is None:
-            raise LookupError(f"{address} is no account of {self.idl['metadata']['name']}")
+        name, body = self._open_account(address)
+        found = self.codec.decode({"defined": {"name": name}}, body, name, whole=False)
+        assert isinstance(found, Struct)
         return found
+
+    def fetch_field(self, address: Pubkey, field: str) -> tuple[Any, Type]:
+        """One field and its type, which is quick however much follows it."""
+        return self.codec.decode_field(*self._open_account(address), field)
+
+    def _open_account(self, address: Pubkey) -> tuple[str, bytes]:
+        account = self.vm.account(address)
+        data = account.data if account.owner == self.address else b""
+        for entry in self._matching("accounts", data):
+            return entry["name"], data[len(entry["discriminator"]) :]
+        raise LookupError(f"{address} is no account of {self.idl['metadata']['name']}")
 
     def fetch_all(self, type_name: str) -> dict[Pubkey, Struct]:
         """Decodes each of this program's accounts of one type, by address."""
@@ -240,7 +247,7 @@ class Client:
         for line in outcome.logs:
             match line.split():
                 case ["Program", "data:", data] if running[-1:] == [str(self.address)]:
-                    events.append(self._decode("events", base64.b64decode(data)))
+                    events.append(self._decode_event(base64.b64decode(data)))
                 case ["Program", "log:", *_]:
                     pass
                 case ["Program", program, "invoke", _]:
@@ -275,8 +282,8 @@ class Client:
         entries = self.idl.get(section, ())
         return (entry for entry in entries if data.startswith(bytes(entry["discriminator"])))
 
-    def _decode(self, section: str, data: bytes) -> Struct | None:
-        for entry in self._matching(section, data):
+    def _decode_event(self, data: bytes) -> Struct | None:
+        for entry in self._matching("events", data):
             type, body = {"defined": {"name": entry["name"]}}, data[len(entry["discriminator"]) :]
             value = self.codec.decode(type, body, entry["name"], whole=False)
             assert isinstance(value, Struct)
@@ -301,11 +308,11 @@ class Client:
 
     def _trace(self, instructions: Sequence[Instruction]) -> list[tuple[str, int]]:
         """Repeats a failed transaction on a build that logs where it fails. Outermost first."""
-        if self._build is None:
+        if not isinstance(self._program, Output):
             return []
         before = self.vm.snapshot()
         try:
-            self.vm.load(self._build(log_errors=True).bytes, self.address)
+            self.vm.load(self._program.recipe.build(log_errors=True).bytes, self.address)
             messages = self.vm.simulate(instructions).messages
         finally:
             self.vm.restore(before)

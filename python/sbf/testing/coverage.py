@@ -58,13 +58,12 @@ class Coverage:
 
 
 def count_lines(
-    vm: "VM", transaction: Transaction, measured: Mapping[Pubkey, list[Coverage]]
+    vm: "VM", transaction: Transaction, measured: Mapping[Pubkey, list[Coverage]], runs_out: bool
 ) -> None:
     """Adds what the transaction is about to run, and changes nothing."""
     limit, heap_size = vm.limits
     # One that runs out of compute units must not be credited with the lines after.
-    runs_out = vm.svm.simulate_transaction(transaction).meta().logs()[-1:]
-    factor = 1 if any("exceeded" in line for line in runs_out) else _BUDGET_FACTOR
+    factor = 1 if runs_out else _BUDGET_FACTOR
     before = vm.snapshot()
     try:
         vm.set_limits(limit * factor, heap_size)

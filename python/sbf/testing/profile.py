@@ -1,6 +1,5 @@
 """Where a program's compute units go."""
 
-import html
 import re
 import zlib
 from collections import Counter
@@ -115,6 +114,8 @@ def _find_line(cost: Cost) -> str:
 
 
 def _draw(paths: Sequence[tuple[list[str], str | None, int]], total: int) -> str:
+    import html
+
     groups: dict[tuple[str, int], list[tuple[list[str], str | None, int]]] = {}
     for names, syscall, units in paths:
         if names:

@@ -25,19 +25,23 @@ def _first_failure(logs: list[str]) -> tuple[str, str]:
     return (found[1], _NUMBER.sub("", found[2])) if found else ("", "")
 
 
+def runs_out(outcome: Outcome) -> bool:
+    return bool(outcome.fault) and _first_failure(outcome.logs)[1].startswith(_OUT_OF_UNITS)
+
+
 def replay(
-    vm: "VM", transaction: Transaction, address: Pubkey, tracer: Tracer
+    vm: "VM", transaction: Transaction, address: Pubkey, tracer: Tracer, real: Outcome
 ) -> tuple[list[Invocation], str]:
     """Returns the program's invocations and how the transaction failed, and changes nothing.
 
-    The steps end where the original would run out of compute units.
+    The steps end where the original, whose outcome is `real`, runs out of compute units.
     """
     limit, heap_size = vm.limits
     before = vm.snapshot()
     try:
         vm.load(tracer.contents, address)
         # A probe costs as much as two hundred instructions.
-        budget = 8 * limit
+        budget = (8 if runs_out(real) else 300) * limit
         while True:
             vm.set_limits(budget, heap_size)
             result = vm.svm.simulate_transaction(transaction)
@@ -65,7 +69,7 @@ def replay(
 
 def locate_fault(vm: "VM", transaction: Transaction, outcome: Outcome) -> Outcome:
     """Adds the source of a fault, if its program has debug information and faults again."""
-    name, failure = _first_failure(outcome.logs)
+    name, _ = _first_failure(outcome.logs)
     address = Pubkey.from_string(name) if name else None
     if address not in vm.programs or not vm.programs[address].debug:
         return outcome
@@ -73,7 +77,14 @@ def locate_fault(vm: "VM", transaction: Transaction, outcome: Outcome) -> Outcom
         tracer = Tracer(vm.programs[address], at_faults=True)
     except ValueError:
         return outcome
-    invocations, again = replay(vm, transaction, address, tracer)
+    return add_backtrace(outcome, tracer, *replay(vm, transaction, address, tracer, outcome))
+
+
+def add_backtrace(
+    outcome: Outcome, tracer: Tracer, invocations: list[Invocation], again: str
+) -> Outcome:
+    """Trusts a replay that has failed in the same way."""
+    failure = _first_failure(outcome.logs)[1]
     steps = next((each.steps for each in invocations if each.failed), [])
     ran_out = failure.startswith(_OUT_OF_UNITS) and again.startswith(_OUT_OF_UNITS)
     if not steps or not (ran_out or again == failure):

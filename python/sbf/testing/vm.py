@@ -25,7 +25,7 @@ from sbf.testing.coverage import Coverage, Session, count_lines
 from sbf.testing.dumps import format_dump, read_dump
 from sbf.testing.outcome import Outcome, read_outcome
 from sbf.testing.profile import Profile, make_profile
-from sbf.testing.replay import locate_fault, replay
+from sbf.testing.replay import add_backtrace, locate_fault, replay, runs_out
 from sbf.testing.snapshots import NO_ACCOUNT, Ledger, Snapshot
 from sbf.testing.trace import Tracer
 
@@ -265,18 +265,24 @@ class VM:
     def send(self, instructions: Sequence[Instruction]) -> Outcome:
         """Runs several instructions as one transaction."""
         transaction = self._transaction(instructions)
-        if measured := self._find_measured(transaction):
-            count_lines(self, transaction, measured)
-        outcome = read_outcome(self.svm.send_transaction(transaction), self.limits[0])
+        outcome = self._send(transaction)
         return locate_fault(self, transaction, outcome) if outcome.fault else outcome
 
     def simulate(self, instructions: Sequence[Instruction]) -> Outcome:
         """Runs a transaction, and keeps none of its changes."""
         transaction = self._transaction(instructions)
+        outcome = self._simulate(transaction)
+        return locate_fault(self, transaction, outcome) if outcome.fault else outcome
+
+    def _send(self, transaction: Transaction) -> Outcome:
+        if measured := self._find_measured(transaction):
+            count_lines(self, transaction, measured, runs_out(self._simulate(transaction)))
+        return read_outcome(self.svm.send_transaction(transaction), self.limits[0])
+
+    def _simulate(self, transaction: Transaction) -> Outcome:
         result = self.svm.simulate_transaction(transaction)
         ended = result if isinstance(result, FailedTransactionMetadata) else result.meta()
-        outcome = read_outcome(ended, self.limits[0])
-        return locate_fault(self, transaction, outcome) if outcome.fault else outcome
+        return read_outcome(ended, self.limits[0])
 
     def profile(
         self, address: Pubkey, data: bytes = b"", accounts: Iterable[AccountMeta | Pubkey] = ()
@@ -289,9 +295,12 @@ class VM:
         transaction = self._transaction(instructions)
         if address not in self.programs:
             raise LookupError("only a program that this VM has loaded can be profiled")
-        tracer = Tracer(self.programs[address], at_faults=bool(self.simulate(instructions).fault))
-        invocations, _ = replay(self, transaction, address, tracer)
-        outcome = self.send(instructions)
+        expected = self._simulate(transaction)
+        tracer = Tracer(self.programs[address], at_faults=bool(expected.fault))
+        invocations, failure = replay(self, transaction, address, tracer, expected)
+        outcome = self._send(transaction)
+        if outcome.fault and tracer.program.debug:
+            outcome = add_backtrace(outcome, tracer, invocations, failure)
         return make_profile(tracer, str(address), invocations, outcome, self.limits[0])
 
     def measure_coverage(self, address: Pubkey) -> Coverage:
