@@ -62,12 +62,12 @@ static void checkAccount(const AccountParameter &Account, bool MayBeNone,
       Refuse("'" + Marker->Name + "' does not apply to a " + Class);
 }
 
-static const Type &withoutNone(const Type &Ty) {
-  return Ty.is(Type::Optional) ? *Ty.getElement(0) : Ty;
+static const Type *withoutNone(const Type *Ty) {
+  return Ty->is(Type::Optional) ? Ty->getElement(0) : Ty;
 }
 
 static bool holdsAccounts(const Type &Ty) {
-  return withoutNone(Ty).IsAccount || isAccountGroup(withoutNone(Ty));
+  return withoutNone(&Ty)->IsAccount || isAccountGroup(*withoutNone(&Ty));
 }
 
 bool frontend::isAccountGroup(const Type &Ty) {
@@ -80,7 +80,7 @@ static void addAccounts(Callee &Instruction, unsigned Position,
                         const std::string &Name, const Object &Field,
                         const Type &Declared, Reporter &Errors) {
   const Node *Where = Instruction.Arguments[Position];
-  const Type &Ty = withoutNone(Declared);
+  const Type &Ty = *withoutNone(&Declared);
   bool MayBeNone = &Ty != &Declared;
   AccountParameter Account{Position, Name,      Where,
                            &Ty,      MayBeNone, getMarkers(*Field.getType())};

@@ -6,6 +6,7 @@ import struct
 import subprocess
 import sys
 from pathlib import Path
+from random import Random
 
 import pytest
 from solders.pubkey import Pubkey
@@ -249,3 +250,31 @@ def test_the_module_passes_mypy(folder):
     command = [sys.executable, "-m", "mypy", "--strict", "echo_client.py", "agent.py"]
     process = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert process.returncode == 0, process.stdout
+
+
+def damage(part, random):
+    """Replaces or removes one thing somewhere in a list or a dict."""
+    key = random.choice(list(part) if isinstance(part, dict) else range(len(part)))
+    if isinstance(part[key], dict | list) and part[key] and random.random() < 0.85:
+        damage(part[key], random)
+    elif random.random() < 0.2:
+        del part[key]
+    else:
+        names = ["class", "a b", "__x__", "9", "é", '")\nraise SystemExit #', "Order", "u8", "Enum"]
+        part[key] = random.choice([*names, *names, None, -1, 1.5, True, [], {}, defined("Book")])
+
+
+def test_a_damaged_idl_gives_a_module_or_an_error(tmp_path, fuzz_scale):
+    bound = 0
+    for seed in range(150 * fuzz_scale):
+        idl = json.loads(json.dumps(IDL))
+        damage(idl, Random(seed))
+        (tmp_path / "echo.json").write_text(json.dumps(idl))
+        try:
+            text, _ = bind(tmp_path / "echo.json")
+        except sbf.CompileError as error:
+            assert "echo.json:1:1: error: " in str(error)
+            continue
+        exec(text, {"__name__": __name__})
+        bound += 1
+    assert bound
