@@ -15,6 +15,7 @@ from solders.pubkey import Pubkey
 import arithmetic_workloads as arithmetic
 import build_scaling
 import c_workloads
+import host_workloads
 import protocol_workloads
 import rebuild_times
 import rule_times
@@ -240,6 +241,10 @@ TABLES = EXACT | {
     "scaling": lambda run: build_scaling.measure(run.folder),
     "rule-time": rule_shares,
     "disassembly": disassembly,
+    "host-calls": lambda run: host_workloads.calls(run.folder),
+    "host-batches": lambda _: host_workloads.batches(),
+    "host-wide": lambda _: host_workloads.wide_batches(),
+    "host-scalars": lambda run: host_workloads.scalars(run.folder),
 }
 
 

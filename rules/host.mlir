@@ -9,6 +9,7 @@
 
 legalize.target @host {
   legalize.include @native
+  legalize.include @host_divide when (named("llvm.udiv") or named("llvm.urem"))
   legalize.legal_types (1)
   legalize.legal ["llvm.*"]
   legalize.illegal ["llvm.canonicalize"]

@@ -29,8 +29,8 @@ struct ThunkOptions {
   struct Slot {
     /// If it is known now, the loop can be vectorised.
     std::optional<int64_t> Stride;
-    /// The size of a result, which overlaps no other slot and is written even
-    /// by a call that fails.
+    /// The size of a result, which overlaps no other slot and may be written
+    /// even by a call that fails.
     std::optional<uint64_t> ResultSize;
   };
 

@@ -1,6 +1,7 @@
 //===- Optimize.cpp - LLVM's optimiser, for code that runs off chain ------===//
 
 #include "Native/Native.h"
+#include "OpenChecks.h"
 #include "Optimizer/Pipeline.h"
 #include "Platform/Syscalls.h"
 #include "Support/Resources.h"
@@ -125,7 +126,12 @@ Error sbf::optimizeNative(Module &M, TargetMachine &Machine, OptLevel Level) {
   PipelineTuningOptions Tuning;
   Tuning.SLPVectorization = true;
   Tuning.CallGraphProfile = false;
-  runPipeline(M, Machine, Level, Tuning, Library, [](PassBuilder &) {});
+  runPipeline(M, Machine, Level, Tuning, Library, [](PassBuilder &Builder) {
+    Builder.registerVectorizerStartEPCallback(
+        [](FunctionPassManager &Passes, OptimizationLevel) {
+          Passes.addPass(OpenChecksPass());
+        });
+  });
   return shouldVerify() ? verify(M) : Error::success();
 }
 

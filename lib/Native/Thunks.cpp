@@ -8,6 +8,7 @@
 
 #include "Native/Thunks.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -58,21 +59,24 @@ static Function *createLoop(Function &Export,
     if (!Slot.ResultSize)
       continue;
     Loop->addParamAttr(Position, Attribute::NoAlias);
-    Passed.back() = AtEntry.CreateAlloca(
-        ArrayType::get(Build.getInt8Ty(), *Slot.ResultSize));
-    Build.CreateLifetimeStart(Passed.back());
+    // No vector holds more.
+    constexpr uint64_t LargestInRegisters = 8;
+    if (*Slot.ResultSize > LargestInRegisters)
+      continue;
+    Passed.back() = AtEntry.CreateAlloca(Build.getInt64Ty());
+    Build.CreateMemSet(Passed.back(), Build.getInt8(0), *Slot.ResultSize, Align(1));
   }
   AtEntry.CreateBr(Body);
 
   Value *Codes = Build.CreateOr(Before, callExport(Build, Export, Passed));
   for (auto [Slot, Item, Result] : zip(Slots, Items, Passed))
-    if (Slot.ResultSize) {
+    if (Item != Result)
       Build.CreateMemCpy(Item, Align(1), Result, Align(1), *Slot.ResultSize);
-      Build.CreateLifetimeEnd(Result);
-    }
   Value *Next = Build.CreateNSWAdd(Index, Build.getInt64(1));
-  Build.CreateCondBr(Build.CreateICmpEQ(Next, Loop->getArg(2 * Slots.size())),
+  Instruction *Again = Build.CreateCondBr(Build.CreateICmpEQ(Next, Loop->getArg(2 * Slots.size())),
                      Exit, Body);
+  // Copies of a body that is not vectorised would only take time to compile.
+  Again->setMetadata(LLVMContext::MD_loop, makePostTransformationMetadata(Context, nullptr, {}, MDNode::get(Context, MDString::get(Context, "llvm.loop.unroll.runtime.disable"))));
   Index->addIncoming(Build.getInt64(0), Entry);
   Index->addIncoming(Next, Body);
   Before->addIncoming(Build.getInt32(0), Entry);

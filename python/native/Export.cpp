@@ -91,74 +91,82 @@ static void printLog(const char *Text, uint32_t Length) {
 /// A fork waits for this, or its child could inherit LLVM's locks as held.
 static std::mutex Compiling;
 
-static mlir::LogicalResult loadInto(Code &Result, Session &Current,
-                                    const BuildOptions &Options) {
-  const Export &Kernel = *Result.Kernel;
-  std::lock_guard<std::mutex> Held(Compiling);
-  std::vector<BuildInput> Inputs(1);
-  Inputs[0].Path = Kernel.File;
-  Inputs[0].Module = Current.parse(Kernel.IR, Kernel.File);
-  if (!Inputs[0].Module)
-    return mlir::failure();
-  llvm::SmallVector<llvm::StringRef> Objects;
-  for (llvm::StringRef Path : Kernel.Inputs)
-    if (Path.ends_with(".o"))
-      Objects.push_back(Path);
-    else
-      Inputs.emplace_back().Path = Path;
-  std::optional<BuildOutput> Output =
-      build(Current, std::move(Inputs), Options);
-  if (!Output)
-    return mlir::failure();
-
-  void *Address = nullptr;
-  llvm::Error Failure =
-      LoadedCode::load({Output->Contents, Kernel.File},
-                       {{LogSymbol, reinterpret_cast<void *>(printLog)}})
-          .moveInto(Result.Loaded);
-  for (size_t Next = 0; Next < Objects.size() && !Failure; ++Next) {
-    auto File = readFile(Objects[Next]);
-    Failure = File ? Result.Loaded->add(**File) : File.takeError();
-    if (Failure)
-      Failure = llvm::createFileError(Objects[Next], std::move(Failure));
-  }
-  if (!Failure)
-    Failure = Result.Loaded->find(ThunkSymbol).moveInto(Address);
-  if (Failure)
-    return mlir::emitError(
-        mlir::FileLineColLoc::get(&Current.getContext(), Kernel.File, 1, 1),
-        "cannot load '" + Kernel.Types.Name +
-            "': " + toString(std::move(Failure)));
-  Result.Run = reinterpret_cast<Thunk *>(Address);
-  Result.StackSize = Output->StackSize;
-  Result.ObjectSize = Output->Contents.size();
-  return mlir::success();
-}
-
 using SlotList =
     std::vector<std::pair<std::optional<int64_t>, std::optional<uint64_t>>>;
 
-static std::unique_ptr<Code> load(std::shared_ptr<Export> Kernel,
-                                  const std::optional<SlotList> &Batch) {
-  BuildOptions Options = getOptions();
-  Options.Emit = "obj";
-  ThunkOptions &Wanted = Options.Thunk.emplace();
-  Wanted.Export = Kernel->Types.Symbol;
+static ThunkOptions getThunk(const Export &Kernel,
+                             const std::optional<SlotList> &Batch) {
+  ThunkOptions Wanted = {Kernel.Types.Symbol, std::nullopt};
   if (Batch) {
     Wanted.Batch.emplace();
     for (auto [Stride, ResultSize] : *Batch)
       Wanted.Batch->push_back({Stride, ResultSize});
   }
-  auto Result = std::make_unique<Code>();
-  Result->Kernel = std::move(Kernel);
+  return Wanted;
+}
+
+static bool isObject(llvm::StringRef Path) { return Path.ends_with(".o"); }
+
+/// The caller does not hold the GIL.
+static std::optional<BuildOutput> compile(Session &Current, const Export &Kernel,
+                                          const ThunkOptions &Wanted,
+                                          const std::string &Stage) {
+  std::lock_guard<std::mutex> Held(Compiling);
+  BuildOptions Options = getOptions();
+  Options.Thunk = Wanted;
+  Options.Emit = Stage;
+  std::vector<BuildInput> Inputs(1);
+  Inputs[0].Path = Kernel.File;
+  Inputs[0].Module = Current.parse(Kernel.IR, Kernel.File);
+  if (!Inputs[0].Module)
+    return std::nullopt;
+  for (llvm::StringRef Path : llvm::make_filter_range(Kernel.Inputs, std::not_fn(isObject)))
+    Inputs.emplace_back().Path = Path;
+  return build(Current, std::move(Inputs), Options);
+}
+
+static BuildOutput compileOrRaise(const Export &Kernel,
+                                  const ThunkOptions &Wanted,
+                                  const std::string &Stage) {
   Session Current;
-  bool IsLoaded;
+  std::optional<BuildOutput> Output;
   {
     py::gil_scoped_release Unlocked;
-    IsLoaded = succeeded(loadInto(*Result, Current, Options));
+    Output = compile(Current, Kernel, Wanted, Stage);
   }
-  if (!IsLoaded)
+  if (!Output)
     raiseDiagnostics(Current);
+  return std::move(*Output);
+}
+
+/// Holding the GIL keeps a fork from coming between ORC's steps.
+static std::unique_ptr<Code> load(std::shared_ptr<Export> Kernel,
+                                  const ThunkOptions &Wanted) {
+  BuildOutput Object = compileOrRaise(*Kernel, Wanted, "obj");
+  auto Result = std::make_unique<Code>();
+  void *Address = nullptr;
+  llvm::Error Failure =
+      LoadedCode::load({Object.Contents, Kernel->File},
+                       {{LogSymbol, reinterpret_cast<void *>(printLog)}})
+          .moveInto(Result->Loaded);
+  for (llvm::StringRef Path : llvm::make_filter_range(Kernel->Inputs, isObject)) {
+    if (Failure)
+      break;
+    auto File = readFile(Path);
+    Failure = File ? Result->Loaded->add(**File) : File.takeError();
+    if (Failure)
+      Failure = llvm::createFileError(Path, std::move(Failure));
+  }
+  if (!Failure)
+    Failure = Result->Loaded->find(ThunkSymbol).moveInto(Address);
+  if (Failure)
+    raise(py::module_::import("sbf.diagnostics").attr("CompileError"),
+          Kernel->File + ":1:1: error: cannot load '" + Kernel->Types.Name +
+              "': " + toString(std::move(Failure)));
+  Result->Kernel = std::move(Kernel);
+  Result->Run = reinterpret_cast<Thunk *>(Address);
+  Result->StackSize = Object.StackSize;
+  Result->ObjectSize = Object.Contents.size();
   return Result;
 }
 
@@ -219,7 +227,8 @@ void python::bindExports(py::module_ &Native) {
   py::class_<Export, std::shared_ptr<Export>>(Native, "Export")
       .def(py::init(&translate))
       .def_readwrite("inputs", &Export::Inputs)
-      .def("load", load)
+      .def("load", [](const std::shared_ptr<Export> &Kernel, const std::optional<SlotList> &Batch) { return load(Kernel, getThunk(*Kernel, Batch)); })
+      .def("emit", [](const Export &Kernel, const std::optional<SlotList> &Batch, const std::string &Stage) { return compileOrRaise(Kernel, getThunk(Kernel, Batch), Stage).Contents; })
       .def("bind", ::bind)
       .def_property_readonly("name", Field(&Boundary::Name))
       .def_property_readonly("parameters", Field(&Boundary::Parameters))

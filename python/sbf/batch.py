@@ -94,6 +94,16 @@ def _flatten(kernel: str, name: str, form: _native.Form, value: object) -> Itera
         yield from _flatten(kernel, f"{name}[{position}]", part.form, item)
 
 
+def get_dense_slots(export: _native.Export) -> Slots:
+    def find_sizes(form: _native.Form) -> list[int]:
+        if form.kind in ("Tuple", "None"):
+            return [size for part in form.parts for size in find_sizes(part.form)]
+        return [_get_dtype(form, f"a part of {export.name}()").itemsize]
+
+    inputs = [(size, None) for each in export.parameters for size in find_sizes(each.form)]
+    return (*inputs, *((size, size) for size in find_sizes(export.result)))
+
+
 def _allocate(kernel: str, form: _native.Form, shape: tuple[int, ...]) -> Any:
     if form.kind == "Tuple":
         items = tuple(_allocate(kernel, part.form, shape) for part in form.parts)

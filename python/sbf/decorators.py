@@ -71,6 +71,15 @@ class Kernel(_native.Dispatcher, Generic[_Parameters, _Result]):
 
         return batch.get_parameter_dtype(self._translate(), parameter)
 
+    def show(self, stage: Literal["llvm", "asm"] = "asm", *, batch: bool = False) -> str:
+        """The code that a call runs on this processor, or that `map` runs on whole arrays."""
+        export = self._translate()
+        if not batch:
+            return export.emit(None, stage)
+        from sbf.batch import get_dense_slots
+
+        return export.emit(get_dense_slots(export), stage)
+
     def _translate(self) -> _native.Export:
         if self._export is None:
             from sbf.jit import translate

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from host.Inputs import pricing
-from sbf import Array, f32, f64, i32, i128, kernel, log, u8, u32, u64, u256
+from sbf import Array, f32, f64, i32, i64, i128, kernel, log, u8, u32, u64, u256
 from sbf.batch import from_words, to_words
 
 COUNT = 300_001
@@ -52,6 +52,30 @@ def test_a_long_batch(threads):
 def test_shapes_broadcast(a, b):
     result = scale.map(np.asarray(a), np.asarray(b), 2)
     assert result.shape == np.shape(a * b) and np.array_equal(result, a * b // 2)
+
+
+@kernel
+def offset(a: i64, b: i64, c: u64, d: u64) -> tuple[i64, i64, u64, u64]:
+    return a + b, a - b, c + d, c - d
+
+
+def test_checks_are_made_in_vectors():
+    for vectorised in offset, blend:
+        assert re.search(r"store <\d+ x ", vectorised.show("llvm", batch=True))
+    signed = [0, 1, -1, 2**62, -(2**62), 2**63 - 1, -(2**63)]
+    unsigned = [0, 1, 2**63, 2**64 - 1]
+    cases = [(a, b, 1, 1) for a in signed for b in signed]
+    for case in cases + [(0, 0, c, d) for c in unsigned for d in unsigned]:
+        columns = [np.zeros(2000, kind) for kind in ("i8", "i8", "u8", "u8")]
+        for column, number in zip(columns, case, strict=True):
+            column[500] = number
+        try:
+            expected = offset(*case)
+        except OverflowError:
+            with pytest.raises(OverflowError):
+                offset.map(*columns)
+        else:
+            assert tuple(result[500] for result in offset.map(*columns)) == expected
 
 
 def test_floats_keep_their_bits():

@@ -5,6 +5,7 @@ import enum
 import hashlib
 import math
 import re
+from random import Random
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ from sbf import (
     u16,
     u64,
     u128,
+    u256,
 )
 from sbf.fixed import Wad
 
@@ -190,6 +192,21 @@ def test_int_is_exact():
     assert square(0, None) == (0, None)
     with pytest.raises(OverflowError):
         square(2**300, None)
+
+
+def test_long_division_at_the_edges_of_words(fuzz_scale):
+    @kernel
+    def divide(a: u256, b: u256, c: u256) -> tuple[int, u256, u128, u128]:
+        low, word = a & 2**128 - 1, c % 2**128 | 1
+        return a * (b >> 1) // c, a * b % c, low // word, low % word
+
+    random = Random(0)
+    edges = [0, 0, 1, 2, 2**32, 2**63 - 1, 2**63, 2**63 + 1, 2**64 - 2, 2**64 - 1]
+    for _ in range(30_000 * fuzz_scale):
+        words = [random.choice([*edges, random.getrandbits(64)]) for _ in range(12)]
+        a, b, c = (sum(w << 64 * n for n, w in enumerate(words[k::3])) for k in range(3))
+        c = c >> random.choice([0, 64, 128, 130]) or 1
+        assert divide(a, b, c) == divide.py_func(a, b, c)
 
 
 def test_floats_round_at_f32():

@@ -1,6 +1,7 @@
 """The host and wasm32 targets leave code that is right, and needs no run-time library."""
 
 import ctypes
+import platform
 import re
 from types import SimpleNamespace
 
@@ -33,13 +34,14 @@ class Library:
         return SimpleNamespace(ok=True, return_data=bytes(returned))
 
 
-@pytest.mark.parametrize("target", ["host", "wasm32"])
+@pytest.mark.parametrize("target", ["host", f"host features={platform.machine()}", "wasm32"])
 def test_native_target(target, tmp_path):
     single = float_cases.SINGLE
     cases = [*integer_cases.instructions(128), *integer_cases.instructions(200)]
     cases += [*float_cases.arithmetic(single), *float_cases.integer_conversions(single, 128)]
+    cases += integer_cases.instructions(512)
     module = import_program(cases)
-    module.run(",".join(f"legalize-{name}{{target={target}}}" for name in ("apply", "verify")))
+    module.run(f"legalize-apply{{target={target}}},legalize-verify{{target={target.split()[0]}}}")
     text = run_llvm("mlir-translate", "--mlir-to-llvmir", text=module.text())
     text = re.sub("target datalayout.*", "", text)
 

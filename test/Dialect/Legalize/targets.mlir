@@ -1,6 +1,7 @@
 // RUN: sbf-opt %s --legalize-apply=target=host --legalize-verify=target=host | FileCheck %s --check-prefixes=NATIVE,HOST
 // RUN: sbf-opt %s --legalize-apply=target=wasm32 --legalize-verify=target=wasm32 | FileCheck %s --check-prefixes=NATIVE,WASM
 // RUN: sbf-opt %s --legalize-apply="target=host rules=canonical_nans.mlir" | FileCheck %s --check-prefix=NAN
+// RUN: sbf-opt %s --legalize-apply="target=host features=x86_64" | FileCheck %s --check-prefix=X86
 // RUN: not sbf-opt %s --legalize-apply=target=v9 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // UNKNOWN: error: no rule file has a target named 'v9'
 
@@ -58,4 +59,15 @@ llvm.func @high_word(%a: i64, %b: i64) -> i64 {
 llvm.func @lanes(%x: vector<4xf64>) -> vector<4xf64> {
   %r = llvm.call_intrinsic "llvm.canonicalize"(%x) : (vector<4xf64>) -> vector<4xf64>
   llvm.return %r : vector<4xf64>
+}
+
+// X86-LABEL: llvm.func @divisions
+// X86: llvm.inline_asm has_side_effects "divq $4"
+// X86-NOT: @__sbf_udiv
+// X86: llvm.call @__sbf_divide_words
+llvm.func @divisions(%a: i128, %b: i128, %c: i192) -> i192 {
+  %short = llvm.udiv %a, %b : i128
+  %wide = llvm.zext %short : i128 to i192
+  %r = llvm.urem %c, %wide : i192
+  llvm.return %r : i192
 }
