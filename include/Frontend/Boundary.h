@@ -68,6 +68,8 @@ struct Boundary {
   };
 
   std::string Name, Symbol;
+  /// If it is a compute kernel, the export for one group.
+  std::string GroupSymbol;
   std::vector<Parameter> Parameters;
   const Form *Result = nullptr;
   /// For each flattened parameter, whether the kernel may change it.

@@ -22,6 +22,7 @@
 #include "Native/Native.h"
 #include "Support/Sources.h"
 #include "Toolchain.h"
+#include "mlir/Pass/PassManager.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Object/ObjectFile.h"
@@ -348,6 +349,13 @@ std::optional<BuildOutput> Job::run(std::vector<BuildInput> Inputs) {
     (void)fail(FirstPath, "there is no IDL, as no input declares a Program");
     return std::nullopt;
   }
+  // A compute kernel has a second export, for one group.
+  for (OwningOpRef<ModuleOp> &Module : Modules)
+    if (isNative() && Last != Stage::Kernel &&
+        failed(Current.run(*Module, [](OpPassManager &Passes) {
+          Passes.addPass(kernel::createBuildGridsPass());
+        })))
+      return std::nullopt;
   if (failed(bindExports()))
     return std::nullopt;
   if (Last == Stage::Header)

@@ -26,6 +26,7 @@ void sbf::buildKernelToSBF(OpPassManager &Passes,
     Lowering.PointerBits =
         llvm::DataLayout(Native.computeDataLayout()).getPointerSizeInBits();
     Lowering.HeapInFrame = true;
+    Lowering.VariablesInMemory = !Native.isWasm();
   }
   // A 64-bit processor has whole products and carries, and dislikes branches.
   Lowering.Speculate = Options.Level == "2" && !Native.isArch64Bit();

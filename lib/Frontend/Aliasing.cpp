@@ -60,6 +60,7 @@ private:
   }
   void addChange(const Change &New);
   void addTie(const Place &Tied);
+  void addChangesOfOtherItems();
   void checkTies();
   void checkCall(kernel::CallOp Call);
   bool harms(const Change &Cause, Value Pointer, const Place &Held) const;
@@ -161,6 +162,22 @@ void FunctionChecker::addTie(const Place &Tied) {
   if (Place Seen = Tied.forgetIndices();
       Tied.getParameter() && !llvm::is_contained(Result.Ties, Seen))
     Result.Ties.push_back(Seen);
+}
+
+/// While an item of a compute kernel waits, the others may do all that it can.
+void FunctionChecker::addChangesOfOtherItems() {
+  if (Function.getOps<kernel::BarrierOp>().empty())
+    return;
+  llvm::SmallVector<Change, 1> Common;
+  for (Operation &Op : Function.getOps())
+    for (const Change &Each : Changes.lookup(&Op))
+      if (Each.Target.getParameter() ||
+          llvm::any_of(Each.Target.Root.getUsers(), llvm::IsaPred<kernel::ShareOp>)) {
+        Common.push_back(Each);
+        Common.back().Target = Each.Target.forgetIndices();
+      }
+  for (kernel::BarrierOp Barrier : Function.getOps<kernel::BarrierOp>())
+    Changes[Barrier] = Common;
 }
 
 void FunctionChecker::checkTies() {
@@ -489,6 +506,7 @@ Summary FunctionChecker::run(bool HasCallers) {
                  Each.OfItems ? Target.descend(Place::Any) : Target, Each.Target});
   for (kernel::CallOp Call : Function.getOps<kernel::CallOp>())
     checkCall(Call);
+  addChangesOfOtherItems();
   for (Value Pointer : Places.getPointers())
     checkLifetime(Pointer);
   checkTies();

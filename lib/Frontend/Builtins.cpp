@@ -42,6 +42,8 @@ Value FunctionBuilder::callBuiltin(const Object &Builtin, const Node &Call) {
                 ? callIntrinsic(Name.drop_front(4), Given.Positional)
                 : callReflection(Name, Given.Positional))
       return *Result;
+  if (std::optional<Value> Result = callGrid(Name, Given))
+    return *Result;
   if (Name == "sbf.encode") {
     Values Pair = bindExactly("encode", Given, 2);
     if (!Pair[0].is(Type::Static))

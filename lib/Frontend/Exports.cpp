@@ -7,6 +7,7 @@
 
 #include "Dialect/Kernel/IR/Exports.h"
 #include "Bindings/Bindings.h"
+#include "Dialect/Kernel/IR/Grids.h"
 #include "Frontend/Boundary.h"
 #include "ModuleBuilder.h"
 #include "Platform/Syscalls.h"
@@ -111,6 +112,14 @@ void ModuleBuilder::declareExport(const Object &Function) {
                         Other->second->Definition->Start,
                         "the other one is here");
 
+  for (const Callee *Other : llvm::make_second_range(Exported))
+    for (auto [Grid, Plain] : {std::pair<const Callee *, const Callee *>(Other, &Export), {&Export, Other}})
+      if (!Grid->getGroupSize().empty() &&
+          Plain->Function->Name == Grid->Function->Name + kernel::GroupSuffix.str())
+        return Errors.error(Plain->Definition->Start,
+                            "a compute kernel is exported under this name too; "
+                            "rename one");
+
   kernel::FuncOp Op = declare(Export);
   mlir::Builder Build(&Context);
   Op->setAttr(kernel::ExportAttr, Build.getStringAttr(Symbol));
@@ -127,23 +136,6 @@ void ModuleBuilder::declareExport(const Object &Function) {
   for (auto [Position, Leaf] : llvm::enumerate(Results))
     if (IsText(Leaf))
       Op.setResultAttr(Position, kernel::TextAttr, Build.getUnitAttr());
-}
-
-/// Range analysis trusts each bool, enum and length that a kernel reads.
-static void validateArguments(kernel::FuncOp Export) {
-  auto Build = mlir::ImplicitLocOpBuilder::atBlockBegin(Export.getLoc(),
-                                                        &Export.front());
-  for (mlir::Value Argument : Export.getArguments())
-    if (auto Ref = llvm::dyn_cast<kernel::RefType>(Argument.getType()))
-      kernel::ValidateOp::create(
-          Build,
-          kernel::BytesAtOp::create(
-              Build, kernel::AddressOfOp::create(Build, Argument),
-              kernel::ConstantOp::create(
-                  Build, int64_t(kernel::getSize(Ref.getPointee())))),
-          Ref.getPointee(),
-          kernel::ErrorAttr::get(Export.getContext(),
-                                 kernel::BuiltinError::ValueError));
 }
 
 namespace {
@@ -259,7 +251,9 @@ void ModuleBuilder::finishExports() {
                         "the file has no kernel to export; write @kernel above "
                         "a 'def' whose types have a size, such as u64");
   for (const Callee *Export : llvm::make_second_range(Exported))
-    validateArguments(Export->Op);
+    // A compute kernel's body is not where a call starts.
+    if (Export->getGroupSize().empty())
+      kernel::validateArguments(Export->Op);
   if (!Input.Described)
     return;
 
@@ -270,6 +264,7 @@ void ModuleBuilder::finishExports() {
                   Op->getAttrOfType<mlir::ArrayAttr>(kernel::ReplacesAttr));
   Into.Name = Export.Function->Name;
   Into.Symbol = kernel::getExportName(Op);
+  Into.GroupSymbol = Into.Symbol + kernel::GroupSuffix.str();
   for (auto [Each, Declared] : llvm::zip(Export.Parameters, Export.Types))
     Into.Parameters.push_back({Each.Name.str(), Forms.describe(*Declared),
                                Each.ByPosition, Each.ByName});

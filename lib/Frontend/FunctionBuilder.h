@@ -301,6 +301,9 @@ private:
   Value runMigration(const Value &Old);
   Value constructAccount(const Type &New, const Node &Call);
 
+  // Grids.cpp
+  std::optional<Value> callGrid(llvm::StringRef Name, const Arguments &Given);
+
   // Review.cpp
   void noteUnchecked(const llvm::Twine &What);
   void noteIfUnchecked(const Callee &Called);

@@ -2,6 +2,7 @@
 
 #include "ModuleBuilder.h"
 
+#include "Dialect/Kernel/IR/Grids.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
 #include "Dialect/SBF/IR/SBFOps.h"
 #include "FunctionBuilder.h"
@@ -168,6 +169,8 @@ Callee *ModuleBuilder::getCallee(const Object &Function, const Object *Class,
     classifyParameters(Target, Errors);
   if (isEntrypoint(&Function) && !Errors.hasFunctionFailed())
     checkEntrypoint(Target);
+  if (!Target.getGroupSize().empty() && !Errors.hasFunctionFailed())
+    checkComputeKernel(Target);
   if (Errors.hasFunctionFailed())
     return nullptr;
   return Declared[{&Function, Class}] = &Callees.emplace_back(Target);
@@ -315,6 +318,8 @@ kernel::FuncOp ModuleBuilder::declare(Callee &Target) {
       kernel::FuncOp::create(Builder, Target.Definition->Start, Symbol,
                              Builder.getFunctionType(Inputs, Results), Names);
   Target.Op.setEntry(isEntrypoint(&Function));
+  if (llvm::SmallVector<int32_t> Size = Target.getGroupSize(); !Size.empty())
+    Target.Op->setAttr(kernel::GroupSizeAttr, Builder.getDenseI32ArrayAttr(Size));
   if (Function.Data == "cold")
     Target.Op->setAttr("kernel.cold", Builder.getUnitAttr());
   return Target.Op;

@@ -28,6 +28,8 @@ struct Callee {
   /// The number of parameters if there is none of this name.
   size_t findParameter(llvm::StringRef Name) const;
   std::optional<unsigned> findRemaining() const;
+  /// Empty unless it is a compute kernel.
+  llvm::SmallVector<int32_t> getGroupSize() const;
 
   const Object *Function = nullptr;
   /// The class through which a method was found.
@@ -96,6 +98,7 @@ private:
   const Type *resolveAnnotation(const Object &Annotation, Callee &Target,
                                 mlir::Location Loc, uint64_t TextCapacity);
   void checkEntrypoint(const Callee &Target);
+  void checkComputeKernel(Callee &Target);
   bool isOutermost(const Object &Function) const;
 
   // In Exports.cpp.

@@ -5,6 +5,7 @@
 #include "LLVMBridge/LLVMBridge.h"
 #include "LLVMBridge/Switches.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/Module.h"
 
@@ -65,12 +66,12 @@ static void addScopes(LLVMFuncOp Function, DICompileUnitAttr &Unit,
           {Point}, DILexicalBlockFileAttr::get(Scope, getFile(Position), 0),
           Context);
     Op->setLoc(Point);
-    if (auto Record = dyn_cast<DbgValueOp>(Op)) {
+    llvm::TypeSwitch<Operation *>(Op).Case<DbgValueOp, DbgDeclareOp>([&](auto Record) {
       DILocalVariableAttr Old = Record.getVarInfo();
       Record.setVarInfoAttr(DILocalVariableAttr::get(
           Context, Scope, Old.getName(), File, Old.getLine(), Old.getArg(), 0,
           Old.getType(), Old.getFlags()));
-    }
+    });
   });
 }
 

@@ -93,6 +93,15 @@ static void refuseOtherSyscalls(Module &M) {
     }
 }
 
+/// gdb finds the end of a prologue by its frame pointer, and by its line, which
+/// only an instruction with no position at all inherits.
+static void markPrologue(Function &F) {
+  F.addFnAttr("frame-pointer", "all");
+  for (Instruction &Step : instructions(F))
+    if (Step.getDebugLoc() && !Step.getDebugLoc().getLine() && !isa<CallBase>(Step))
+      Step.setDebugLoc({});
+}
+
 Error sbf::optimizeNative(Module &M, TargetMachine &Machine, OptLevel Level) {
   dropHints(M);
   // The C library's `abort` is not the syscall of that name.
@@ -122,6 +131,11 @@ Error sbf::optimizeNative(Module &M, TargetMachine &Machine, OptLevel Level) {
     for (Function &F : M)
       if (!F.isDeclaration())
         F.addFnAttr("probe-stack", "inline-asm");
+
+  if (Level == OptLevel::None)
+    for (Function &F : M)
+      if (!F.isDeclaration())
+        markPrologue(F);
 
   PipelineTuningOptions Tuning;
   Tuning.SLPVectorization = true;

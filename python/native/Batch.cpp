@@ -8,6 +8,7 @@
 
 #include "Arguments.h"
 #include "Worker.h"
+#include "llvm/Support/Endian.h"
 
 #include <pybind11/stl.h>
 
@@ -26,38 +27,29 @@ using Extents = std::vector<int64_t>;
 
 class Batch {
 public:
-  /// Each slot has a stride for each axis of `Shape`.
-  Batch(const Code &Compiled, llvm::ArrayRef<char *> Slots,
-        llvm::ArrayRef<Extents> Strides, const Extents &Shape)
-      : Compiled(Compiled), Slots(Slots), Strides(Strides), Shape(Shape),
-        IsOneByOne(Compiled.Kernel->ChangesAny ||
-                   Compiled.Kernel->Types.HasEffects) {
-    for (const Extents &Each : Strides)
-      Steps.push_back(Each.back());
-    End = llvm::product_of(Shape);
-  }
+  /// Runs the items from one up to another, and gives the or of their codes.
+  using Runner = llvm::function_ref<uint32_t(int64_t, int64_t)>;
 
-  /// The caller does not hold the GIL.
-  void run(unsigned NumThreads);
+  Batch(const Code &Compiled, Runner RunItems, int64_t Count, bool CanRepeat)
+      : End(Count), Compiled(Compiled), RunItems(RunItems), CanRepeat(CanRepeat) {}
+
+  /// Raises what a signal's handler raises.
+  void run(Arguments &Call, unsigned NumThreads);
 
   /// The first item that failed, if `Error` is not 0.
   std::atomic<int64_t> End;
   uint32_t Error = 0;
-  /// What a signal's handler raised.
-  std::optional<py::error_already_set> Interruption;
 
 private:
-  uint32_t runItems(int64_t First, int64_t Last) const;
   bool runChunk(int64_t Size);
   void handleSignals();
+  void lead(unsigned NumThreads);
 
   const Code &Compiled;
-  llvm::ArrayRef<char *> Slots;
-  llvm::ArrayRef<Extents> Strides;
-  const Extents &Shape;
-  Extents Steps;
-  /// Whether running an item again, or out of turn, would show.
-  bool IsOneByOne;
+  Runner RunItems;
+  /// Whether running an item again would not show.
+  bool CanRepeat;
+  std::optional<py::error_already_set> Interruption;
   std::atomic<int64_t> Next = 0;
   std::mutex Failing;
   Clock::time_point LastSignalCheck = Clock::now();
@@ -65,31 +57,16 @@ private:
 
 } // namespace
 
-uint32_t Batch::runItems(int64_t First, int64_t Last) const {
-  uint32_t Codes = 0;
-  while (First != Last) {
-    llvm::SmallVector<char *, 12> Row(Slots);
-    int64_t Left = First;
-    for (size_t Axis = Shape.size(); Axis--; Left /= Shape[Axis])
-      for (auto [Address, Each] : llvm::zip(Row, Strides))
-        Address += Left % Shape[Axis] * Each[Axis];
-    int64_t Count = std::min(Last - First, Shape.back() - First % Shape.back());
-    Codes |= Compiled.Run(Row.data(), Steps.data(), Count);
-    First += Count;
-  }
-  return Codes;
-}
-
 /// Returns false if there was none left.
 bool Batch::runChunk(int64_t Size) {
   int64_t First = Next.fetch_add(Size);
   int64_t Last = std::min<int64_t>(First + Size, End);
   if (First >= Last)
     return false;
-  if (!IsOneByOne && !runItems(First, Last))
+  if (CanRepeat && !RunItems(First, Last))
     return true;
   for (; First != Last; ++First)
-    if (uint32_t Code = runItems(First, First + 1)) {
+    if (uint32_t Code = RunItems(First, First + 1)) {
       std::lock_guard<std::mutex> Held(Failing);
       if (First < End) {
         End = First;
@@ -111,7 +88,7 @@ void Batch::handleSignals() {
   LastSignalCheck = Clock::now();
 }
 
-void Batch::run(unsigned NumThreads) {
+void Batch::lead(unsigned NumThreads) {
   constexpr auto WorthAChunk = 10us, WorthAThread = 100us;
   // Chunks grow until one takes long enough to tell how long the rest will.
   int64_t Size = 1;
@@ -131,14 +108,27 @@ void Batch::run(unsigned NumThreads) {
   };
   std::list<Worker> Helpers;
   try {
-    while (!IsOneByOne &&
-           int64_t(Helpers.size()) + 1 < std::min<int64_t>(NumThreads, Useful))
+    while (int64_t(Helpers.size()) + 1 < std::min<int64_t>(NumThreads, Useful))
       Helpers.emplace_back(Compiled.StackSize, Help);
   } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch)
     // Fewer threads do the same work.
   }
   while (runChunk(Size))
     handleSignals();
+}
+
+void Batch::run(Arguments &Call, unsigned NumThreads) {
+  {
+    py::gil_scoped_release Unlocked;
+    auto Job = [&] { lead(Compiled.Kernel->Types.HasEffects ? 1 : NumThreads); };
+    if (Worker::fitsHere(Compiled.StackSize))
+      Job();
+    else
+      Worker Elsewhere(Compiled.StackSize, Job);
+  }
+  Call.writeBack();
+  if (Interruption)
+    throw *Interruption;
 }
 
 /// A column is a name, a form and a value that serves every item; or else an
@@ -161,24 +151,66 @@ static py::object runBatch(const Code &Compiled,
                    Extents(Shape.size()));
   }
 
-  Batch Work(Compiled, Call.getSlots(), Strides, Shape);
-  {
-    py::gil_scoped_release Unlocked;
-    auto Job = [&] { Work.run(NumThreads); };
-    if (Worker::fitsHere(Compiled.StackSize))
-      Job();
-    else
-      Worker Elsewhere(Compiled.StackSize, Job);
-  }
-  Call.writeBack();
-  if (Work.Interruption)
-    throw *Work.Interruption;
+  llvm::ArrayRef<char *> Slots = Call.getSlots();
+  Extents Steps;
+  for (const Extents &Each : Strides)
+    Steps.push_back(Each.back());
+  auto RunItems = [&](int64_t First, int64_t Last) {
+    uint32_t Codes = 0;
+    while (First != Last) {
+      llvm::SmallVector<char *, 12> Row(Slots);
+      int64_t Left = First;
+      for (size_t Axis = Shape.size(); Axis--; Left /= Shape[Axis])
+        for (auto [Address, Each] : llvm::zip(Row, Strides))
+          Address += Left % Shape[Axis] * Each[Axis];
+      int64_t Count = std::min(Last - First, Shape.back() - First % Shape.back());
+      Codes |= Compiled.Run(Row.data(), Steps.data(), Count);
+      First += Count;
+    }
+    return Codes;
+  };
+  // Changes come in the order of a loop, and none after a failure.
+  const Export &Kernel = *Compiled.Kernel;
+  Batch Work(Compiled, RunItems, llvm::product_of(Shape), !Kernel.ChangesAny && !Kernel.Types.HasEffects);
+  Work.run(Call, Kernel.ChangesAny ? 1 : NumThreads);
   if (!Work.Error)
     return py::none();
   return py::make_tuple(Compiled.Kernel->makeError(Work.Error),
                         Work.End.load());
 }
 
+/// `Compiled` runs one group of a compute kernel.
+static void runGroups(const Code &Compiled, const py::list &Bound, unsigned NumAxes, unsigned NumThreads) {
+  const Export &Kernel = *Compiled.Kernel;
+  Arguments Call(Kernel);
+  for (auto [Position, Each] : llvm::enumerate(Kernel.Types.Parameters))
+    Call.add(*Each.Of, Bound[Position], {nullptr, Each.Name});
+  llvm::ArrayRef<char *> Slots = Call.getSlots();
+  llvm::SmallVector<uint32_t> Counts;
+  int64_t Total = 1;
+  for (const char *Slot : Slots.take_front(NumAxes)) {
+    Counts.push_back(llvm::support::endian::read32le(Slot));
+    if (llvm::MulOverflow<int64_t>(Total, Counts.back(), Total))
+      raise(PyExc_OverflowError, Kernel.Types.Name + "() has too many groups");
+  }
+
+  auto RunGroup = [&](int64_t Number, int64_t) {
+    llvm::SmallVector<uint32_t> Position(NumAxes);
+    llvm::SmallVector<char *, 12> All;
+    for (auto [Own, Count] : llvm::zip(Position, Counts)) {
+      Own = std::exchange(Number, Number / Count) % Count;
+      All.push_back(reinterpret_cast<char *>(&Own));
+    }
+    llvm::append_range(All, Slots);
+    return Compiled.Run(All.data(), nullptr, 1);
+  };
+  Batch Work(Compiled, RunGroup, Total, /*CanRepeat=*/false);
+  Work.run(Call, NumThreads);
+  if (Work.Error)
+    Kernel.raiseError(Work.Error);
+}
+
 void sbf::python::bindBatches(py::module_ &Native) {
   Native.def("run_batch", runBatch);
+  Native.def("run_groups", runGroups);
 }

@@ -93,11 +93,9 @@ static py::object run(const Code &Compiled, llvm::ArrayRef<PyObject *> Bound) {
   }
 
   Call.writeBack();
-  if (!Error)
-    return Call.takeResult(*Kernel.Types.Result);
-  py::object Raised = Kernel.makeError(Error);
-  py::set_error(py::type::handle_of(Raised), Raised);
-  return {};
+  if (Error)
+    Kernel.raiseError(Error);
+  return Call.takeResult(*Kernel.Types.Result);
 }
 
 static PyObject *call(PyObject *Self, PyObject *const *Given, size_t Count,
@@ -108,7 +106,7 @@ static PyObject *call(PyObject *Self, PyObject *const *Given, size_t Count,
       py::object Target =
           IsInterpreting ? py::none() : py::handle(Self).attr("_compile")();
       if (Target.is_none())
-        return PyObject_Vectorcall(py::handle(Self).attr("py_func").ptr(),
+        return PyObject_Vectorcall(py::handle(Self).attr("_interpret").ptr(),
                                    Given, Count, Keywords);
       // Another thread may have been quicker, and be running its code.
       if (!State.Compiled) {

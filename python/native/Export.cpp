@@ -37,6 +37,12 @@ py::object Export::makeError(uint32_t Code) const {
   return py::module_::import("sbf.jit").attr("make_error")(Class, Types.Name);
 }
 
+void Export::raiseError(uint32_t Code) const {
+  py::object Raised = makeError(Code);
+  py::set_error(py::type::handle_of(Raised), Raised);
+  throw py::error_already_set();
+}
+
 static BuildOptions getOptions() {
   BuildOptions Options;
   Options.Target = "host";
@@ -228,6 +234,7 @@ void python::bindExports(py::module_ &Native) {
       .def(py::init(&translate))
       .def_readwrite("inputs", &Export::Inputs)
       .def("load", [](const std::shared_ptr<Export> &Kernel, const std::optional<SlotList> &Batch) { return load(Kernel, getThunk(*Kernel, Batch)); })
+      .def("load_group", [](const std::shared_ptr<Export> &Kernel) { return load(Kernel, {Kernel->Types.GroupSymbol, std::nullopt}); })
       .def("emit", [](const Export &Kernel, const std::optional<SlotList> &Batch, const std::string &Stage) { return compileOrRaise(Kernel, getThunk(Kernel, Batch), Stage).Contents; })
       .def("bind", ::bind)
       .def_property_readonly("name", Field(&Boundary::Name))

@@ -25,6 +25,7 @@ struct Export {
   const Class &getClass(const Form &Of) const { return Classes[*Of.Class]; }
   /// The error that `Code` stands for.
   pybind11::object makeError(uint32_t Code) const;
+  [[noreturn]] void raiseError(uint32_t Code) const;
 
   std::string File;
   /// Kernel IR, as text.
@@ -55,7 +56,7 @@ struct Code {
 void bindExports(pybind11::module_ &Native);
 /// Adds `Dispatcher`, the base of `sbf.Kernel`.
 void bindDispatcher(pybind11::module_ &Native);
-/// Adds `run_batch`.
+/// Adds `run_batch` and `run_groups`.
 void bindBatches(pybind11::module_ &Native);
 
 /// The arguments of a call in the order of the parameters, as borrowed

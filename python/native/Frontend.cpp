@@ -240,7 +240,7 @@ const Object &PythonObject::call(llvm::ArrayRef<llvm::StringRef> Inputs) const {
 static void exportAll(Program &Input) {
   Input.ExportsAll = true;
   for (const Object *Kernel : Input.Kernels)
-    if (llvm::is_contained({"kernel", "cold", "llvm_ir"}, Kernel->Data) &&
+    if (llvm::is_contained({"kernel", "cold", "compute", "llvm_ir"}, Kernel->Data) &&
         !llvm::StringRef(Kernel->Name).starts_with("_"))
       Input.Exports.push_back(Kernel);
 }

@@ -1,6 +1,5 @@
 """`Kernel.map`: checks NumPy arrays against a kernel's types, and says where their items lie."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from sbf import _native
 from sbf.decorators import Slots
+from sbf.jit import count_threads
 from sbf.scalars import IntegerType
 
 _WORD = 8
@@ -171,8 +171,7 @@ def run(
     threads: int | None,
 ) -> Any:
     name = export.name
-    if threads is not None and (type(threads) is not int or threads < 1):
-        raise ValueError(f"{name}() argument 'threads' must be a positive integer or None")
+    most = count_threads(name, threads)
     inputs = [
         leaf
         for parameter, value in zip(export.parameters, bound, strict=True)
@@ -216,7 +215,6 @@ def run(
             slots += [(0, None)] * (2 if leaf.form.kind == "Span" else 1)
 
     code = load(tuple(slots))
-    most = len(os.sched_getaffinity(0)) if threads is None else min(threads, 1024)
     if failure := _native.run_batch(code, given, extents, most):
         error, position = failure
         index = tuple(map(int, np.unravel_index(position, shape)))

@@ -24,7 +24,6 @@ def _add_compiler_options(parser: argparse.ArgumentParser) -> None:
     add(
         "-O",
         dest="opt",
-        default="2",
         choices=["0", "2", "s"],
         help="optimise: not at all, for compute units (default), or for size",
     )

@@ -116,7 +116,7 @@ def compile(
     arch: str | None = None,
     target: str = "sbf",
     triple: str | None = None,
-    opt: str | int = "2",
+    opt: str | int | None = None,
     emit: str | None = None,
     debug: bool = False,
     log_errors: bool = False,
@@ -138,6 +138,9 @@ def compile(
     items = [source] if isinstance(source, str | os.PathLike | Module | Kernel) else list(source)
     include_dirs, rules = _list_paths(include_dirs), _list_paths(rules)
     defines, cargo_options = as_words(defines), list(cargo_options)
+    if opt is None:
+        # On chain, `debug` describes the program that is deployed. Here, it is for stepping.
+        opt = 0 if debug and target not in ("sbf", "wasm32") else 2
     recipe = Recipe(items, locals())
 
     options = _native.BuildOptions()

@@ -30,7 +30,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 Layout = Literal["packed", "c", "scalar", "std430"]
 
 
-_CALLABLE_ROLES = ("kernel", "cold", "extern", "llvm_ir")
+_CALLABLE_ROLES = ("kernel", "cold", "compute", "extern", "llvm_ir")
 
 Slots = tuple[tuple[int | None, int | None], ...]
 
@@ -95,8 +95,11 @@ class Kernel(_native.Dispatcher, Generic[_Parameters, _Result]):
         return self._loaded[slots]
 
     def _compile(self) -> _native.Code | None:
-        """What the base class asks for at the first call. Without code, it calls `py_func`."""
+        """What the base class asks for at the first call. Without code, it interprets."""
         return self._load(None) if self.role in _CALLABLE_ROLES else None
+
+    def _interpret(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self.py_func(*args, **kwargs)
 
     def __set_name__(self, owner: type, name: str) -> None:
         if self.__qualname__ == f"{owner.__qualname__}.{name}":

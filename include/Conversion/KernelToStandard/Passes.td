@@ -19,6 +19,8 @@ def KernelToStandardPass
     Option<"Speculate", "speculate", "bool", "false",
            "Try wide arithmetic in single words first, at a cost in size">,
     Option<"LogErrors", "log-errors", "bool", "false",
-           "Log the source line of an error, and of each call that it leaves">];
+           "Log the source line of an error, and of each call that it leaves">,
+    Option<"VariablesInMemory", "variables-in-memory", "bool", "false",
+           "Compute what each kernel.assigned names, and store it for the debugger">];
   let dependentDialects = ["::mlir::func::FuncDialect", "::sbf::SBFDialect"];
 }

@@ -28,6 +28,8 @@ public:
   llvm::DenseMap<mlir::StringAttr, mlir::StringAttr> Names;
   /// The kernels that take bytes from the heap in an export's frame.
   llvm::DenseSet<mlir::StringAttr> UsesHeap;
+  /// For each item's function, how much its group keeps across barriers.
+  llvm::DenseMap<mlir::StringAttr, uint64_t> StateSizes;
   /// The errors that the lowered code can give, by code.
   std::map<uint64_t, ErrorAttr> Errors;
 

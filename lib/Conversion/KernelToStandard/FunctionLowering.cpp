@@ -58,7 +58,7 @@ FunctionType kernel::lowerFunctionType(FuncOp Kernel,
 
 FunctionLowering::FunctionLowering(ModuleState &Shared, FuncOp Kernel,
                                    func::FuncOp Into)
-    : Kernel(Kernel), Ranges(Kernel), Demands(Ranges), Plan(Ranges, Demands),
+    : Kernel(Kernel), Ranges(Kernel), Demands(Ranges, Shared.Options.VariablesInMemory), Plan(Ranges, Demands),
       E(Shared, Into) {}
 
 LogicalResult FunctionLowering::checkVariables() {
@@ -234,6 +234,10 @@ LogicalResult FunctionLowering::lower(Operation *Op) {
   E.setLoc(Op->getLoc());
   if (lowerMemory(Op))
     return success();
+  if (auto State = dyn_cast<ItemStateOp>(Op))
+    return lowerItemState(State);
+  if (isa<GroupIdOp, LocalIdOp, ShareOp>(Op))
+    return Op->emitOpError("belongs in a compute kernel");
   bool IsForeign = false;
   auto Define = [&](Value Result) { Lowered.map(Op->getResult(0), Result); };
   llvm::TypeSwitch<Operation *>(Op)
@@ -246,6 +250,7 @@ LogicalResult FunctionLowering::lower(Operation *Op) {
       .Case([&](CallOp Call) { lowerCall(Call); })
       .Case([&](ReturnOp Return) { lowerReturn(Return); })
       .Case([&](AssignedOp Note) { lowerAssigned(Note); })
+      .Case([&](BarrierOp Barrier) { lowerBarrier(Barrier); })
       .Case([&](CheckOp Check) {
         E.require(get(Check.getCondition()), Check.getError());
       })
@@ -319,7 +324,8 @@ LogicalResult FunctionLowering::run() {
   }
   for (Block *B : Ranges.getBlocks()) {
     E.setInsertionPointToEnd(Lowered.lookup(B));
-    if (E.Shared.Options.Speculate)
+    // Each assignment to a variable in memory is an effect.
+    if (E.Shared.Options.Speculate && Slots.empty())
       Plan.addBlock(*B);
     for (Operation *Op = &B->front(); Op; Op = Op->getNextNode()) {
       ArrayRef<Operation *> Stretch = Plan.getStretch(Op);
@@ -330,5 +336,5 @@ LogicalResult FunctionLowering::run() {
     }
   }
   eraseUnused(*Entry->getParent());
-  return success();
+  return suspendAtBarriers(cast<func::FuncOp>(Entry->getParentOp()));
 }

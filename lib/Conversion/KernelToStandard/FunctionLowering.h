@@ -79,8 +79,14 @@ private:
   void leaveExport(ReturnOp Return);
   Value takeFromHeap(Value Size);
 
+  // Compute kernels, in LowerBarriers.cpp.
+  void lowerBarrier(BarrierOp Barrier);
+  mlir::LogicalResult lowerItemState(ItemStateOp State);
+  mlir::LogicalResult suspendAtBarriers(mlir::func::FuncOp Into);
+
   // Debug information, in LowerVariables.cpp.
   void describeVariables();
+  bool canShow(AssignedOp Note, mlir::Type Shown) const;
   void lowerAssigned(AssignedOp Note);
 
   FuncOp Kernel;
@@ -97,6 +103,8 @@ private:
   mlir::ValueRange ResultAddresses;
   /// The heap of the export that is running, or null if `malloc` serves.
   Value Heap;
+  /// The number of each barrier, and the block that follows it.
+  llvm::SmallVector<std::pair<unsigned, mlir::Block *>> Barriers;
   /// Bytes that may be read after their op runs again or the function ends.
   llvm::DenseSet<Value> Escaping;
   /// Values that two attempts compute and that nothing after them can see.
@@ -104,6 +112,8 @@ private:
   /// By name: the one type in which a variable is shown, and its description.
   llvm::StringMap<std::pair<mlir::Type, mlir::LLVM::DILocalVariableAttr>>
       Variables;
+  /// The variables that have a place in the frame.
+  llvm::StringMap<Value> Slots;
 };
 
 } // namespace sbf::kernel

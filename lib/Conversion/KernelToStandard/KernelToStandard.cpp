@@ -117,7 +117,7 @@ LogicalResult KernelToStandard::convert(ModuleOp Module) {
 
   // Where there is an entry or an export, no other kernel is public. The prefix
   // keeps those apart from the C library and the syscalls.
-  ModuleState Shared(Module, {PointerBits, HeapInFrame, Speculate, LogErrors});
+  ModuleState Shared(Module, {PointerBits, HeapInFrame, Speculate, LogErrors, VariablesInMemory});
   auto IsOutermost = [](FuncOp K) { return K.getEntry() || isExport(K); };
   bool HasOutermost = llvm::any_of(Kernels, IsOutermost);
   auto IsExported = [&](FuncOp K) {
@@ -158,6 +158,7 @@ LogicalResult KernelToStandard::convert(ModuleOp Module) {
 
 void sbf::buildKernelLoweringPipeline(
     OpPassManager &Passes, const KernelToStandardPassOptions &Options) {
+  Passes.addPass(createBuildGridsPass());
   Passes.addPass(createBuildProgramPass());
   OpPassManager &Kernel = Passes.nest<FuncOp>();
   // Expansion looks for slice bounds that share a value, and adds constants and

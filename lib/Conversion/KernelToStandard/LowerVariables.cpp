@@ -8,6 +8,7 @@
 #include "Dialect/Kernel/IR/Layout.h"
 #include "FunctionLowering.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 
 using namespace mlir;
@@ -181,14 +182,64 @@ void FunctionLowering::describeVariables() {
                            Position ? Position.getStartLine() : 0, Number, 0,
                            Types.describe(Variable.Shown), DIFlags::Zero)};
   }
+  if (!E.Shared.Options.VariablesInMemory)
+    return;
+
+  // A place in the frame would go on showing the value before.
+  llvm::StringSet<> AtTimesUnknown;
+  for (Block *B : Ranges.getBlocks())
+    for (AssignedOp Note : B->getOps<AssignedOp>())
+      if (!canShow(Note, Found[Note.getName()].Shown))
+        AtTimesUnknown.insert(Note.getName());
+  for (auto &[Name, Variable] : Found) {
+    if (AtTimesUnknown.contains(Name))
+      continue;
+    Value Slot = Slots[Name] = E.allocate(
+        isScalar(Variable.Shown) ? getSize(Variable.Shown) : 2 * WordBits / 8);
+    DbgDeclareOp::create(E, Slot, Variables[Name].second, DIExpressionAttr());
+  }
+}
+
+bool FunctionLowering::canShow(AssignedOp Note, Type Shown) const {
+  Value V = Note.getValue();
+  Type Own = getShownType(Note);
+  if (!Own || (isNumber(Own) ? !isNumber(Shown) : Own != Shown))
+    return false;
+  if (!V)
+    return Note.getConstant().has_value();
+  return !isNumber(V.getType()) || Ranges.getRange(V).isConstant() ||
+         (Demands.isWhole(V) && Demands.getWidth(V));
+}
+
+static bool isInPrologue(AssignedOp Note) {
+  auto Own = Note.getLoc()->findInstanceOf<FileLineColRange>();
+  auto Start = Note->getParentOp()->getLoc()->findInstanceOf<FileLineColRange>();
+  return Note.getPosition() && Own && Start && Own.getStartLine() == Start.getStartLine();
+}
+
+/// A debugger stops at the first line of a function, and its parameters must be
+/// in their places by then.
+static void makePrologue(Region &SoFar, Location Start) {
+  auto Position = Start->findInstanceOf<FileLineColRange>();
+  if (Position)
+    for (Operation &Op : SoFar.getOps())
+      Op.setLoc(FileLineColLoc::get(Position.getFilename(), 0, 0));
 }
 
 void FunctionLowering::lowerAssigned(AssignedOp Note) {
   auto [Shown, Variable] = Variables.lookup(Note.getName());
   if (!Variable)
     return;
+  Value Slot = Slots.lookup(Note.getName());
   auto Show = [&, Variable = Variable](Value Held,
                                        ArrayRef<uint64_t> Part = {}) {
+    if (Slot) {
+      LLVM::StoreOp::create(E, Held, E.offset(Slot, E.constant(Part.empty() ? 0 : int64_t(Part[0] / 8))),
+                            /*alignment=*/1, /*isVolatile=*/true);
+      if (isInPrologue(Note))
+        makePrologue(*E.getInsertionBlock()->getParent(), Note.getLoc());
+      return;
+    }
     SmallVector<DIExpressionElemAttr, 1> Steps;
     if (!Part.empty())
       Steps.push_back(
@@ -198,9 +249,7 @@ void FunctionLowering::lowerAssigned(AssignedOp Note) {
   auto ShowNothing = [&] { Show(PoisonOp::create(E, E.getI64Type())); };
 
   Value V = Note.getValue();
-  Type Own = getShownType(Note);
-  if (!Own || Unmerged.contains(V) ||
-      (isNumber(Own) ? !isNumber(Shown) : Own != Shown))
+  if (!canShow(Note, Shown) || (!Slot && Unmerged.contains(V)))
     return ShowNothing();
   if (V && !isNumber(V.getType())) {
     if (!isa<BytesType>(Shown))
@@ -208,16 +257,15 @@ void FunctionLowering::lowerAssigned(AssignedOp Note) {
     Show(get(V), {0, WordBits});
     return Show(Lengths.lookup(V), {WordBits, WordBits});
   }
-  if (!V && !Note.getConstant())
-    return ShowNothing();
 
   unsigned Bits = 8 * getSize(Shown);
   Interval Values = V ? Ranges.getRange(V) : getConstantRange(Note);
   if (Values.isConstant())
     return Show(E.constant(Values.Lo, Bits));
   Value Held = Lowered.lookupOrNull(V);
-  if (!Held || !Demands.isWhole(V) ||
-      (getWidth(Held) < Bits && Values.isSigned()))
+  if (Held && Slot)
+    return Show(E.resize(Held, Bits, Values.isSigned()));
+  if (!Held || (getWidth(Held) < Bits && Values.isSigned()))
     return ShowNothing();
   unsigned Width = getWidth(Held);
   if (Width >= Bits)

@@ -19,7 +19,7 @@ constexpr unsigned WholeValue = MaxWidth + 1;
 
 class DemandedBits {
 public:
-  explicit DemandedBits(const RangeAnalysis &Ranges);
+  explicit DemandedBits(const RangeAnalysis &Ranges, bool ForDebugger = false);
 
   /// The machine integer that holds `V` has this width, 0 if it needs none. It
   /// is either the value, signed as its range is, or the value's low bits.

@@ -55,6 +55,10 @@ inline llvm::StringRef getExportName(FuncOp Export) {
   return Name ? Name.getValue() : Export.getName();
 }
 
+/// Makes `Export` start by checking the bools, enums and lengths in the storage
+/// that it is given, which range analysis trusts.
+void validateArguments(FuncOp Export);
+
 // These count flattened parameters and results.
 inline bool isChanged(FuncOp Export, unsigned Parameter) {
   return bool(Export.getArgAttr(Parameter, ChangesAttr));

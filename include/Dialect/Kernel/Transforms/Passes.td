@@ -14,6 +14,14 @@ def BuildEntryPass : Pass<"kernel-build-entry", "::mlir::ModuleOp"> {
   let dependentDialects = ["::sbf::SBFDialect", "KernelDialect"];
 }
 
+def BuildGridsPass : Pass<"kernel-build-grids", "::mlir::ModuleOp"> {
+  let summary = "Give each compute kernel a function for an item and for a group";
+  let description = [{
+    The kernel itself becomes the dispatcher. If it is an export, the function
+    for a group is exported too, as `NAME_group`.
+  }];
+}
+
 def BuildProgramPass : Pass<"kernel-build-program", "::mlir::ModuleOp"> {
   let summary = "Replace a `kernel.program` with its entrypoint";
   let description = [{

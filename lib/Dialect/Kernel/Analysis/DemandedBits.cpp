@@ -32,10 +32,16 @@ static unsigned limitDemand(unsigned Bits, const Interval &Values) {
   return std::min(Bits, Values.isBounded() ? Values.getWidth() : WholeValue);
 }
 
-DemandedBits::DemandedBits(const RangeAnalysis &Ranges) : Ranges(Ranges) {
+DemandedBits::DemandedBits(const RangeAnalysis &Ranges, bool ForDebugger) : Ranges(Ranges) {
   for (Block *B : Ranges.getBlocks())
-    for (Operation &Op : *B)
+    for (Operation &Op : *B) {
       visitRoot(&Op);
+      // A value with a bound cannot overflow, so computing it changes nothing.
+      if (ForDebugger && isa<AssignedOp>(Op) && Op.getNumOperands() &&
+          isNumber(Op.getOperand(0).getType()) &&
+          Ranges.getRange(Op.getOperand(0)).isBounded())
+        demand(Op.getOpOperand(0), WholeValue);
+    }
   while (!Worklist.empty())
     visitDefinition(Worklist.pop_back_val());
 }
