@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 import sbf
-from native import kernels
+from native import measured as kernels
 from sbf.batch import from_words, to_words
 
 SOURCES = Path(__file__).parent / "native"
@@ -174,7 +174,7 @@ def wide_batches() -> list[Row]:
 
 def scalars(folder: Path) -> list[Row]:
     ours, theirs, driver = folder / "ours.so", folder / "theirs.so", folder / "driver"
-    sbf.compile(SOURCES / "kernels.py", target="host").write(ours)
+    sbf.compile(SOURCES / "measured.py", target="host").write(ours)
     clang = ["clang-22", "-O2", "-ffp-contract=off"]
     subprocess.check_call([*clang, "-shared", "-fPIC", SOURCES / "checked.c", "-o", theirs])
     subprocess.check_call([*clang, SOURCES / "driver.c", "-o", driver])

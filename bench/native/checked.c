@@ -1,4 +1,4 @@
-// The kernels of kernels.py, with the same checks and the same signatures.
+// The kernels of measured.py, with the same checks and the same signatures.
 
 #include <stddef.h>
 #include <stdint.h>
@@ -37,7 +37,8 @@ u64 swap_out(u64 amount, u64 reserve_in, u64 reserve_out, uint16_t fee_bps,
   u128 divisor = (u128)reserve_in * 10000 + net, product;
   if (!divisor)
     return ZERO_DIVISION;
-  // clang divides wider integers bit by bit, so they are kept for the rare case.
+  // clang divides wider integers bit by bit, so they are kept for the rare
+  // case.
   *result = __builtin_mul_overflow(net, (u128)reserve_out, &product)
                 ? (u192)net * reserve_out / divisor
                 : product / divisor;

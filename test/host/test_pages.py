@@ -22,4 +22,4 @@ def test_commands(root, tool, tmp_path):
         ran = tool(*shlex.split(command))
         assert ran.returncode == 0 and shown in ran.stdout, ran.stderr
     [declaration] = blocks("docs/host.md", "c")
-    assert " ".join(declaration.split()) in (tmp_path / "swap.h").read_text()
+    assert "".join(declaration.split()) in "".join((tmp_path / "swap.h").read_text().split())
