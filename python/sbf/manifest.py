@@ -86,11 +86,7 @@ def describe_build(output: "Output", place: "File", root: str | None = None) -> 
         "options": options,
         "sources": dict(sorted((name_source(path), hash_source(path)) for path in recipe.sources)),
         "crates": recipe.crates,
-        "constants": {
-            name: text
-            for module in recipe.modules
-            for name, text in _evaluate_constants(module).items()
-        },
+        "constants": recipe.constants,
     }
 
 
@@ -98,7 +94,7 @@ def _is_within(path: str, folder: str) -> bool:
     return os.path.commonpath([path, folder]) == folder
 
 
-def _evaluate_constants(source: "Source") -> dict[str, str]:
+def evaluate_constants(source: "Source") -> dict[str, str]:
     """What the file's modules computed.
 
     A manifest is published, so text and bytes appear only if the program holds them anyway.

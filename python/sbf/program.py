@@ -28,7 +28,7 @@ class Program:
 
     def __init__(
         self,
-        address: str,
+        address: str | Pubkey,
         *,
         name: str = "",
         version: str = "0.1.0",

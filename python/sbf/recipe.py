@@ -1,5 +1,6 @@
 """What a build was asked for and what it read, kept so that it can be repeated."""
 
+import functools
 import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -35,7 +36,7 @@ class Recipe:
                 os.path.abspath(path) if os.path.exists(path) else path for path in arguments[name]
             ]
         self.sources: set[str] = set()
-        self.modules: Sequence[Source] = ()
+        self._modules: Sequence[Source] = ()
         self.crates: dict[str, str] = {}
         self.tools: dict[str, str] = {}
         self._built: dict[tuple[tuple[str, object], ...], Output] = {}
@@ -44,8 +45,19 @@ class Recipe:
     def makes_program(self) -> bool:
         return self.options["target"] == "sbf" and not self.options["emit"]
 
+    @functools.cached_property
+    def constants(self) -> dict[str, str]:
+        from sbf.manifest import evaluate_constants
+
+        found = map(evaluate_constants, self._modules)
+        return {name: text for constants in found for name, text in constants.items()}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """An output can go to another process, and a module cannot."""
+        return vars(self) | {"constants": self.constants, "_modules": ()}
+
     def note_sources(self, files: Sequence[str], modules: "Sequence[Source]") -> None:
-        self.modules = modules
+        self._modules = modules
         imported = [file for module in modules for file in module.list_files()]
         self.sources.update(map(os.path.abspath, [*files, *imported]))
 

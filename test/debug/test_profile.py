@@ -10,7 +10,7 @@ from solders.pubkey import Pubkey
 
 from binaries import bundled
 from isa import ARCHS
-from sbf.testing import SYSTEM_PROGRAM, signer, writable
+from sbf.testing import SYSTEM_PROGRAM, Client, signer, writable
 
 COUNTED = """entrypoint:
     mov r6, 3
@@ -108,6 +108,16 @@ def test_a_transaction_of_several_instructions(vm, build_text, data):
     assert profile.total == profile.outcome.compute_units
     assert profile.functions == {"entrypoint": 8 if data[0] else 6}
     assert profile.rest["the transaction's other instructions"] == 2
+
+
+def test_a_clients_call(vm, root):
+    client = Client(vm, root / "examples/counter/counter.py")
+    counter = client.create(authority=vm.create_wallet()).accounts.counter
+    cost = client.increment(counter=counter, step=1).compute_units
+    profile = client.profile("increment", counter=counter, step=1)
+    assert (profile.total, client.fetch(counter).count) == (cost, 2)
+    assert any("counter.py:" in line for line in profile.lines) and not profile.rest
+    assert client.profile("increment", counter=counter, step=0).outcome.code == 6000
 
 
 def test_the_command_on_each_kind_of_input(tool, build_text, tmp_path):

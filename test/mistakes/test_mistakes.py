@@ -1,4 +1,4 @@
-"""Each mistake in the tables beside this gets a message that has its place and says what to write."""
+"""Each mistake in the tables here gets a message that has its place and says what to write."""
 
 import contextlib
 import io

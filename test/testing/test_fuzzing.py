@@ -79,6 +79,19 @@ def test_several_instructions_with_given_values(client):
     assert calls[-4] == "client.transact([" and "amount=3" in calls[-3] and "amount=9" in calls[-2]
 
 
+def test_several_instructions_often_agree_on_an_argument(client):
+    tried, simulate = set(), client.vm.simulate
+
+    def note(instructions):
+        tried.add(tuple(each.data[8:] for each in instructions))
+        return simulate(instructions)
+
+    client.vm.simulate = note
+    fuzz(client, instructions=["create", ("pay", "pay")], sequences=10)
+    pairs = [amounts for amounts in tried if len(amounts) == 2]
+    assert len(pairs) / 4 < sum(first == second for first, second in pairs) < len(pairs)
+
+
 def test_a_fault_needs_no_invariant(client):
     client.vm.set_limits(50_000)
     with pytest.raises(FuzzFailure, match=r"(?s)the program faults: exceeded CUs.*client.spin"):

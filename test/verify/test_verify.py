@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+import pickle
 import shutil
 
 import pytest
 
 from sbf.testing import VM
-from sbf.testing.loader import program_data_address
+from sbf.testing.loader import LOADER, program_data_address
 
 FILES = {
     "shop.py": """from pathlib import Path
@@ -127,6 +128,16 @@ def test_it_says_what_differs(project, tool, file, old, new, said):
     done = tool("sbf", "verify", MANIFEST, "dump.so")
     assert done.returncode == 1 and done.stdout.splitlines()[-1].startswith("not verified: ")
     assert [text for text in said if text not in done.stdout] == [], done.stdout
+
+
+def test_a_manifest_from_python(build_text, tool, tmp_path):
+    source = "from sbf import *\nprogram = Program(define('ID', Pubkey))\n"
+    source += "@program.instruction\ndef run() -> None:\n    pass\n"
+    output = pickle.loads(pickle.dumps(build_text(source, "a.py", defines={"ID": LOADER})))
+    output.write(tmp_path / "a.so", manifest=tmp_path / "a.json")
+    assert output.idl["address"] == str(LOADER)
+    assert json.loads((tmp_path / "a.json").read_text())["constants"] == {"-D ID": str(LOADER)}
+    assert tool("sbf", "verify", "a.json", "a.so").returncode == 0
 
 
 def test_another_version_and_bad_manifests(project, tool):

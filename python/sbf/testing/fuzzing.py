@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import functools
 import hashlib
 import sys
 import time
@@ -109,6 +110,21 @@ class _Step:
         return "+".join(entry["name"] for entry in self.entries)
 
 
+def _find_shared(entries: Sequence[Entry], given: Iterable[str]) -> set[str]:
+    """The arguments that several of these instructions take alike, and that are left to us."""
+    counts = Counter(
+        (item["name"], str(item["type"])) for entry in entries for item in entry["args"]
+    )
+    names = Counter(name for name, _ in counts)
+    shared = {name for (name, _), count in counts.items() if count > 1 and names[name] == 1}
+    return shared - {key.rpartition(".")[2] for key in given}
+
+
+def _agree(shared: set[str], drawn: Sequence[dict[str, Any]]) -> tuple[dict[str, Any], ...]:
+    first = {name: next(each[name] for each in drawn if name in each) for name in shared}
+    return tuple({name: first.get(name, value) for name, value in each.items()} for each in drawn)
+
+
 class _Campaign:
     def __init__(
         self, client: Client, invariants: Sequence[Invariant], wallets: int, sequences: int
@@ -159,6 +175,8 @@ class _Campaign:
             entries = [client.describe(name) for name in group]
             self.report.outcomes["+".join(group)] = Counter()
             drawn = st.tuples(*map(draw_values, entries))
+            if shared := _find_shared(entries, values):
+                drawn |= drawn.map(functools.partial(_agree, shared))
             kinds.append(st.builds(_Step, st.just(entries), drawn, waits, st.integers(0, 255)))
         if unused:
             raise TypeError(f"no fuzzed instruction has an account or argument '{min(unused)}'")
