@@ -59,7 +59,7 @@ class Drop:
         self.common = {"mint": mint, "token_program": vm.account(mint).owner}
         terms = {"number": 1, "root": self.tree.root, "total": self.total, "expires_at": END}
         made = client.create(
-            hook_accounts, **self.common, sponsor=self.sponsor, source=self.purse, **terms
+            remaining=hook_accounts, **self.common, sponsor=self.sponsor, source=self.purse, **terms
         ).accounts
         self.common["airdrop"], self.vault = made.airdrop, made.vault
 
@@ -67,11 +67,11 @@ class Drop:
         recipient, amount = self.shares[share]
         values = {"recipient": recipient, "index": share, "amount": amount}
         values |= {"proof": self.tree.proof(share)} | changes
-        return self.client.claim(self.hook_accounts, **self.common, **values)
+        return self.client.claim(remaining=self.hook_accounts, **self.common, **values)
 
     def reclaim(self, **changes):
         values = self.common | {"destination": self.purse} | changes
-        return self.client.reclaim(self.hook_accounts, **values).value
+        return self.client.reclaim(remaining=self.hook_accounts, **values).value
 
 
 def refused(name):

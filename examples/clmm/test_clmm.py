@@ -88,13 +88,15 @@ class Market:
         stored = self.client.fetch(position)
         numbers = {stored.lower // SPAN, stored.upper // SPAN} if numbers is None else numbers
         values = {"trade": self.trade, "position": position, "min_a": ANY, "min_b": ANY} | changes
-        return self.client.change_liquidity(self.metas(numbers), **values, change=change).value
+        return self.client.change_liquidity(
+            remaining=self.metas(numbers), **values, change=change
+        ).value
 
     def swap(self, pays_a, amount, arrays=None, **changes):
         arrays = self.metas(sorted(ARRAYS, reverse=pays_a)) if arrays is None else arrays
         limit = to_raw(root_at(-1900 if pays_a else 1900))
         values = {"trade": self.trade, "min_out": 0, "limit": limit} | changes
-        return self.client.swap(arrays, **values, pays_a=pays_a, amount=amount).value
+        return self.client.swap(remaining=arrays, **values, pays_a=pays_a, amount=amount).value
 
     def metas(self, numbers):
         return [writable(self.arrays[number]) for number in numbers]

@@ -6,7 +6,7 @@ donation nor a flash loan moves the value of a share. Every rounding favours the
 
 from typing import Annotated
 
-from pyth import FeedId, PriceUpdate, VerificationLevel
+from pyth import FeedId, Full, PriceUpdate
 
 from sbf import (
     Account,
@@ -144,7 +144,7 @@ class Market(Account):
     def price(self, oracle: PriceUpdate) -> Wad:
         """Of the collateral's smallest unit, in the lent token's. Call `accrue` first."""
         message = oracle.message
-        require(oracle.verification is VerificationLevel.Full, UntrustedPrice)
+        require(isinstance(oracle.verification, Full), UntrustedPrice)
         require(message.feed_id == self.feed_id, UntrustedPrice)
         require(
             message.price > 0 and message.confidence <= MAX_SPREAD * message.price, UntrustedPrice

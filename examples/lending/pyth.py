@@ -1,18 +1,24 @@
 """The price accounts of Pyth's receiver program."""
 
-from enum import Enum
 from typing import Literal
 
-from sbf import Account, Bytes, Pubkey, external_account, i32, i64, struct, u64
+from sbf import Account, Bytes, Pubkey, external_account, i32, i64, struct, u8, u64
 
 RECEIVER = Pubkey("rec5EKMGg6MxZYaMdyBfgwp4d5rB9T1VQH5pJv5LtFJ")
 FeedId = Bytes[Literal[32]]
 
 
-class VerificationLevel(Enum):
-    Partial = 0
-    """One more byte follows, so the message is not where this file says."""
-    Full = 1
+@struct
+class Partial:
+    num_signatures: u8
+
+
+@struct
+class Full:
+    pass
+
+
+VerificationLevel = Partial | Full
 
 
 @struct

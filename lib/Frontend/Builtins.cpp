@@ -226,12 +226,19 @@ Value FunctionBuilder::callReduction(llvm::StringRef Name, const Node &Call) {
   if (!IsSum)
     return makeItems(Types.get(Name == "list" ? Type::List : Type::Tuple),
                      collect(Source));
-  unsigned Total = addTemporary(Start ? toInt(emit(*Start)) : makeInt(0));
+  Value First = Start ? emit(*Start) : makeInt(0);
+  bool IsSpecial = findSpecial(First.Ty->Class, "add");
+  unsigned Total = addTemporary(IsSpecial ? First : toInt(First));
   consume(Source, Total, [&](const Value &Item) {
     if (Item.is(Type::Float))
       refuse("the sum of floats differs between versions of Python; add them "
              "in a loop");
-    setLocal(Total, compute(Arithmetic::Add, getLocal(Total), Item));
+    if (!IsSpecial && findSpecial(Item.Ty->Class, "add"))
+      refuse("this sum starts at the integer 0; write sum(..., " +
+             Item.Ty->Name + "(0))");
+    setLocal(Total, IsSpecial
+                        ? applyBinary(Syntax::Add, getLocal(Total), Item)
+                        : compute(Arithmetic::Add, getLocal(Total), Item));
   });
   return dropLocal();
 }

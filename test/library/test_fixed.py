@@ -142,6 +142,7 @@ def test_it_costs_no_more_than_integers(build_text, types, fixed, plain):
         ("max(a, 0)", "of the same type"),
         ('Wad("1/3")', "round it"),
         ("a if a else b", "Q64"),
+        ("sum([a, a])", "Wad(0))"),
         ("b", "declared Wad"),
         ("a.raw", "declared Wad"),
     ],

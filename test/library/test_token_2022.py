@@ -25,11 +25,11 @@ class Custody:
 
     def deposit(self, amount, remaining=(), **changes):
         values = self.common | {"user": self.user, "source": self.wallet} | changes
-        return tuple(self.client.deposit(remaining, **values, amount=amount).value)
+        return tuple(self.client.deposit(remaining=remaining, **values, amount=amount).value)
 
     def withdraw(self, source, destination, amount, remaining=()):
         accounts = self.common | {"source": source, "destination": destination}
-        return self.client.withdraw(remaining, **accounts, amount=amount).value
+        return self.client.withdraw(remaining=remaining, **accounts, amount=amount).value
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_remaining_accounts_pass_on_no_signature_and_nothing_in_use(client, inst
     install("hook")
     held, other, third = (client.vm.create_wallet() for _ in range(3))
     rest = [signer(other, writable=True), third, writable(held)]
-    shown = client.pass_on(rest, held=held).outcome.messages
+    shown = client.pass_on(remaining=rest, held=held).outcome.messages
     assert shown == [f"{other} False True", f"{third} False False", f"{held} False False"]
 
 

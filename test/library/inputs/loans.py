@@ -5,7 +5,7 @@ from sbf.fixed import I80F48, Bps, Round, Wad, divide
 from sbf.system import SystemProgram
 
 program = Program("Fixed11111111111111111111111111111111111111")
-CASES = 9
+CASES = 10
 CURVE = (Wad(0), Wad("0.25"), Wad("7.5"))
 
 
@@ -28,6 +28,8 @@ def compute(a: I80F48, b: Wad, rounding: Round, which: u8) -> I80F48:
             return I80F48(divide(b, a, rounding) % 1000) if a else 2 - a
         case 7:
             return I80F48((a < b) + 2 * (a <= 0) + 4 * (b == Wad("0.5")) + 8 * (b != a))
+        case 8:
+            return sum((a * n for n in range(b.raw % 5)), I80F48(1))
         case _:
             return CURVE[b.raw % 3].to(I80F48, rounding)
 

@@ -84,8 +84,27 @@ void BorshReader::checkText(Value At, Value Count) {
                   Hi);
     return {End};
   };
+  // Most text is all ASCII, which shows a word at a time. The last word may
+  // overlap the one before.
+  auto SkipAscii = [&]() -> Values {
+    auto WordAt = [&](Value Index) {
+      return B.loadAt(B.make<OffsetOp>(At, Index), 0, 64);
+    };
+    Value Last = B.add(Count, -8);
+    Value Bits = B.loop(
+        {B.number(0), WordAt(Last)},
+        [&](const Values &I) {
+          return B.make<CmpOp>(Predicate::lt, I[0], Last);
+        },
+        [&](const Values &I) {
+          return Values{B.add(I[0], 8), B.make<OrOp>(I[1], WordAt(I[0]))};
+        })[1];
+    Value High = B.make<AndOp>(Bits, B.number(~0x7f7f7f7f7f7f7f7f));
+    return {Pick(High, Predicate::eq, 0, Count, B.number(0))};
+  };
   B.loop(
-      {B.number(0)},
+      B.choose(B.cmp(Count, Predicate::ge, 8), SkipAscii,
+               [&] { return Values{B.number(0)}; }),
       [&](const Values &I) {
         return B.make<CmpOp>(Predicate::lt, I[0], Count);
       },
