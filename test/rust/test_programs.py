@@ -106,7 +106,7 @@ def test_pinocchio_allocates_formats_and_panics(arch, opt):
     assert vm.invoke(program, b"\2\1\xff").return_data == b"[002, 1fe] at 77"
     assert vm.invoke(program, b"\3by its hash").messages == ["by its hash"]
     assert vm.invoke(program, b"\4\0").code == 4
-    assert "nostd/src/lib.rs at 61:55" in vm.invoke(program, b"\4\2").fault
+    assert "nostd/src/lib.rs at 63:55" in vm.invoke(program, b"\4\2").fault
 
 
 @every_build

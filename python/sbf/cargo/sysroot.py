@@ -35,9 +35,7 @@ SPECIFICATION = {
 }
 FLAGS = [
     "-Zunstable-options",
-    # Crates that know the chain by its processor test for either name.
     '--cfg=target_arch="sbf"',
-    '--cfg=target_arch="bpf"',
     "-Aexplicit_builtin_cfgs_in_flags",
     # The whole program is optimised later, and for the right processor.
     "-Cno-prepopulate-passes",

@@ -21,6 +21,8 @@ pinocchio::nostd_panic_handler!();
 
 #[cfg(not(all(target_os = "solana", target_arch = "sbf", target_vendor = "solana")))]
 compile_error!("crates would leave out their syscalls");
+#[cfg(target_arch = "bpf")]
+compile_error!("`declare_id!` would make a static, which no pattern can name");
 
 #[repr(C)]
 struct Pool {
