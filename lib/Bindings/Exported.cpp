@@ -40,7 +40,7 @@ static Slot describe(Slot Whole, function_ref<void(Slot &)> Finish) {
 static Export describe(kernel::FuncOp Kernel) {
   Export Described{kernel::getExportName(Kernel)};
   unsigned Flat = 0;
-  for (auto [Name, Input] : kernel::getParameters(Kernel))
+  for (const auto &[Name, Input] : kernel::getParameters(Kernel))
     Described.Parameters.push_back(describe({Name, {}, Input}, [&](Slot &Leaf) {
       Leaf.How = kernel::getPassing(Kernel.getArgumentTypes()[Flat]);
       Leaf.IsChanged = kernel::isChanged(Kernel, Flat);

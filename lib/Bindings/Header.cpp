@@ -94,7 +94,7 @@ static kernel::StructType getArguments(kernel::InstructionOp Instruction,
   auto [First, End] = *Instruction.locateArguments(Handler);
   SmallVector<StringAttr> Names;
   SmallVector<Type> Fields;
-  for (auto [Name, Input] : kernel::getParameters(Handler, First, End)) {
+  for (const auto &[Name, Input] : kernel::getParameters(Handler, First, End)) {
     Names.push_back(Build.getStringAttr(Name));
     Fields.push_back(kernel::getEncoding(Input));
   }

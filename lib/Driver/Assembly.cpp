@@ -4,7 +4,13 @@
 
 #include "Target/SBF/SBF.h"
 #include "mlir/IR/Diagnostics.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCObjectFileInfo.h"
+#include "llvm/MC/MCParser/MCTargetAsmParser.h"
+#include "llvm/MC/MCStreamer.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace mlir;
 using namespace sbf;
@@ -13,24 +19,73 @@ Location AssemblyInputs::locate(const Assembly::Position &Where) const {
   return FileLineColLoc::get(&Context, Where.File, Where.Line, Where.Column);
 }
 
+void AssemblyInputs::report(const Assembly::Message &Said) const {
+  if (Said.Kind == llvm::SourceMgr::DK_Error)
+    emitError(locate(Said.Where), Said.Text);
+  else if (Said.Kind == llvm::SourceMgr::DK_Warning)
+    emitWarning(locate(Said.Where), Said.Text);
+  else
+    emitRemark(locate(Said.Where), Said.Text);
+}
+
 std::unique_ptr<llvm::MemoryBuffer>
 AssemblyInputs::add(llvm::MemoryBufferRef Source, const BuildOptions &Options,
                     bool IsWholeProgram) {
   Assembly Result = assemble(Source, {Options.Arch, Options.IncludeDirs,
                                       Options.Debug, IsWholeProgram});
   for (const Assembly::Message &Report : Result.Messages)
-    if (Report.Kind == llvm::SourceMgr::DK_Error)
-      emitError(locate(Report.Where), Report.Text);
-    else if (Report.Kind == llvm::SourceMgr::DK_Warning)
-      emitWarning(locate(Report.Where), Report.Text);
-    else
-      emitRemark(locate(Report.Where), Report.Text);
+    report(Report);
   if (!Result.Object)
     return nullptr;
   for (const auto &[Name, Where] : Result.Symbols)
     Symbols.try_emplace(Name, Where);
   return llvm::MemoryBuffer::getMemBufferCopy(*Result.Object,
                                               Source.getBufferIdentifier());
+}
+
+std::unique_ptr<llvm::MemoryBuffer>
+AssemblyInputs::add(llvm::MemoryBufferRef Source,
+                    llvm::TargetMachine &Machine) {
+  using namespace llvm;
+  StringRef Path = Source.getBufferIdentifier();
+  std::function<void(const SMDiagnostic &)> Receive =
+      [&](const SMDiagnostic &Said) {
+        report({{Path.str(), unsigned(std::max(Said.getLineNo(), 1)),
+                 unsigned(std::max(Said.getColumnNo(), 0) + 1)},
+                Said.getKind(),
+                Said.getMessage().str()});
+      };
+  SourceMgr Sources;
+  Sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(Source), {});
+  Sources.setDiagHandler(
+      [](const SMDiagnostic &Said, void *Handler) {
+        (*static_cast<decltype(&Receive)>(Handler))(Said);
+      },
+      &Receive);
+  const Target &BackEnd = Machine.getTarget();
+  const MCTargetOptions &Options = Machine.Options.MCOptions;
+  MCContext MC(Machine.getTargetTriple(), Machine.getMCAsmInfo(),
+               Machine.getMCRegisterInfo(), Machine.getMCSubtargetInfo(),
+               &Sources, &Options);
+  MC.setDiagnosticHandler(
+      [&](const SMDiagnostic &Said, auto &&...) { Receive(Said); });
+  std::unique_ptr<MCObjectFileInfo> Sections(
+      BackEnd.createMCObjectFileInfo(MC, Machine.isPositionIndependent()));
+  MC.setObjectFileInfo(Sections.get());
+
+  SmallString<0> Object;
+  raw_svector_ostream Stream(Object);
+  std::unique_ptr<MCStreamer> Out = cantFail(Machine.createMCStreamer(
+      Stream, nullptr, CodeGenFileType::ObjectFile, MC));
+  std::unique_ptr<MCAsmParser> Parser(
+      createMCAsmParser(Sources, MC, *Out, *Machine.getMCAsmInfo()));
+  std::unique_ptr<MCTargetAsmParser> Instructions(
+      BackEnd.createMCAsmParser(*Machine.getMCSubtargetInfo(), *Parser,
+                                *Machine.getMCInstrInfo(), Options));
+  Parser->setTargetParser(*Instructions);
+  if (Parser->Run(/*NoInitialTextSection=*/false) || MC.hadError())
+    return nullptr;
+  return MemoryBuffer::getMemBufferCopy(Object, Path);
 }
 
 Location AssemblyInputs::find(StringRef Symbol) const {

@@ -6,6 +6,10 @@
 #include "Driver/Build.h"
 #include "Target/SBF/Assembler.h"
 
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
 namespace sbf {
 
 class AssemblyInputs {
@@ -17,11 +21,16 @@ public:
                                           const BuildOptions &Options,
                                           bool IsWholeProgram);
 
+  /// The same, in the assembly language of one of LLVM's own targets.
+  std::unique_ptr<llvm::MemoryBuffer> add(llvm::MemoryBufferRef Source,
+                                          llvm::TargetMachine &Machine);
+
   /// Where the files first use or define a symbol, if they do.
   mlir::Location find(llvm::StringRef Symbol) const;
 
 private:
   mlir::Location locate(const Assembly::Position &Where) const;
+  void report(const Assembly::Message &Said) const;
 
   mlir::MLIRContext &Context;
   llvm::StringMap<Assembly::Position> Symbols;

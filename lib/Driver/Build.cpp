@@ -132,9 +132,6 @@ LogicalResult Job::read(BuildInput &Input) {
     return fail(Input.Path,
                 "unknown kind of input; the name must end in .py, .c, "
                 ".ll, .bc, .mlir, .s or .o, or be Cargo.toml");
-  if (Kind == ".s" && isNative())
-    return fail(Input.Path, "assembly is read only for SBF; for this target, "
-                            "assemble it and give the object");
   if (Kind == ".mlir")
     return success(bool(
         Modules.emplace_back(Current.parse(File->getBuffer(), Input.Path))));
@@ -146,7 +143,9 @@ LogicalResult Job::read(BuildInput &Input) {
     return fail(Input.Path,
                 "this input is already past the stage '" + Options.Emit + "'");
   if (Kind == ".s")
-    File = Assembled.add(*File, Options, IsOnlyInput && Last == Stage::Program);
+    File = isNative() ? Assembled.add(*File, Tools->getMachine())
+                      : Assembled.add(*File, Options,
+                                      IsOnlyInput && Last == Stage::Program);
   if (Kind == ".s" || Kind == ".o")
     return success(File && Objects.emplace_back(std::move(File)));
   if (Kind == ".c")
@@ -305,7 +304,8 @@ LogicalResult Job::bindExports() {
     return success();
   }
   if (!isNative())
-    return IsOnlyInput || Last == Stage::Object
+    return IsOnlyInput || (Last == Stage::Object && Output.IDL.empty() &&
+                           Output.Interface.empty())
                ? success()
                : foreign::chooseExports(All, LLVMModules, getImports(Objects));
   if (Last != Stage::Program || !Tools->getMachine().getTargetTriple().isWasm())

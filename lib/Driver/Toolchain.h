@@ -25,7 +25,7 @@ public:
                                            bool ForThisProcessor = false);
   ~Toolchain();
 
-  const llvm::TargetMachine &getMachine() const { return *Machine; }
+  llvm::TargetMachine &getMachine() const { return *Machine; }
 
   /// Reads LLVM assembly or bitcode.
   std::unique_ptr<llvm::Module> parse(llvm::MemoryBufferRef Input);

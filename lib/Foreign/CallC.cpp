@@ -89,7 +89,7 @@ DictionaryAttr CallBuilder::describeMemory(StringRef Name, Type Storage) {
 void CallBuilder::add(Value Argument, Role Match, DictionaryAttr Attributes) {
   Arguments.push_back(Argument);
   ArgumentAttributes.push_back(Attributes ? Attributes : getDictionaryAttr({}));
-  Roles += Match;
+  Roles.push_back(Match);
 }
 
 void CallBuilder::addScalar(Value Argument, Type Declared) {

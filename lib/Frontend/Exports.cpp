@@ -56,6 +56,13 @@ static void flatten(const Type *Declared,
     Leaves.push_back(Declared);
 }
 
+/// The caller provides room for the largest result, except for bytes.
+static bool canBeReturned(const Type *Declared) {
+  llvm::SmallVector<const Type *> Leaves;
+  flatten(Declared, Leaves);
+  return llvm::all_of(Leaves, std::mem_fn(&Type::isBounded));
+}
+
 void ModuleBuilder::declareExport(const Object &Function) {
   if (Function.Data == "entrypoint" || isInstruction(Function))
     return Errors.error(Module->getLoc(),
@@ -74,7 +81,8 @@ void ModuleBuilder::declareExport(const Object &Function) {
   Export.Result = getExportedType(Export.Result);
 
   const auto *Stuck = llvm::find_if_not(Export.Types, canCross);
-  if (Stuck != Export.Types.end() || !canCross(Export.Result)) {
+  if (Stuck != Export.Types.end() || !canCross(Export.Result) ||
+      (Input.ExportsAll && !canBeReturned(Export.Result))) {
     bool IsResult = Stuck == Export.Types.end();
     const Type &Culprit = *(IsResult ? Export.Result : *Stuck);
     mlir::Location Loc =
@@ -82,7 +90,8 @@ void ModuleBuilder::declareExport(const Object &Function) {
                  : Export.Arguments[Stuck - Export.Types.begin()]->Loc;
     std::string Cause =
         "what a caller outside passes or gets needs a layout, and '" +
-        Culprit.Name + "' has none; use a type such as u64, or ";
+        Culprit.Name + "' has none; use a type such as " +
+        (Culprit.isBounded() ? "u64" : "String[Literal[N]]") + ", or ";
     // Among all of a file's kernels, a generic one is a helper of the others.
     if (!Input.ExportsAll)
       Errors.error(Loc, Cause + "call this from a kernel");
@@ -113,9 +122,12 @@ void ModuleBuilder::declareExport(const Object &Function) {
                         "the other one is here");
 
   for (const Callee *Other : llvm::make_second_range(Exported))
-    for (auto [Grid, Plain] : {std::pair<const Callee *, const Callee *>(Other, &Export), {&Export, Other}})
+    for (auto [Grid, Plain] :
+         {std::pair<const Callee *, const Callee *>(Other, &Export),
+          {&Export, Other}})
       if (!Grid->getGroupSize().empty() &&
-          Plain->Function->Name == Grid->Function->Name + kernel::GroupSuffix.str())
+          Plain->Function->Name ==
+              Grid->Function->Name + kernel::GroupSuffix.str())
         return Errors.error(Plain->Definition->Start,
                             "a compute kernel is exported under this name too; "
                             "rename one");

@@ -209,7 +209,8 @@ void FunctionBuilder::passForeign(ForeignCall &Call, unsigned Position,
 }
 
 /// The text that `@llvm_ir(...)` is given, or else the definition.
-static const Node &findBody(const Node &Definition) {
+static const Node &findBody(const Callee &Function) {
+  const Node &Definition = *Function.Definition;
   llvm::ArrayRef<const Node *> Marks = Definition.children("decorator_list");
   if (!Marks.empty() && Marks.back()->is(Syntax::Call) &&
       Marks.back()->optional("args"))
@@ -220,7 +221,7 @@ static const Node &findBody(const Node &Definition) {
 static mlir::ArrayAttr describeBody(mlir::Builder &Builder,
                                     const Callee &Function,
                                     llvm::StringRef Names) {
-  const Node &Text = findBody(*Function.Definition);
+  const Node &Text = findBody(Function);
   auto Where = llvm::cast<mlir::FileLineColRange>(Text.Loc);
   auto Pair = [&](llvm::StringRef Key, const llvm::Twine &Contents) {
     return Builder.getStrArrayAttr({Key, Contents.str()});

@@ -111,10 +111,30 @@ static ThunkOptions getThunk(const Export &Kernel,
   return Wanted;
 }
 
-static bool isObject(llvm::StringRef Path) { return Path.ends_with(".o"); }
+/// Whether an input stays an object of its own.
+static bool isObject(llvm::StringRef Path) {
+  return Path.ends_with(".o") || Path.ends_with(".s");
+}
+
+static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readObject(llvm::StringRef Path) {
+  if (!Path.ends_with(".s"))
+    return readFile(Path);
+  Session Current;
+  BuildOptions Options = getOptions();
+  Options.Emit = "obj";
+  std::vector<BuildInput> Inputs(1);
+  Inputs[0].Path = Path;
+  std::optional<BuildOutput> Output =
+      build(Current, std::move(Inputs), Options);
+  if (!Output)
+    raiseDiagnostics(Current);
+  return llvm::MemoryBuffer::getMemBufferCopy(Output->Contents, Path);
+}
 
 /// The caller does not hold the GIL.
-static std::optional<BuildOutput> compile(Session &Current, const Export &Kernel,
+static std::optional<BuildOutput> compile(Session &Current,
+                                          const Export &Kernel,
                                           const ThunkOptions &Wanted,
                                           const std::string &Stage) {
   std::lock_guard<std::mutex> Held(Compiling);
@@ -126,7 +146,8 @@ static std::optional<BuildOutput> compile(Session &Current, const Export &Kernel
   Inputs[0].Module = Current.parse(Kernel.IR, Kernel.File);
   if (!Inputs[0].Module)
     return std::nullopt;
-  for (llvm::StringRef Path : llvm::make_filter_range(Kernel.Inputs, std::not_fn(isObject)))
+  for (llvm::StringRef Path :
+       llvm::make_filter_range(Kernel.Inputs, std::not_fn(isObject)))
     Inputs.emplace_back().Path = Path;
   return build(Current, std::move(Inputs), Options);
 }
@@ -155,10 +176,11 @@ static std::unique_ptr<Code> load(std::shared_ptr<Export> Kernel,
       LoadedCode::load({Object.Contents, Kernel->File},
                        {{LogSymbol, reinterpret_cast<void *>(printLog)}})
           .moveInto(Result->Loaded);
-  for (llvm::StringRef Path : llvm::make_filter_range(Kernel->Inputs, isObject)) {
+  for (llvm::StringRef Path :
+       llvm::make_filter_range(Kernel->Inputs, isObject)) {
     if (Failure)
       break;
-    auto File = readFile(Path);
+    auto File = readObject(Path);
     Failure = File ? Result->Loaded->add(**File) : File.takeError();
     if (Failure)
       Failure = llvm::createFileError(Path, std::move(Failure));
@@ -233,9 +255,21 @@ void python::bindExports(py::module_ &Native) {
   py::class_<Export, std::shared_ptr<Export>>(Native, "Export")
       .def(py::init(&translate))
       .def_readwrite("inputs", &Export::Inputs)
-      .def("load", [](const std::shared_ptr<Export> &Kernel, const std::optional<SlotList> &Batch) { return load(Kernel, getThunk(*Kernel, Batch)); })
-      .def("load_group", [](const std::shared_ptr<Export> &Kernel) { return load(Kernel, {Kernel->Types.GroupSymbol, std::nullopt}); })
-      .def("emit", [](const Export &Kernel, const std::optional<SlotList> &Batch, const std::string &Stage) { return compileOrRaise(Kernel, getThunk(Kernel, Batch), Stage).Contents; })
+      .def("load",
+           [](const std::shared_ptr<Export> &Kernel,
+              const std::optional<SlotList> &Batch) {
+             return load(Kernel, getThunk(*Kernel, Batch));
+           })
+      .def("load_group",
+           [](const std::shared_ptr<Export> &Kernel) {
+             return load(Kernel, {Kernel->Types.GroupSymbol, std::nullopt});
+           })
+      .def("emit",
+           [](const Export &Kernel, const std::optional<SlotList> &Batch,
+              const std::string &Stage) {
+             return compileOrRaise(Kernel, getThunk(Kernel, Batch), Stage)
+                 .Contents;
+           })
       .def("bind", ::bind)
       .def_property_readonly("name", Field(&Boundary::Name))
       .def_property_readonly("parameters", Field(&Boundary::Parameters))

@@ -241,7 +241,8 @@ function enumeration(members) {
 }
 
 function toBytes(value, path) {
-  if (value instanceof Uint8Array) return value;
+  // Unlike `instanceof`, this knows the arrays of other frames.
+  if (ArrayBuffer.isView(value) && value[Symbol.toStringTag] === "Uint8Array") return value;
   throw expected("a Uint8Array", value, path);
 }
 

@@ -69,6 +69,11 @@ int main(void) {
   assert(promote(&levels, &names, &title, &level) == 0 && levels.items[0] == Level_Full);
   assert(level.tag == Level_Partial && level.as.partial.note.items[0] == 'x');
 
+  uint32_t numbers[8] = {1, 2, 3, 4, 5, 6, 7, 8};
+  uint64_t totals[2] = {0, 0};
+  assert(sums_group(1, 2, numbers, totals) == 0 && totals[0] == 0 && totals[1] == 26);
+  assert(sums(2, numbers, totals) == 0 && totals[0] == 10);
+
   Unused unused = {3};
   return unused.int_ - (int)sizeof unused - 1;
 }

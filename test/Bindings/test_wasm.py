@@ -21,7 +21,8 @@ const bytes = (...items) => Uint8Array.of(...items);
 const key = Uint8Array.from({ length: 32 }, (_, index) => +(index == 31));
 const order = () => ({ Side: "Ask", price: 5n, größe: 2n ** 100n, signed: true });
 const listing = () => ({
-  pair: [1, 2], owner: key, title: "", sizes: [1], limit: -3, grid: [bytes(1, 2), bytes(3, 4)],
+  pair: [1, 2], owner: key, title: "", sizes: [1], limit: -3,
+  cells: [bytes(1, 2), bytes(3, 4)],
 });
 """
 
@@ -53,7 +54,7 @@ def test_values(folder):
     const given = listing();
     assert.deepEqual(m.relist(given, 9), {
       pair: [-1, 0.5], owner: key, title: "é", sizes: [9], limit: 7,
-      grid: [bytes(97, 98), bytes(99, 100)],
+      cells: [bytes(97, 98), bytes(99, 100)],
     });
     assert.deepEqual(given, { ...listing(), sizes: [1, 9], limit: null });
     const values = [4];
@@ -66,6 +67,12 @@ def test_values(folder):
     const particle = { mass: 2, position: Float32Array.of(1, 2, 3) };
     assert.deepEqual(m.move(particle, [1, 0, 0.5]), [2, 0, 1]);
     assert.deepEqual(particle.position, [2, 2, 3.5]);
+
+    const totals = new BigUint64Array(2);
+    m.sums_group(1, 2, Uint32Array.of(1, 2, 3, 4, 5, 6, 7, 8), totals);
+    assert.deepEqual([...totals], [0n, 26n]);
+    m.sums(2, [1, 2, 3, 4, 0, 0, 0, 9], totals);
+    assert.deepEqual([...totals], [10n, 9n]);
 
     const large = new Uint8Array(1_000_000).fill(7);
     const address = "1".repeat(31) + "2";

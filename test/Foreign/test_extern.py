@@ -341,6 +341,10 @@ def test_c_calls_a_kernel_that_calls_c(check):
             return 1
 
         @kernel
+        def describe(n: u8) -> str | None:
+            return "some" if n else None
+
+        @kernel
         def main(side: u8, price: u64) -> tuple[u64, u64]:
             result: Array[u64, Literal[1]] = [0]
             return apply(side, price, result), result[0]

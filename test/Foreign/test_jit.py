@@ -1,9 +1,11 @@
 """Python calls foreign functions through the JIT, directly and from kernels."""
 
+import ctypes
 import subprocess
 
 import pytest
 
+import sbf
 from toolchain import LLVM_BIN
 
 MODULE = """
@@ -59,6 +61,7 @@ pytest.raises(sbf.CompileError, nowhere_to_be_found).match("nowhere_to_be_found"
         ("add.c", []),
         ("add.ll", ["-S", "-emit-llvm"]),
         ("add.o", ["-c"]),
+        ("add.s", ["-S"]),
         ("libadd.so", ["-shared"]),
     ],
 )
@@ -72,3 +75,16 @@ def test_each_kind_of_link(tool, tmp_path, link, flags):
         subprocess.run(command, cwd=folder, check=True)
     result = tool("python", "-c", SCRIPT)
     assert result.returncode == 0, result.stderr
+
+
+def test_assembly_in_a_library(build_text, tmp_path):
+    python = "from sbf import *\n@extern\ndef seven() -> u8: ...\n"
+    python += "@kernel\ndef main() -> u64:\n    return seven() * 6\n"
+    assembly = tmp_path / "seven.s"
+    assembly.write_text(".globl seven\nseven:\n  movl $0x107, %eax\n  ret\n")
+    build_text(python, "k.py", assembly, target="host").write(tmp_path / "k.so")
+    result = ctypes.c_uint64()
+    assert (ctypes.CDLL(tmp_path / "k.so").main(ctypes.byref(result)), result.value) == (0, 42)
+    assembly.write_text("seven:\n  frob %eax\n")
+    with pytest.raises(sbf.CompileError, match=r"seven.s:2:3: error: invalid instruction"):
+        build_text(python, "k.py", assembly, target="host")

@@ -14,6 +14,7 @@ from sbf import (
     errors,
     f32,
     f64,
+    grid,
     i8,
     i32,
     i128,
@@ -68,7 +69,7 @@ class Listing:
     title: String[Literal[8]]
     sizes: Vec[u16, Literal[3]]
     limit: i32 | None
-    grid: Array[Bytes[Literal[2]], Literal[2]]
+    cells: Array[Bytes[Literal[2]], Literal[2]]
 
 
 class TooLarge(Exception):
@@ -173,3 +174,11 @@ def promote(levels: Vec[Level, Literal[2]], names: Vec[str], title: str | None) 
 def move(particle: Particle, by: Lanes) -> Lanes:
     particle.position += by
     return by * particle.mass
+
+
+@grid.compute(4)
+def sums(groups: u32, values: Array[u32, Literal[8]], totals: Array[u64, Literal[2]]) -> None:
+    total = grid.shared(Array[u64, Literal[1]])
+    total[0] += values[grid.global_id()]
+    grid.barrier()
+    totals[grid.group_id()] = total[0]
