@@ -1,9 +1,9 @@
 //===- Optimize.cpp - LLVM's optimiser, for code that runs off chain ------===//
 
 #include "Native/Native.h"
-#include "OpenChecks.h"
 #include "Optimizer/Pipeline.h"
 #include "Platform/Syscalls.h"
+#include "PrepareBatch.h"
 #include "Support/Resources.h"
 #include "Support/Verification.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -98,7 +98,8 @@ static void refuseOtherSyscalls(Module &M) {
 static void markPrologue(Function &F) {
   F.addFnAttr("frame-pointer", "all");
   for (Instruction &Step : instructions(F))
-    if (Step.getDebugLoc() && !Step.getDebugLoc().getLine() && !isa<CallBase>(Step))
+    if (Step.getDebugLoc() && !Step.getDebugLoc().getLine() &&
+        !isa<CallBase>(Step))
       Step.setDebugLoc({});
 }
 
@@ -137,13 +138,20 @@ Error sbf::optimizeNative(Module &M, TargetMachine &Machine, OptLevel Level) {
       if (!F.isDeclaration())
         markPrologue(F);
 
+  // As clang does: the plainest instructions, arranged for today's processors.
+  if (Machine.getTargetCPU() == "x86-64" ||
+      Machine.getTargetCPU() == "pentium4")
+    for (Function &F : M)
+      if (!F.isDeclaration())
+        F.addFnAttr("tune-cpu", "generic");
+
   PipelineTuningOptions Tuning;
   Tuning.SLPVectorization = true;
   Tuning.CallGraphProfile = false;
   runPipeline(M, Machine, Level, Tuning, Library, [](PassBuilder &Builder) {
     Builder.registerVectorizerStartEPCallback(
         [](FunctionPassManager &Passes, OptimizationLevel) {
-          Passes.addPass(OpenChecksPass());
+          Passes.addPass(PrepareBatchPass());
         });
   });
   return shouldVerify() ? verify(M) : Error::success();

@@ -8,6 +8,7 @@
 
 #include "Native/Thunks.h"
 
+#include "PrepareBatch.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
@@ -21,11 +22,15 @@ using namespace sbf;
 static Value *callExport(IRBuilder<> &Build, Function &Export,
                          ArrayRef<Value *> Addresses) {
   SmallVector<Value *> Arguments;
-  for (auto [Parameter, Address] : zip_equal(Export.args(), Addresses))
-    Arguments.push_back(
-        Parameter.getType()->isPointerTy()
-            ? Address
-            : Build.CreateAlignedLoad(Parameter.getType(), Address, Align(1)));
+  for (auto [Parameter, Address] : zip_equal(Export.args(), Addresses)) {
+    Arguments.push_back(Address);
+    if (Parameter.getType()->isPointerTy())
+      continue;
+    LoadInst *Item =
+        Build.CreateAlignedLoad(Parameter.getType(), Address, Align(1));
+    Item->setMetadata(ItemLoad, MDNode::get(Build.getContext(), {}));
+    Arguments.back() = Item;
+  }
   return Build.CreateTrunc(Build.CreateCall(&Export, Arguments),
                            Build.getInt32Ty());
 }
@@ -64,7 +69,8 @@ static Function *createLoop(Function &Export,
     if (*Slot.ResultSize > LargestInRegisters)
       continue;
     Passed.back() = AtEntry.CreateAlloca(Build.getInt64Ty());
-    Build.CreateMemSet(Passed.back(), Build.getInt8(0), *Slot.ResultSize, Align(1));
+    Build.CreateMemSet(Passed.back(), Build.getInt8(0), *Slot.ResultSize,
+                       Align(1));
   }
   AtEntry.CreateBr(Body);
 
@@ -73,10 +79,16 @@ static Function *createLoop(Function &Export,
     if (Item != Result)
       Build.CreateMemCpy(Item, Align(1), Result, Align(1), *Slot.ResultSize);
   Value *Next = Build.CreateNSWAdd(Index, Build.getInt64(1));
-  Instruction *Again = Build.CreateCondBr(Build.CreateICmpEQ(Next, Loop->getArg(2 * Slots.size())),
-                     Exit, Body);
+  Instruction *Again = Build.CreateCondBr(
+      Build.CreateICmpEQ(Next, Loop->getArg(2 * Slots.size())), Exit, Body);
   // Copies of a body that is not vectorised would only take time to compile.
-  Again->setMetadata(LLVMContext::MD_loop, makePostTransformationMetadata(Context, nullptr, {}, MDNode::get(Context, MDString::get(Context, "llvm.loop.unroll.runtime.disable"))));
+  Again->setMetadata(
+      LLVMContext::MD_loop,
+      makePostTransformationMetadata(
+          Context, nullptr, {},
+          MDNode::get(
+              Context,
+              MDString::get(Context, "llvm.loop.unroll.runtime.disable"))));
   Index->addIncoming(Build.getInt64(0), Entry);
   Index->addIncoming(Next, Body);
   Before->addIncoming(Build.getInt32(0), Entry);

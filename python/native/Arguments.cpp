@@ -7,6 +7,7 @@
 
 #include "Arguments.h"
 
+#include "DenseArray.h"
 #include "Dialect/Kernel/IR/Exports.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -175,22 +176,6 @@ StringRef Arguments::viewBytes(const Form &Of, py::handle Value,
 
 //===--- Arrays of NumPy and other buffers --------------------------------===//
 
-/// "uint64" for the format "L" of 8 bytes, and so on.
-static std::string nameItems(const Py_buffer &View) {
-  StringRef Format = StringRef(View.format ? View.format : "B").ltrim("@=<");
-  auto IsAmong = [&](StringRef Codes) {
-    return Format.size() == 1 && Codes.contains(Format);
-  };
-  if (IsAmong("?"))
-    return "bool";
-  const char *Kind = IsAmong("BHILQN")   ? "uint"
-                     : IsAmong("bhilqn") ? "int"
-                     : IsAmong("efd")    ? "float"
-                                         : nullptr;
-  return Kind ? Kind + std::to_string(8 * View.itemsize)
-              : "the format '" + Format.str() + "'";
-}
-
 static std::string printShape(llvm::ArrayRef<Py_ssize_t> Shape) {
   return "(" +
          llvm::join(
@@ -205,20 +190,11 @@ Py_buffer &Arguments::viewArray(const Form &Of, py::handle Value,
   const Form *Item = &Of;
   for (; Item->Kind == Form::Array; Item = Item->Parts[0].Of)
     Shape.push_back(Item->Length);
-  std::string Items;
-  if (Item->Kind == Form::Integer && Item->Size > sizeof(uint64_t)) {
-    Shape.push_back(*Item->Size / sizeof(uint64_t));
-    Items = "uint64";
-  } else if (Item->Kind == Form::Bool) {
-    Items = "bool";
-  } else if (Item->Kind == Form::Integer || Item->Kind == Form::Float) {
-    Items = (Item->Kind == Form::Float ? "float"
-             : Item->IsSigned          ? "int"
-                                       : "uint") +
-            std::to_string(8 * *Item->Size);
-  } else {
+  if (!DenseArray::canHold(*Item))
     refuse(PyExc_TypeError, At, "must be a list of " + Of.Parts[0].Of->Name);
-  }
+  if (unsigned Words = countWords(*Item))
+    Shape.push_back(Words);
+  std::string Items = nameItems(*Item);
 
   Buffer &New = Buffers.emplace_back();
   Py_buffer &View = New.View;

@@ -7,8 +7,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Arguments.h"
+#include "DenseArray.h"
 #include "Worker.h"
 #include "llvm/Support/Endian.h"
+#include "llvm/Support/Threading.h"
 
 #include <pybind11/stl.h>
 
@@ -23,7 +25,7 @@ using Clock = std::chrono::steady_clock;
 
 namespace {
 
-using Extents = std::vector<int64_t>;
+using Extents = llvm::SmallVector<int64_t, 4>;
 
 class Batch {
 public:
@@ -31,9 +33,11 @@ public:
   using Runner = llvm::function_ref<uint32_t(int64_t, int64_t)>;
 
   Batch(const Code &Compiled, Runner RunItems, int64_t Count, bool CanRepeat)
-      : End(Count), Compiled(Compiled), RunItems(RunItems), CanRepeat(CanRepeat) {}
+      : End(Count), Compiled(Compiled), RunItems(RunItems),
+        CanRepeat(CanRepeat) {}
 
-  /// Raises what a signal's handler raises.
+  /// No threads means as many as there are processors. Raises what a signal's
+  /// handler raises.
   void run(Arguments &Call, unsigned NumThreads);
 
   /// The first item that failed, if `Error` is not 0.
@@ -101,6 +105,8 @@ void Batch::lead(unsigned NumThreads) {
     if (Taken >= WorthAChunk)
       break;
   }
+  if (!NumThreads)
+    NumThreads = llvm::hardware_concurrency().compute_thread_count();
   int64_t Useful = Taken * ((End - Next) / Size) / WorthAThread;
   auto Help = [&] {
     while (runChunk(Size)) {
@@ -120,7 +126,9 @@ void Batch::lead(unsigned NumThreads) {
 void Batch::run(Arguments &Call, unsigned NumThreads) {
   {
     py::gil_scoped_release Unlocked;
-    auto Job = [&] { lead(Compiled.Kernel->Types.HasEffects ? 1 : NumThreads); };
+    auto Job = [&] {
+      lead(Compiled.Kernel->Types.HasEffects ? 1 : NumThreads);
+    };
     if (Worker::fitsHere(Compiled.StackSize))
       Job();
     else
@@ -131,26 +139,11 @@ void Batch::run(Arguments &Call, unsigned NumThreads) {
     throw *Interruption;
 }
 
-/// A column is a name, a form and a value that serves every item; or else an
-/// address and its strides. Gives None, or the first failure and its index.
-static py::object runBatch(const Code &Compiled,
-                           const std::vector<py::tuple> &Columns,
+/// Each slot of `Call` has a stride for each axis of `Shape`. Gives None, or
+/// the first failure and its index.
+static py::object runSlots(const Code &Compiled, Arguments &Call,
+                           llvm::ArrayRef<Extents> Strides,
                            const Extents &Shape, unsigned NumThreads) {
-  Arguments Call(*Compiled.Kernel);
-  std::vector<Extents> Strides;
-  std::list<std::string> Names;
-  for (const py::tuple &Column : Columns) {
-    if (Column.size() == 2) {
-      Call.addAddress(reinterpret_cast<char *>(Column[0].cast<uintptr_t>()));
-      Strides.push_back(Column[1].cast<Extents>());
-      continue;
-    }
-    const auto &Of = Column[1].cast<const Form &>();
-    Call.add(Of, Column[2], {nullptr, Names.emplace_back(py::str(Column[0]))});
-    Strides.insert(Strides.end(), Of.Kind == Form::Span ? 2 : 1,
-                   Extents(Shape.size()));
-  }
-
   llvm::ArrayRef<char *> Slots = Call.getSlots();
   Extents Steps;
   for (const Extents &Each : Strides)
@@ -163,7 +156,15 @@ static py::object runBatch(const Code &Compiled,
       for (size_t Axis = Shape.size(); Axis--; Left /= Shape[Axis])
         for (auto [Address, Each] : llvm::zip(Row, Strides))
           Address += Left % Shape[Axis] * Each[Axis];
-      int64_t Count = std::min(Last - First, Shape.back() - First % Shape.back());
+      int64_t Count =
+          std::min(Last - First, Shape.back() - First % Shape.back());
+      // Vectors are faster within cache lines, and large arrays start alike.
+      constexpr int64_t Line = 64;
+      if (int64_t Step = Steps.back(); Count > 4 * Line && Step > 0)
+        if (int64_t Ahead =
+                -reinterpret_cast<intptr_t>(Row.back()) & (Line - 1);
+            Ahead >= Step)
+          Count = Ahead / Step;
       Codes |= Compiled.Run(Row.data(), Steps.data(), Count);
       First += Count;
     }
@@ -171,7 +172,8 @@ static py::object runBatch(const Code &Compiled,
   };
   // Changes come in the order of a loop, and none after a failure.
   const Export &Kernel = *Compiled.Kernel;
-  Batch Work(Compiled, RunItems, llvm::product_of(Shape), !Kernel.ChangesAny && !Kernel.Types.HasEffects);
+  Batch Work(Compiled, RunItems, llvm::product_of(Shape),
+             !Kernel.ChangesAny && !Kernel.Types.HasEffects);
   Work.run(Call, Kernel.ChangesAny ? 1 : NumThreads);
   if (!Work.Error)
     return py::none();
@@ -179,8 +181,83 @@ static py::object runBatch(const Code &Compiled,
                         Work.End.load());
 }
 
+static Extents toExtents(py::handle Numbers) {
+  return Extents(llvm::ArrayRef(Numbers.cast<std::vector<int64_t>>()));
+}
+
+/// A column is a name, a form and a value that serves every item; or else an
+/// address and its strides.
+static py::object runBatch(const Code &Compiled,
+                           const std::vector<py::tuple> &Columns,
+                           const py::list &Axes, unsigned NumThreads) {
+  Extents Shape = toExtents(Axes);
+  Arguments Call(*Compiled.Kernel);
+  std::vector<Extents> Strides;
+  std::list<std::string> Names;
+  for (const py::tuple &Column : Columns) {
+    if (Column.size() == 2) {
+      Call.addAddress(reinterpret_cast<char *>(Column[0].cast<uintptr_t>()));
+      Strides.push_back(toExtents(Column[1]));
+      continue;
+    }
+    const auto &Of = Column[1].cast<const Form &>();
+    Call.add(Of, Column[2], {nullptr, Names.emplace_back(py::str(Column[0]))});
+    Strides.insert(Strides.end(), Of.Kind == Form::Span ? 2 : 1,
+                   Extents(Shape.size()));
+  }
+
+  return runSlots(Compiled, Call, Strides, Shape, NumThreads);
+}
+
+/// Most batches are of numbers in contiguous arrays of one shape, and are too
+/// short for all that batch.py does. Gives None for any other, and else the
+/// results and what `runSlots` gives.
+static py::object runDense(const Export &Kernel, py::handle Load,
+                           const py::list &Bound, py::object Out,
+                           unsigned NumThreads) {
+  std::list<DenseArray> Arrays;
+  auto View = [&](py::handle Value, const Form &Of) {
+    return Arrays.emplace_back().open(Value, Of) &&
+           Arrays.back().getShape() == Arrays.front().getShape();
+  };
+  const Form &Result = *Kernel.Types.Result;
+  py::tuple Slots(Bound.size() + 1);
+  Arguments Call(Kernel);
+  llvm::SmallVector<Extents, 8> Strides;
+  for (auto [Position, Each] : llvm::enumerate(Kernel.Types.Parameters)) {
+    py::handle Value = Bound[Position];
+    if (!DenseArray::canHold(*Each.Of))
+      return py::none();
+    bool IsSingle = PyLong_Check(Value.ptr()) || PyFloat_Check(Value.ptr());
+    if (IsSingle)
+      Call.add(*Each.Of, Value, {nullptr, Each.Name});
+    else if (View(Value, *Each.Of))
+      Call.addAddress(Arrays.back().begin());
+    else
+      return py::none();
+    Strides.push_back({IsSingle ? 0 : int64_t(*Each.Of->Size)});
+    Slots[Position] = py::make_tuple(Strides.back().front(), py::none());
+  }
+  if (Arrays.empty() || !DenseArray::canHold(Result))
+    return py::none();
+  if (Out.is_none())
+    Out = DenseArray::allocate(Arrays.front().getShape(), Result);
+  if (!View(Out, Result) || !Arrays.back().isWritable() ||
+      llvm::any_of(llvm::drop_end(Arrays), [&](const DenseArray &Input) {
+        return Input.overlaps(Arrays.back());
+      }))
+    return py::none();
+  Call.addAddress(Arrays.back().begin());
+  Strides.push_back({int64_t(*Result.Size)});
+  Slots[Bound.size()] = py::make_tuple(*Result.Size, *Result.Size);
+  Extents Flat = {llvm::product_of(Arrays.front().getShape())};
+  return py::make_tuple(Out, runSlots(Load(Slots).cast<const Code &>(), Call,
+                                      Strides, Flat, NumThreads));
+}
+
 /// `Compiled` runs one group of a compute kernel.
-static void runGroups(const Code &Compiled, const py::list &Bound, unsigned NumAxes, unsigned NumThreads) {
+static void runGroups(const Code &Compiled, const py::list &Bound,
+                      unsigned NumAxes, unsigned NumThreads) {
   const Export &Kernel = *Compiled.Kernel;
   Arguments Call(Kernel);
   for (auto [Position, Each] : llvm::enumerate(Kernel.Types.Parameters))
@@ -212,5 +289,6 @@ static void runGroups(const Code &Compiled, const py::list &Bound, unsigned NumA
 
 void sbf::python::bindBatches(py::module_ &Native) {
   Native.def("run_batch", runBatch);
+  Native.def("run_dense", runDense);
   Native.def("run_groups", runGroups);
 }

@@ -56,7 +56,7 @@ struct Code {
 void bindExports(pybind11::module_ &Native);
 /// Adds `Dispatcher`, the base of `sbf.Kernel`.
 void bindDispatcher(pybind11::module_ &Native);
-/// Adds `run_batch` and `run_groups`.
+/// Adds `run_batch`, `run_dense` and `run_groups`.
 void bindBatches(pybind11::module_ &Native);
 
 /// The arguments of a call in the order of the parameters, as borrowed

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from sbf import _native
 from sbf.decorators import Slots
-from sbf.jit import count_threads
 from sbf.scalars import IntegerType
 
 _WORD = 8
@@ -168,10 +167,9 @@ def run(
     load: Callable[[Slots], _native.Code],
     bound: list[object],
     out: Any,
-    threads: int | None,
+    threads: int,
 ) -> Any:
     name = export.name
-    most = count_threads(name, threads)
     inputs = [
         leaf
         for parameter, value in zip(export.parameters, bound, strict=True)
@@ -215,13 +213,18 @@ def run(
             slots += [(0, None)] * (2 if leaf.form.kind == "Span" else 1)
 
     code = load(tuple(slots))
-    if failure := _native.run_batch(code, given, extents, most):
-        error, position = failure
-        index = tuple(map(int, np.unravel_index(position, shape)))
-        error.index = index[0] if len(index) == 1 else index
-        error.add_note(f"at the index {error.index} of {name}.map()")
-        raise error
+    if failure := _native.run_batch(code, given, extents, threads):
+        raise locate(name, failure, shape)
     return result
+
+
+def locate(kernel: str, failure: tuple[Any, int], shape: tuple[int, ...]) -> Any:
+    """The error of a batch, with its index."""
+    error, position = failure
+    index = tuple(map(int, np.unravel_index(position, shape)))
+    error.index = index[0] if len(index) == 1 else index
+    error.add_note(f"at the index {error.index} of {kernel}.map()")
+    return error
 
 
 def _list(leaves: list[_Leaf]) -> str:

@@ -60,10 +60,17 @@ class Kernel(_native.Dispatcher, Generic[_Parameters, _Result]):
 
     def map(self, /, *args: Any, out: Any = None, threads: int | None = None, **kwargs: Any) -> Any:
         """Call the kernel on each item of NumPy arrays, which broadcast, and give the results."""
+        export = self._export or self._translate()
+        bound, most = export.bind(*args, **kwargs), self._limit_threads(threads)
+        done = _native.run_dense(export, self._load, bound, out, most)
+        if done and not done[1]:
+            return done[0]
         from sbf import batch
 
-        bound = self._translate().bind(*args, **kwargs)
-        return batch.run(self._translate(), self._load, bound, out, threads)
+        if done and done[1]:
+            results = done[0][..., 0] if export.result.size > 8 else done[0]
+            raise batch.locate(export.name, done[1], results.shape)
+        return batch.run(export, self._load, bound, out, most)
 
     def dtype(self, parameter: str) -> Any:
         """The NumPy dtype of the items that `map` takes for a parameter."""
@@ -79,6 +86,12 @@ class Kernel(_native.Dispatcher, Generic[_Parameters, _Result]):
         from sbf.batch import get_dense_slots
 
         return export.emit(get_dense_slots(export), stage)
+
+    def _limit_threads(self, wanted: int | None) -> int:
+        """0 stands for one on each processor."""
+        if wanted is not None and (type(wanted) is not int or wanted < 1):
+            raise ValueError(f"{self.__name__}() argument 'threads' must be None or at least 1")
+        return min(wanted, 1024) if wanted else 0
 
     def _translate(self) -> _native.Export:
         if self._export is None:

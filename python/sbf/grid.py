@@ -29,10 +29,7 @@ class ComputeKernel(Kernel[_Parameters, None]):
 
     def parallel(self, /, *args: Any, threads: int | None = None, **kwargs: Any) -> None:
         """Run the groups on several threads. None may touch what another one writes."""
-        from sbf.jit import count_threads
-
-        export = self._translate()
-        most = count_threads(export.name, threads)
+        export, most = self._translate(), self._limit_threads(threads)
         self._group = self._group or export.load_group()
         _native.run_groups(self._group, export.bind(*args, **kwargs), len(self.size), most)
 

@@ -73,14 +73,6 @@ def _link(source: _LiveSource) -> list[bytes]:
     return [os.fsencode(path) for path in inputs]
 
 
-def count_threads(kernel: str, wanted: int | None) -> int:
-    if wanted is None:
-        return len(os.sched_getaffinity(0))
-    if type(wanted) is not int or wanted < 1:
-        raise ValueError(f"{kernel}() argument 'threads' must be a positive integer or None")
-    return min(wanted, 1024)
-
-
 def make_error(kind: type[Exception], kernel: str) -> Exception:
     """A kernel keeps only the class of what it raises."""
     message = f"in the kernel '{kernel}'"
