@@ -31,7 +31,7 @@ sbf_llvm_config(LLVM_BIN_DIR --bindir)
 sbf_llvm_config(LLVM_INCLUDE_DIR --includedir)
 sbf_llvm_config(LLVM_LIB_DIR --libdir)
 
-# MLIR tells types apart by their names as the compiler spells them, and LLVM was built by clang.
+# The precompiled headers and the sanitizers are set up for clang.
 set(CMAKE_C_COMPILER ${LLVM_BIN_DIR}/clang CACHE FILEPATH "The C compiler")
 set(CMAKE_CXX_COMPILER ${LLVM_BIN_DIR}/clang++ CACHE FILEPATH "The C++ compiler")
 

@@ -46,6 +46,11 @@ def check_commands(folder, env):
     for source in ["escrow.py", "legal.mlir"]:
         call("sbf", "build", source, "-o", "out.so")
         assert (folder / "out.so").read_bytes() == expected
+    shutil.copy(ROOT / "examples/swap.py", folder)
+    for target in ["host", "wasm32"]:
+        call("sbf", "build", "swap.py", "--target", target, "-o", "swap.out")
+        native = sbf.compile(folder / "swap.py", target=target).bytes
+        assert (folder / "swap.out").read_bytes() == native
     (folder / "exit.s").write_text(".globl entrypoint\nentrypoint:\n  mov64 r0, 0\n  exit\n")
     call("sbf", "build", "exit.s")
     assert (folder / "target/deploy/exit.so").read_bytes() == sbf.compile(folder / "exit.s").bytes
@@ -65,12 +70,18 @@ def test_the_wheel_needs_nothing_else(tmp_path):
     bare = {"PATH": str(scripts)}
     check_commands(tmp_path, bare)
 
-    script = "import sbf; sbf.compile('escrow.py'); print(open('/proc/self/maps').read())"
+    script = (
+        "import sbf, swap; sbf.compile('escrow.py');"
+        "assert swap.swap_out(1_000, 5_000_000, 8_000_000, 30) == 1594;"
+        "print(open('/proc/self/maps').read())"
+    )
     loaded = run("python", "-c", script, env=bare, cwd=tmp_path)
     assert not re.search(rf"llvm|clang|{re.escape(str(BUILD))}/", loaded, re.I)
     (tmp_path / "main.c").write_text("long entrypoint(void) { return 0; }\n")
     refusal = run("sbf", "build", "main.c", status=1, env=bare, cwd=tmp_path)
     assert "apt-get install clang-22" in refusal
+    (tmp_path / "Cargo.toml").touch()
+    assert "rustup" in run("sbf", "build", "Cargo.toml", status=1, env=bare, cwd=tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -122,3 +133,8 @@ def test_missing_packages_are_named(tmp_path):
     (tmp_path / "lib/libLLVMCore.a").touch()
     printed = run("cmake", "-S", ROOT, "-B", tmp_path / "out", f"-DLLVM_CONFIG={config}", status=1)
     assert "apt-get install llvm-22-tools libmlir-22-dev" in printed
+
+
+def test_the_readme_names_the_packages():
+    packages = re.findall(r"(?m)^[^#\s]+", (ROOT / "cmake/packages.txt").read_text())
+    assert f"apt-get install {' '.join(packages)}\n" in (ROOT / "README.md").read_text()
