@@ -14,6 +14,7 @@ from solders.pubkey import Pubkey
 
 import sbf
 from sbf.cargo import Crate, find_crates
+from sbf.cargo.rustc import Rustc
 from sbf.cargo.sysroot import get_cache
 from sbf.compiler import Output
 from token_workloads import TOKEN
@@ -28,8 +29,9 @@ MEMO = Pubkey.from_string("MemoSq4gqABAXKb96qnH8TysNcWxMyWCqXgDLGmfcHr")
 ASSOCIATED = Pubkey.from_string("ATokenGPvbdGVxr1b2hvZbsiqW5xWH25efTNsLJA8knL")
 
 
-def has_rust() -> bool:
-    return bool(shutil.which("cargo"))
+@functools.cache
+def has_rust(release: str = "") -> bool:
+    return bool(shutil.which("cargo")) and Rustc.find(ROOT).release.startswith(release)
 
 
 def find(manifest: Path, package: str | None = None, options: Sequence[str] = ()) -> Crate:

@@ -19,6 +19,7 @@ import host_workloads
 import protocol_workloads
 import rebuild_times
 import rule_times
+import rust_workloads
 import sbf
 import token_workloads
 import wasm_workloads
@@ -233,12 +234,14 @@ EXACT: dict[str, Callable[[Run], list[Row]]] = {
     "protocols": lambda run: protocol_workloads.measure(),
     "c": c_programs,
     "arithmetic": operations,
+    "rust": lambda run: rust_workloads.compare(run.folder, run.peers),
 }
 TABLES = EXACT | {
     "wasm": lambda run: wasm_workloads.measure(run.folder),
     "build-time": build_times,
     "rebuild": lambda run: rebuild_times.measure(run.folder),
     "scaling": lambda run: build_scaling.measure(run.folder),
+    "rust-rebuild": lambda run: rust_workloads.time_rebuilds(run.folder),
     "rule-time": rule_shares,
     "disassembly": disassembly,
     "host-calls": lambda run: host_workloads.calls(run.folder),
