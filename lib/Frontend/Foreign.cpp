@@ -324,12 +324,12 @@ Value FunctionBuilder::finishForeign(ForeignCall &Call) {
   llvm::SmallVector<mlir::Type> Machine;
   for (const Type *Part : Parts) {
     if (!isPlainScalar(*Part))
-      return refuse(Call.IsC
-                        ? "a function of C returns a number, a bool, an "
-                          "enum, a struct or an Address"
-                        : "a body in IR returns a number, a bool, an enum, "
-                          "an Address or a tuple of these; give it a "
-                          "parameter to fill");
+      return refuse(
+          Call.IsC ? "a function of C returns a number, a bool, an "
+                     "enum, a struct, or for any pointer an unchecked.Address"
+                   : "a body in IR returns a number, a bool, an enum, "
+                     "an Address or a tuple of these; give it a "
+                     "parameter to fill");
     checkForeignType(*Part);
     bool IsTag = Part->is(Type::Bool) || Part->is(Type::Enum);
     Machine.push_back(Call.IsC && IsTag ? Builder.getI64Type()

@@ -63,6 +63,8 @@ def extern(
         raise TypeError(f"write @extern(name={function!r}) or @extern(link={function!r})")
     if name is not None and (not isinstance(name, str) or not name or "\0" in name):
         raise TypeError("the name of a symbol is a string such as 'crc32'")
+    if name and name.startswith("llvm."):
+        raise TypeError("an intrinsic is not a function of C; call it from a body in @llvm_ir")
 
     def declare(stub: Callable[..., object]) -> object:
         declared = Kernel(stub, "extern")

@@ -20,8 +20,9 @@ export async function tryAll(path, cases) {
       if (!(thrown instanceof KernelError)) throw new Error(`${call}: ${thrown.stack}`);
       actual.error = thrown.name;
     }
-    const allowed = overflows.map((count) => ({ error: "OverflowError", logs: logs.slice(0, count) }));
-    allowed.unshift({ value, error, logs });
+    const allowed = [{ value, error, logs }];
+    for (const count of overflows)
+      allowed.push({ error: "OverflowError", logs: logs.slice(0, count) });
     if (!allowed.map(show).includes(show(actual)))
       throw new Error(`${call} gives\n${show(actual)}, but expected\n${show(allowed[0])}`);
   }

@@ -246,6 +246,18 @@ def test_declarations_that_are_refused(refuse, declaration, cause):
 
 
 @pytest.mark.parametrize(
+    ("mark", "cause"),
+    [
+        ('extern("f")', "write @extern"),
+        ('extern(name="llvm.trap")', "@llvm_ir"),
+        ("llvm_ir", "string"),
+    ],
+)
+def test_marks_that_are_refused(refuse, mark, cause):
+    refuse(f"@{mark}  # refused\ndef f(order: Order) -> None: ...{MAIN}", cause)
+
+
+@pytest.mark.parametrize(
     ("argument", "cause"),
     [("b'abc'", r"declared Pointer\[u32\], but"), ("7", "pass an Array of u32"), ("T", "constant")],
 )
