@@ -114,6 +114,8 @@ def batches() -> list[Row]:
         times = _best(
             functools.partial(ours.map, *given, out=out, threads=1),
             functools.partial(one, *given, out=out),
+            clock=time.thread_time,
+        ) + _best(
             functools.partial(ours.map, *given, out=out),
             functools.partial(many, *given, out=out),
             clock=time.perf_counter,
@@ -153,12 +155,9 @@ def wide_batches() -> list[Row]:
 
         got = from_words(out, result) if result.bits > 64 else out.tolist()
         assert got[: len(sample[0])] == interpret()
-        one, many, python = _best(
-            functools.partial(ours.map, *given, out=out, threads=1),
-            functools.partial(ours.map, *given, out=out),
-            interpret,
-            clock=time.perf_counter,
-        )
+        run = functools.partial(ours.map, *given, out=out)
+        one, python = _best(functools.partial(run, threads=1), interpret, clock=time.thread_time)
+        [many] = _best(run, clock=time.perf_counter)
         one, many, python = one / WIDE_ITEMS, many / WIDE_ITEMS, python / len(sample[0])
         rows.append(
             {

@@ -63,6 +63,25 @@ static bool canBeReturned(const Type *Declared) {
   return llvm::all_of(Leaves, std::mem_fn(&Type::isBounded));
 }
 
+/// Gives `bytes | None` and `str | None` as much room as the heap has.
+static const Type *boundOptions(const Type *Result, TypeTable &Types) {
+  if (Result->is(Type::Tuple) && !Result->Class)
+    return Types.getTuple(
+        llvm::map_to_vector(Result->Elements, [&](const Type *Item) {
+          return boundOptions(Item, Types);
+        }));
+  if (!Result->is(Type::Optional) || Result->isBounded())
+    return Result;
+  const Type &Payload = *Result->getElement(0);
+  if (!Payload.is(Type::Bytes) && !Payload.is(Type::Text))
+    return Result;
+  return Types.getBounded(Type::Optional,
+                          Types.getBounded(Payload.Kind,
+                                           Types.getInteger(8, false),
+                                           kernel::HeapSize),
+                          1);
+}
+
 void ModuleBuilder::declareExport(const Object &Function) {
   if (Function.Data == "entrypoint" || isInstruction(Function))
     return Errors.error(Module->getLoc(),
@@ -79,6 +98,8 @@ void ModuleBuilder::declareExport(const Object &Function) {
   for (const Type *&Declared : Export.Types)
     Declared = getExportedType(Declared);
   Export.Result = getExportedType(Export.Result);
+  if (Input.Described)
+    Export.Result = boundOptions(Export.Result, Types);
 
   const auto *Stuck = llvm::find_if_not(Export.Types, canCross);
   if (Stuck != Export.Types.end() || !canCross(Export.Result) ||
@@ -94,7 +115,8 @@ void ModuleBuilder::declareExport(const Object &Function) {
         (Culprit.isBounded() ? "u64" : "String[Literal[N]]") + ", or ";
     // Among all of a file's kernels, a generic one is a helper of the others.
     if (!Input.ExportsAll)
-      Errors.error(Loc, Cause + "call this from a kernel");
+      Errors.error(Loc, Cause + (Input.Described ? "call its py_func"
+                                                 : "call this from a kernel"));
     else if (Input.IsOffChain && !Culprit.IsAccount)
       mlir::emitWarning(Loc, "'" + Function.Name + "' is not exported: " +
                                  Cause + "mark it @inline");

@@ -152,7 +152,8 @@ const Type *TypeTable::getBounded(Type::Category Kind, const Type *Element,
     New.Name = HasBound ? "String[" + Length : "str";
     Stored = kernel::VectorKind::String;
   } else if (Kind == Type::Bytes) {
-    New.Name = "bytes";
+    New.Name =
+        HasBound ? "at most " + std::to_string(Capacity) + " bytes" : "bytes";
     Stored = kernel::VectorKind::Bytes;
   }
   New.Elements = {Element};

@@ -188,7 +188,7 @@ Py_buffer &Arguments::viewArray(const Form &Of, py::handle Value,
                                 const Path &At) {
   llvm::SmallVector<Py_ssize_t> Shape;
   const Form *Item = &Of;
-  for (; Item->Kind == Form::Array; Item = Item->Parts[0].Of)
+  for (; Item == &Of || Item->Kind == Form::Array; Item = Item->Parts[0].Of)
     Shape.push_back(Item->Length);
   if (!DenseArray::canHold(*Item))
     refuse(PyExc_TypeError, At, "must be a list of " + Of.Parts[0].Of->Name);
@@ -204,7 +204,12 @@ Py_buffer &Arguments::viewArray(const Form &Of, py::handle Value,
     refuse(PyExc_TypeError, At,
            "must have the dtype " + Items + ", not " + nameItems(View));
   llvm::ArrayRef<Py_ssize_t> Given(View.shape, View.ndim);
-  if (Given != llvm::ArrayRef(Shape) || uint64_t(View.len) != Of.Size)
+  if (Of.Kind == Form::Vector && !Given.empty()) {
+    checkLength(Of, Given.front(), At);
+    Shape.front() = Given.front();
+  }
+  if (Given != llvm::ArrayRef(Shape) ||
+      View.len != llvm::product_of(Shape, View.itemsize))
     refuse(PyExc_ValueError, At,
            "must have the shape " + printShape(Shape) + ", not " +
                printShape(Given));
@@ -266,8 +271,13 @@ void Arguments::writeRecord(const Form &Of, py::handle Value, const Path &At) {
 
 void Arguments::writeList(const Form &Of, py::handle Value, const Path &At) {
   PyObject *Items = Value.ptr();
-  if (Of.Kind == Form::Array && PyObject_CheckBuffer(Items)) {
+  auto WriteLength = [&](uint32_t Length) {
+    if (Of.Kind == Form::Vector)
+      std::memcpy(extend(sizeof(Length)), &Length, sizeof(Length));
+  };
+  if (PyObject_CheckBuffer(Items)) {
     Py_buffer &View = viewArray(Of, Value, At);
+    WriteLength(View.shape[0]);
     if (PyBuffer_ToContiguous(extend(View.len), &View, View.len, 'C') != 0)
       throw py::error_already_set();
     return;
@@ -280,8 +290,7 @@ void Arguments::writeList(const Form &Of, py::handle Value, const Path &At) {
     refuseType(Of, Value, At);
   Py_ssize_t Length = PySequence_Fast_GET_SIZE(Items);
   checkLength(Of, Length, At);
-  if (Of.Kind == Form::Vector)
-    std::memcpy(extend(sizeof(uint32_t)), &Length, sizeof(uint32_t));
+  WriteLength(Length);
   for (Py_ssize_t Index = 0; Index != Length; ++Index) {
     if (PySequence_Fast_GET_SIZE(Items) != Length)
       refuse(PyExc_RuntimeError, At, "changed its length while it was read");
@@ -384,10 +393,26 @@ void Arguments::add(const Form &Of, py::handle Value, const Path &At) {
   addAddress(nullptr);
   size_t Start = Frame.size();
   write(Of, Value, At);
-  if (!Of.IsFixedSize && Of.Size)
-    Frame.resize(Start + *Of.Size);
   if (Current.IsChanged)
-    Changes.push_back({&Of, Value, Start});
+    Changes.push_back({&Of, Value, Slots.size() - 1});
+  // A value whose size varies gets room for its largest.
+  constexpr uint64_t WorthFilling = 16 << 10;
+  if (Of.IsFixedSize || !Of.Size)
+    return;
+  if (Of.Size <= WorthFilling)
+    return Frame.resize(Start + *Of.Size);
+  Slots.back() = reserve(*Of.Size);
+  std::copy(Frame.begin() + Start, Frame.end(), Slots.back());
+  Frame.resize(Start);
+}
+
+/// Memory that is not touched, and so costs nothing until it is used.
+char *Arguments::reserve(size_t Size) {
+  PyObject *Space = PyBytes_FromStringAndSize(nullptr, Py_ssize_t(Size));
+  if (!Space)
+    throw py::error_already_set();
+  Kept.push_back(py::reinterpret_steal<py::object>(Space));
+  return PyBytes_AS_STRING(Space);
 }
 
 void Arguments::addResult(const Form &Of, uint64_t Constants) {
@@ -400,9 +425,7 @@ void Arguments::addResult(const Form &Of, uint64_t Constants) {
     size_t Room = std::max({kernel::HeapSize, SpanBytes, Constants});
     for (const frontend::Boundary::Parameter &Each : Kernel.Types.Parameters)
       Room = std::max<uint64_t>(Room, Each.Of->Size.value_or(Frame.size()));
-    py::bytes Space(nullptr, Room);
-    Kept.push_back(Space);
-    addAddress(PyBytes_AS_STRING(Space.ptr()));
+    addAddress(reserve(Room));
     addSlot();
     std::memcpy(extend(sizeof(Room)), &Room, sizeof(Room));
   } else if (Of.Kind != Form::None) {
@@ -419,8 +442,8 @@ llvm::ArrayRef<char *> Arguments::getSlots() {
 }
 
 void Arguments::writeBack() {
-  for (auto [Of, Value, Offset] : Changes) {
-    const char *At = Frame.data() + Offset;
+  for (auto [Of, Value, Slot] : Changes) {
+    const char *At = Slots[Slot];
     readValue(Kernel, *Of, At, Value);
   }
 }

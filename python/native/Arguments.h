@@ -46,7 +46,7 @@ private:
   struct Changed {
     const Form *Of;
     pybind11::handle Value;
-    size_t Offset;
+    size_t Slot;
   };
   /// A list, a struct or the memory of an array.
   struct Owner {
@@ -64,6 +64,7 @@ private:
   };
 
   char *extend(size_t Size);
+  char *reserve(size_t Size);
   void addSlot() {
     Slots.push_back(nullptr);
     Offsets.push_back(Frame.size());

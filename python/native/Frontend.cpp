@@ -240,7 +240,8 @@ const Object &PythonObject::call(llvm::ArrayRef<llvm::StringRef> Inputs) const {
 static void exportAll(Program &Input) {
   Input.ExportsAll = true;
   for (const Object *Kernel : Input.Kernels)
-    if (llvm::is_contained({"kernel", "cold", "compute", "llvm_ir"}, Kernel->Data) &&
+    if (llvm::is_contained({"kernel", "cold", "compute", "llvm_ir"},
+                           Kernel->Data) &&
         !llvm::StringRef(Kernel->Name).starts_with("_"))
       Input.Exports.push_back(Kernel);
 }
@@ -248,6 +249,7 @@ static void exportAll(Program &Input) {
 /// Off chain there is no program: the entry is exported, or else every kernel.
 static void chooseExports(Program &Input) {
   Input.IsOffChain = true;
+  Input.EntryName.clear();
   if (Input.Entry)
     return Input.Exports.push_back(std::exchange(Input.Entry, nullptr));
   exportAll(Input);

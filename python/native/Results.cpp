@@ -91,15 +91,20 @@ static py::object readRecord(const Export &Kernel, const Form &Of,
 
 static py::object readList(const Export &Kernel, const Form &Of,
                            const char *&At, py::handle Old) {
-  if (Old && Of.Kind == Form::Array && PyObject_CheckBuffer(Old.ptr())) {
+  size_t Length = Of.Kind == Form::Array ? Of.Length : load<uint32_t>(At);
+  if (Old && PyObject_CheckBuffer(Old.ptr())) {
     py::buffer_info Array = py::reinterpret_borrow<py::buffer>(Old).request(
         /*writable=*/true);
-    if (PyBuffer_FromContiguous(Array.view(), std::exchange(At, At + *Of.Size),
-                                Py_ssize_t(*Of.Size), 'C') != 0)
+    Py_ssize_t Size = Length * *Of.Parts[0].Of->Size;
+    if (Array.view()->len != Size)
+      raise(PyExc_ValueError,
+            Kernel.Types.Name + "() has changed the length of a " + Of.Name +
+                ", which an array cannot follow; pass a list");
+    if (PyBuffer_FromContiguous(Array.view(), std::exchange(At, At + Size),
+                                Size, 'C') != 0)
       throw py::error_already_set();
     return py::reinterpret_borrow<py::object>(Old);
   }
-  size_t Length = Of.Kind == Form::Array ? Of.Length : load<uint32_t>(At);
   py::list Items(Length);
   for (size_t Index = 0; Index != Length; ++Index)
     Items[Index] = readPart(Kernel, *Of.Parts[0].Of, At, getItem(Old, Index));

@@ -255,6 +255,44 @@ def test_numpy_arrays_are_changed_in_place():
     assert wide.tolist() == [[0, 3, 0, 0], [0, 4, 0, 1], [0, 5, 0, 2]]
 
 
+def test_numpy_arrays_of_any_length():
+    @kernel
+    def double(items: Vec[u16]) -> u64:
+        for index in range(len(items)):
+            items[index] *= 2
+        return len(items)
+
+    for count in 0, 1, 1000:
+        items = np.arange(count, dtype=np.uint16)
+        assert double(items) == count and items.tolist() == list(range(0, 2 * count, 2))
+    with pytest.raises(ValueError, match="'items' must have the shape"):
+        double(np.zeros((2, 2), np.uint16))
+    with pytest.raises(errors.CapacityError, match="'items' must have a length of at most 4"):
+        pricing.push(np.zeros(5, np.uint16), 1)
+    with pytest.raises(ValueError, match="pass a list"):
+        pricing.push(np.zeros(2, np.uint16), 1)
+
+
+def test_a_long_vector_grows():
+    @kernel
+    def grow(items: Vec[u64, Literal[1_000_000]], count: u16) -> None:
+        for number in range(count):
+            items.append(number)
+
+    items = [7]
+    grow(items, 5000)
+    assert items == [7, *range(5000)]
+
+
+def test_optional_bytes_and_text():
+    @kernel
+    def swap(data: bytes | None, text: str | None) -> tuple[str | None, bytes | None]:
+        return text, data
+
+    assert swap(b"ab", None) == (None, b"ab")
+    assert swap(None, "é") == ("é", None)
+
+
 def test_overlap_is_refused():
     book, row, array = make_book(), [0, 0, 0], np.zeros((3, 3), np.uint16)
     before = copy.deepcopy(book)
