@@ -31,7 +31,10 @@ ASSOCIATED = Pubkey.from_string("ATokenGPvbdGVxr1b2hvZbsiqW5xWH25efTNsLJA8knL")
 
 @functools.cache
 def has_rust(release: str = "") -> bool:
-    return bool(shutil.which("cargo")) and Rustc.find(ROOT).release.startswith(release)
+    try:
+        return bool(shutil.which("cargo")) and Rustc.find(ROOT).release.startswith(release)
+    except sbf.CompileError:
+        return False
 
 
 def find(manifest: Path, package: str | None = None, options: Sequence[str] = ()) -> Crate:

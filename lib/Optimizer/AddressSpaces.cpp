@@ -2,8 +2,6 @@
 //
 // For the target that Rust borrows, rustc puts locals and globals in address
 // spaces of their own, and casts each address to the default one at once.
-// Expects: unoptimised code, in which casts and lifetime markers are the only
-// uses of such an address.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,18 +13,27 @@
 
 using namespace llvm;
 
-static void flatten(AllocaInst &Slot) {
+/// Fails for optimised code, which works on the address before it is cast.
+static bool flatten(AllocaInst &Slot) {
+  if (!all_of(Slot.users(), [](User *Use) {
+        return isa<LifetimeIntrinsic>(Use) ||
+               (isa<AddrSpaceCastInst>(Use) &&
+                Use->getType()->getPointerAddressSpace() == 0);
+      }))
+    return false;
   Module &M = *Slot.getModule();
   Slot.mutateType(PointerType::getUnqual(M.getContext()));
   for (User *Use : to_vector(Slot.users())) {
     if (auto *Cast = dyn_cast<AddrSpaceCastInst>(Use)) {
       Cast->replaceAllUsesWith(&Slot);
       Cast->eraseFromParent();
-    } else if (auto *Marker = dyn_cast<LifetimeIntrinsic>(Use)) {
+    } else {
+      auto *Marker = cast<LifetimeIntrinsic>(Use);
       Marker->setCalledFunction(Intrinsic::getOrInsertDeclaration(
           &M, Marker->getIntrinsicID(), Slot.getType()));
     }
   }
+  return true;
 }
 
 static void flatten(GlobalVariable &Old) {
@@ -42,7 +49,7 @@ static void flatten(GlobalVariable &Old) {
   Old.eraseFromParent();
 }
 
-void sbf::flattenAddressSpaces(Module &M) {
+Error sbf::flattenAddressSpaces(Module &M) {
   for (GlobalVariable &Global : make_early_inc_range(M.globals()))
     if (Global.getAddressSpace())
       flatten(Global);
@@ -50,11 +57,14 @@ void sbf::flattenAddressSpaces(Module &M) {
     // It says that threads run in step, and holds back jump threading.
     F.setNotConvergent();
     for (Instruction &I : instructions(F)) {
-      if (auto *Slot = dyn_cast<AllocaInst>(&I);
-          Slot && Slot->getAddressSpace())
-        flatten(*Slot);
-      else if (auto *Call = dyn_cast<CallBase>(&I))
+      if (auto *Call = dyn_cast<CallBase>(&I))
         Call->setNotConvergent();
+      auto *Slot = dyn_cast<AllocaInst>(&I);
+      if (Slot && Slot->getAddressSpace() && !flatten(*Slot))
+        return createStringError("'" + F.getName() +
+                                 "' has been optimised for a GPU; compile it "
+                                 "without LLVM's passes");
     }
   }
+  return Error::success();
 }

@@ -222,7 +222,8 @@ Error sbf::adoptTarget(Module &M, const TargetMachine &Machine) {
     return createStringError("the module is for a big-endian or 32-bit target; "
                              "SBF is little-endian with 64-bit pointers");
   if (M.getTargetTriple().isAMDGCN())
-    flattenAddressSpaces(M);
+    if (Error Failure = flattenAddressSpaces(M))
+      return Failure;
   if (!Theirs.isDefault() && Theirs != Ours)
     if (Error Failure = LayoutFreezer(M, Theirs, Ours).run())
       return Failure;

@@ -15,7 +15,7 @@ class TargetMachine;
 namespace sbf {
 
 /// Moves what rustc has put in a GPU's address spaces to the default one.
-void flattenAddressSpaces(llvm::Module &Module);
+llvm::Error flattenAddressSpaces(llvm::Module &Module);
 
 /// Makes the entry function return a whole word, and run the constructors and
 /// destructors that no loader will.

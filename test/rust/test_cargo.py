@@ -88,7 +88,8 @@ pub fn seven(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
     write_crate(
         tmp_path / "a", program("m::seven!() + n as u64"), '[dependencies]\nm.path = "../m"'
     )
-    write_crate(tmp_path / "b", program('include!(concat!(env!("OUT_DIR"), "/made.rs"))'))
+    made = 'include!(concat!(env!("OUT_DIR"), "/made.rs")) + cfg!(feature = "more") as u64 * 10'
+    write_crate(tmp_path / "b", program(made), "[features]\nmore = []")
     (tmp_path / "b/build.rs").write_text("""fn main() {
     let get = |name| std::env::var(name).unwrap();
     let text = format!("{} + n as u64", get("CARGO_CFG_TARGET_OS").len());
@@ -101,6 +102,8 @@ pub fn seven(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
     assert {path.name: run(path).code for path in deploy.iterdir()} == {"a.so": 7, "b.so": 6}
     assert sbf.compile(tmp_path / "Cargo.toml", package="b").bytes == (deploy / "b.so").read_bytes()
     assert sbf.compile(tmp_path / "a/Cargo.toml").bytes == (deploy / "a.so").read_bytes()
+    assert tool("sbf", "build", "Cargo.toml", "-F", "more").returncode == 0
+    assert {path.name: run(path).code for path in deploy.iterdir()} == {"a.so": 7, "b.so": 16}
     assert "with -p: a, b" in tool("sbf", "build", "Cargo.toml", "-o", "x.so").stderr
     assert "no package 'c'" in tool("sbf", "build", "Cargo.toml", "-p", "c").stderr
 

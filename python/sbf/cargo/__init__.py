@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -109,11 +109,32 @@ def find_crates(manifest: File, packages: Sequence[str], options: Sequence[str])
             )
     own = [crate for crate in crates.values() if crate.manifest.samefile(path)]
     if found := [crates[name] for name in packages] or programs or own:
+        _share_features(found, {each["name"]: each["features"] for each in workspace["packages"]})
         return found
     raise CompileError(
         f"{shown}:1:1: error: there is no program to build; "
         'a program has a [lib] with crate-type = ["cdylib"]'
     )
+
+
+def _share_features(crates: Sequence[Crate], features: Mapping[str, Iterable[str]]) -> None:
+    """Each crate is built alone, so it must not be asked for a feature that only another has."""
+    offered = {
+        crate.package: {
+            spelling
+            for name in features[crate.package]
+            for spelling in (name, f"{crate.package}/{name}")
+        }
+        for crate in crates
+    }
+    for crate in crates:
+        foreign = set().union(*offered.values()) - offered[crate.package]
+        options = []
+        for option in crate.options:
+            flag, _, names = option.partition("=")
+            kept = [name for name in re.split(r"[ ,]", names) if name not in foreign]
+            options.append(f"{flag}={','.join(kept)}" if flag == "--features" else option)
+        crate.options = options
 
 
 def get_only(crates: Sequence[Crate], manifest: File) -> Crate:
