@@ -118,8 +118,10 @@ void FunctionBuilder::emitFor(const Node &For) {
   };
   // Items of different types need a copy of the body each.
   auto Differs = [&](const Value &Item) {
-    return !join(Iterable.Items[0], Item) ||
- (Item.is(Type::Struct) && Item.Ty != Iterable.Items[0].Ty);
+    std::optional<Value> Shape = join(Iterable.Items[0], Item);
+    return !Shape || Shape->contains([](const Value &Part) {
+      return Part.is(Type::Union);
+    });
   };
   if (Iterable.is(Type::Tuple) &&
       (Current->IsLibrary || llvm::any_of(Iterable.Items, Differs)))
@@ -174,8 +176,9 @@ void FunctionBuilder::emitAssert(const Node &Assert) {
     return;
   }
   Junction Holds, Fails;
-  bool Branches = Test.is(Syntax::BoolOp) || Test.children("ops").size() > 1 ||
- (Test.is(Syntax::Call) && Test.child("func").text("id") == "isinstance");
+  bool Branches =
+      Test.is(Syntax::BoolOp) || Test.children("ops").size() > 1 ||
+      (Test.is(Syntax::Call) && Test.child("func").text("id") == "isinstance");
   if (Branches || (Message && !Message->is(Syntax::Constant))) {
     emitCondition(Test, Holds, Fails);
   } else if (Value Truth = toTruth(emit(Test)); Truth.IsConstant) {

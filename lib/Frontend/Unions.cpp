@@ -43,8 +43,9 @@ Value ValueBuilder::makeUnion(const Value &Tag,
 Value ValueBuilder::testType(const Value &V, TypeTest Test) {
   if (V.is(Type::Optional)) {
     Value IfPresent = testType(getPayload(V), Test);
-    return Test(*Types.get(Type::None)) ? either(negate(isPresent(V)), IfPresent)
-                                        : both(isPresent(V), IfPresent);
+    return Test(*Types.get(Type::None))
+               ? either(negate(isPresent(V)), IfPresent)
+               : both(isPresent(V), IfPresent);
   }
   auto All = getAlternatives(V);
   auto Passes = [&](const Alternative &Each) { return Test(*Each.Struct.Ty); };
@@ -188,7 +189,9 @@ Value FunctionBuilder::areEqualVariants(const Value &Left, const Value &Right) {
       return testType(Right, IsSame);
     return chooseLazily(
         testType(Right, IsSame),
-        [&] { return compare(Predicate::eq, Mine, *assumeType(Right, IsSame)); },
+        [&] {
+          return compare(Predicate::eq, Mine, *assumeType(Right, IsSame));
+        },
         [&] { return makeBool(false); });
   });
 }
@@ -250,8 +253,8 @@ Value FunctionBuilder::callIsInstance(const Arguments &Given) {
 }
 
 void FunctionBuilder::narrowBinding(const Value *&Bound, TypeTest Test) {
-  if (!Bound || (!Bound->is(Type::Union)
-          && !Bound->is(Type::Optional)))
+  auto Fails = [&](const Type &Each) { return !Test(Each); };
+  if (!Bound || !assumeType(*Bound, Fails))
     return;
   if (std::optional<Value> Narrowed = assumeType(*Bound, Test)) {
     const Value *Kept = Module.Arena.keep(*Narrowed);
@@ -277,11 +280,16 @@ void FunctionBuilder::forgetNarrowing(Junction &Edges, unsigned Index) {
       Bound = NarrowedFrom.lookup(Bound);
     return Bound != nullptr;
   };
+  auto HasOneType = [&](const Edge &Each) {
+    const Value *Bound = Each.Bindings[Index];
+    return Bound && Bound->Ty == Edges.front().Bindings[Index]->Ty &&
+           !getPayload(*Bound).is(Type::Union);
+  };
   // Otherwise the references would become new ones, whose place is uncertain.
-  for (const Value *Whole = Edges.front().Bindings[Index]; Whole;
+  for (const Value *Whole = Edges.front().Bindings[Index];
+       Whole && !llvm::all_of(Edges, HasOneType);
        Whole = NarrowedFrom.lookup(Whole))
-    if (getPayload(*Whole).is(Type::Union) &&
-        llvm::all_of(Edges, [&](const Edge &Each) {
+    if (llvm::all_of(Edges, [&](const Edge &Each) {
           return DescendsFrom(Each.Bindings[Index], Whole);
         })) {
       for (Edge &Each : Edges)

@@ -15,6 +15,7 @@ EXAMPLES = [
     example
     for page in (
         "language.md",
+        "types.md",
         "programs.md",
         "upgrading.md",
         "from-anchor.md",

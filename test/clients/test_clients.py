@@ -60,6 +60,12 @@ def test_anchor_with_groups(root, tool, node):
     node("market.mjs")
 
 
+def test_anchor_with_every_kind_of_type(root, tool, node):
+    assert tool("sbf", "build", root / "test/programs/inputs/registry.py").returncode == 0
+    node("registry.mjs")
+    node("codama.mjs")
+
+
 def test_codama_client_runs(root, tool, node):
     for source in "examples/counter/counter.py", "test/programs/inputs/market.py":
         assert tool("sbf", "build", root / source).returncode == 0

@@ -28,7 +28,7 @@ POSITION = """
 """
 
 
-def random_structs(random, layout, count):
+def random_structs(random, layout, count, kinds=IN_C):
     """The same structs in Python and in C, and the names of each one's fields."""
     python, c, names = "", "", []
     for number in range(count):
@@ -36,7 +36,7 @@ def random_structs(random, layout, count):
         c += f"struct {'__attribute__((packed)) ' * (layout == 'packed')}S{number} {{\n"
         names.append([f"f{position}" for position in range(random.randint(1, 5))])
         for name in names[-1]:
-            kind, spelled = random.choice(list(IN_C.items()))
+            kind, spelled = random.choice(list(kinds.items()))
             suffix = ""
             if number and random.random() < 0.2:
                 kind = f"S{random.randrange(min(number, 4))}"
@@ -83,6 +83,12 @@ def measure_in_idl(interface, count):
     return numbers
 
 
+def measure_in_header(python, count, names, triple):
+    """The same numbers, as clang reads them from our header, which spells out all padding."""
+    header = build(taking_all(python, count), target=triple, emit="header").text
+    return ask_clang(measure_in_c(header, names), f"--target={triple}", "-ffreestanding")
+
+
 def read_numbers(llvm):
     return [int(number) for number in re.findall(r"i32 (\d+)", re.search("@numbers.*", llvm)[0])]
 
@@ -102,6 +108,35 @@ def test_offsets_are_clangs(layout, root):
     python, c, names = random_structs(Random(0), layout, 40)
     expected = ask_clang(measure_in_c(c, names), f"--config={root}/runtime/clang.cfg")
     assert measure_in_idl(build(taking_all(python, 40)).interface, 40) == expected
+
+
+@pytest.mark.parametrize("triple", ["x86_64-linux-gnu", "aarch64-linux-gnu", "wasm32"])
+def test_the_c_layout_is_the_targets(triple):
+    python, c, names = random_structs(Random(1), "c", 40, IN_C | {"Address": "void *"})
+    expected = ask_clang(measure_in_c(c, names), f"--target={triple}")
+    source = "from sbf.unchecked import Address\n" + python
+    assert measure_in_header(source, 40, names, triple) == expected
+
+
+def test_std430_aligns_vectors_as_opencl_does():
+    kinds = {name: IN_C[name] for name in ("u8", "i16", "u32", "f32", "f64")}
+    typedefs = ""
+    for lane, spelled in list(kinds.items()):
+        for lanes in 2, 4:
+            kinds[f"Simd[{lane}, Literal[{lanes}]]"] = f"{lane}x{lanes}"
+            typedefs += f"typedef {spelled} {lane}x{lanes} [[clang::ext_vector_type({lanes})]];\n"
+    python, c, names = random_structs(Random(2), "std430", 40, kinds)
+    expected = ask_clang(measure_in_c(typedefs + c, names), "--target=x86_64-linux-gnu")
+    assert measure_in_idl(build(taking_all(python, 40)).interface, 40) == expected
+
+
+@pytest.mark.parametrize(
+    ("layout", "offsets"), [("std430", [0, 16, 28, 32]), ("scalar", [0, 4, 16, 20])]
+)
+def test_a_number_can_follow_three_lanes_at_once(layout, offsets):
+    fields = "    a: f32\n    b: Simd[f32, Literal[3]]\n    c: f32\n"
+    source = taking_all(f'@struct(layout="{layout}")\nclass S0:\n{fields}', 1)
+    assert measure_in_idl(build(source).interface, 1) == offsets
 
 
 def test_code_uses_the_offsets_and_leaves_no_stale_padding():

@@ -4,6 +4,7 @@ import pytest
 
 from kernels.declared import CapacityError
 from kernels.harness import build, check, complete, machines, refuse
+from sbf.run import call
 
 ENTRIES = """
         Name = String[Literal[6]]
@@ -76,6 +77,34 @@ def test_changes_deep_inside_move_all_that_follows():
             if table.best is not None:
                 table.best.name = "é"
             return table
+        """
+    )
+
+
+def test_a_loop_steps_over_each_item_once():
+    source = """
+        def main(names: Vec[str]) -> u64:
+            return sum(index * len(name.encode()) for index, name in enumerate(names))
+    """
+    program, vm = build(complete(source)), machines()[0]
+    address = vm.load(program.bytes)
+    few, many = (call(vm, address, program.interface, [["ab"] * count]) for count in (100, 1000))
+    assert (few.value, many.value) == (99 * 100, 999 * 1000)
+    assert many.outcome.compute_units < 11 * few.outcome.compute_units
+
+
+def test_a_loop_sees_earlier_items_change():
+    check(
+        """
+        Names = Vec[String[Literal[6]], Literal[5]]
+
+        def main(given: Names, other: Names) -> tuple[Names, Names]:
+            names, seen = copy(given), copy(other)
+            seen.clear()
+            for index, name in enumerate(names):
+                seen.append(name)
+                names[0] = other[index] if index < len(other) else ""
+            return names, seen
         """
     )
 

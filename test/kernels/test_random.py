@@ -29,7 +29,7 @@ def test_random_kernels(group, fuzz_scale):
     assert 0 < errors < runs / 3
 
 
-@pytest.mark.parametrize("generator", ["aliasing", "vectors"])
+@pytest.mark.parametrize("generator", ["aliasing", "vectors", "variants", "lanes"])
 def test_random_references(generator, fuzz_scale):
     kinds = collections.Counter()
     for seed in range(KERNELS_PER_GROUP * fuzz_scale):

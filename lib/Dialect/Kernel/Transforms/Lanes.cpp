@@ -44,18 +44,6 @@ static Value makeMask(KernelBuilder &B, Lanes Data, Value Count) {
                                     SmallVector<int32_t>(Size, 0)));
 }
 
-/// The bits of floats, with each NaN as `kernel.store` writes it.
-static Value toStoredBits(KernelBuilder &B, Value Floats) {
-  auto Float = cast<FloatType>(getLanes(Floats).getElementType());
-  Lanes Bits = getLanes(Floats).clone(B.getIntegerType(Float.getWidth()));
-  APInt NaN = APFloat::getQNaN(Float.getFloatSemantics()).bitcastToAPInt();
-  Value IsNaN =
-      B.make<arith::CmpFOp>(arith::CmpFPredicate::UNO, Floats, Floats);
-  Value Quiet = B.make<arith::ConstantOp>(DenseElementsAttr::get(Bits, NaN));
-  return B.make<arith::SelectOp>(IsNaN, Quiet,
-                                 B.make<arith::BitcastOp>(Bits, Floats));
-}
-
 void sbf::kernel::expandLanes(KernelBuilder &B, MemoryAccessOpInterface Access,
                               Value Count) {
   Value Address = Access.getAccessAddress().get();
@@ -64,8 +52,11 @@ void sbf::kernel::expandLanes(KernelBuilder &B, MemoryAccessOpInterface Access,
   bool IsKnown = Count.getDefiningOp<ConstantOp>();
   int64_t Touched = Access.getAccessWidth() / getSize(Whole.getElementType());
   if (Access.isStore()) {
+    // The rules choose the NaN, as for `kernel.store`.
     if (isa<FloatType>(Whole.getElementType()))
-      Data = toStoredBits(B, Data);
+      Data = LLVM::CallIntrinsicOp::create(
+                 B, Whole, B.getStringAttr("llvm.canonicalize"), Data)
+                 .getResult(0);
     if (!IsKnown)
       LLVM::MaskedStoreOp::create(B, Data, Address, makeMask(B, Whole, Count),
                                   /*alignment=*/1);

@@ -9,6 +9,7 @@
 #include "Vectors.h"
 
 #include "Borsh.h"
+#include "Walks.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -45,6 +46,9 @@ static Value skip(KernelBuilder &B, Value Base, Value Offset, TypeRange Types);
 /// The size of `Count` elements that start at `First`.
 static Value measureItems(KernelBuilder &B, Value First, Value Count,
                           Type Element) {
+  auto Known = Count.getDefiningOp<ConstantOp>();
+  if (Known && Known.getValue().isZero())
+    return Count;
   if (isFixedSize(Element))
     return B.make<MulOp>(Count, B.number(getSize(Element)));
   return B.iterate(Count, {B.number(0)}, [&](const Values &Size) -> Values {
@@ -200,7 +204,7 @@ static Value expand(KernelBuilder &B, LengthOp Op) {
                     cast<Vector>(getPointee(Op.getVector())));
 }
 
-static Value expand(KernelBuilder &B, ElementOp Op) {
+static void requireElement(KernelBuilder &B, ElementOp Op) {
   Type Base = getPointee(Op.getBase());
   Value Length = isa<ArrayType>(Base)
                      ? B.number(cast<ArrayType>(Base).getLength())
@@ -208,8 +212,33 @@ static Value expand(KernelBuilder &B, ElementOp Op) {
                                   cast<Vector>(Base));
   B.require(B.cmp(Op.getIndex(), Predicate::ge, 0), BuiltinError::IndexError);
   B.require(Op.getIndex(), Predicate::lt, Length, BuiltinError::IndexError);
+}
+
+static Value expand(KernelBuilder &B, ElementOp Op) {
+  requireElement(B, Op);
   return B.make<RefAtOp>(Op.getType(),
                          locateElement(B, Op.getBase(), Op.getIndex()));
+}
+
+/// Carries the item's offset round its loop.
+static void expand(const Walk &Loop) {
+  ElementOp Item = Loop.Item;
+  KernelBuilder B(Item.getLoc(), Item);
+  Value Offset = Item.getIndex().getParentBlock()->addArgument(
+      Item.getIndex().getType(), Item.getLoc());
+  requireElement(B, Item);
+  Value First = locateElement(B, Item.getBase(), B.number(0));
+  Item.replaceAllUsesWith(B.refAt(First, Offset, getPointee(Item)));
+  for (cf::BranchOp Entry : Loop.Entries) {
+    B.setInsertionPoint(Entry);
+    Entry.getDestOperandsMutable().append(B.number(0));
+  }
+  for (cf::BranchOp Latch : Loop.Latches) {
+    B.setInsertionPoint(Latch);
+    Latch.getDestOperandsMutable().append(
+        B.bound(skip(B, First, Offset, getPointee(Item))));
+  }
+  Item.erase();
 }
 
 static Value expand(KernelBuilder &B, ContentsOp Op) {
@@ -267,6 +296,8 @@ static void expand(Operation *Op) {
 }
 
 void sbf::kernel::expandVectors(FuncOp Function) {
+  for (const Walk &Loop : findWalks(Function))
+    expand(Loop);
   SmallVector<Operation *> Ops(
       llvm::make_pointer_range(Function.getBody().getOps()));
   for (Operation *Op : llvm::reverse(Ops))
