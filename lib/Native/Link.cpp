@@ -51,7 +51,7 @@ Expected<std::string> sbf::linkNative(ArrayRef<MemoryBufferRef> Objects,
   if (std::error_code Code = sys::fs::createUniqueDirectory("sbf", Folder))
     return createStringError("cannot create a temporary folder: " +
                              Code.message());
-  scope_exit Remove([&] { (void)sys::fs::remove_directories(Folder); });
+  scope_exit Remove([&] { std::ignore = sys::fs::remove_directories(Folder); });
 
   SmallVector<std::string> Paths;
   for (MemoryBufferRef Object : Objects) {
