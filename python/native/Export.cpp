@@ -43,6 +43,35 @@ void Export::raiseError(uint32_t Code) const {
   throw py::error_already_set();
 }
 
+namespace {
+
+/// A session that may have been used before, as making one costs a third of a
+/// small kernel's time. The GIL is held at its start and at its end.
+class SessionOnLoan {
+public:
+  SessionOnLoan() : Own(std::exchange(Idle, nullptr)) {
+    if (!Own)
+      Own = std::make_unique<Session>();
+  }
+  Session &get() { return *Own; }
+
+  /// For a job that has succeeded. A context never frees its attributes.
+  void giveBack() {
+    constexpr unsigned MaxUses = 64;
+    static unsigned Uses = 0;
+    Own->takeDiagnostics();
+    if (!Idle && ++Uses % MaxUses)
+      Idle = Own.release();
+  }
+
+private:
+  /// Never destroyed, since LLVM may have gone before it as the process ends.
+  static inline Session *Idle = nullptr;
+  std::unique_ptr<Session> Own;
+};
+
+} // namespace
+
 static BuildOptions getOptions() {
   BuildOptions Options;
   Options.Target = "host";
@@ -52,7 +81,8 @@ static BuildOptions getOptions() {
 static std::shared_ptr<Export> translate(py::handle Source,
                                          const py::dict &Defaults) {
   auto Kernel = std::make_shared<Export>();
-  Session Current;
+  SessionOnLoan Loan;
+  Session &Current = Loan.get();
   std::vector<py::object> Classes;
   mlir::OwningOpRef<mlir::ModuleOp> Module = buildKernelModule(
       Current, Source, getOptions(), Described{Kernel->Types, Classes});
@@ -60,6 +90,8 @@ static std::shared_ptr<Export> translate(py::handle Source,
     raiseDiagnostics(Current);
   Kernel->File = py::str(Source.attr("path"));
   Kernel->IR = print(*Module, /*WithLocations=*/true);
+  Module = nullptr;
+  Loan.giveBack();
   Kernel->ChangesAny = llvm::is_contained(Kernel->Types.Changes, true);
 
   auto Intern = [](const std::string &Text) {
@@ -120,7 +152,8 @@ static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readObject(llvm::StringRef Path) {
   if (!Path.ends_with(".s"))
     return readFile(Path);
-  Session Current;
+  SessionOnLoan Loan;
+  Session &Current = Loan.get();
   BuildOptions Options = getOptions();
   Options.Emit = "obj";
   std::vector<BuildInput> Inputs(1);
@@ -155,7 +188,8 @@ static std::optional<BuildOutput> compile(Session &Current,
 static BuildOutput compileOrRaise(const Export &Kernel,
                                   const ThunkOptions &Wanted,
                                   const std::string &Stage) {
-  Session Current;
+  SessionOnLoan Loan;
+  Session &Current = Loan.get();
   std::optional<BuildOutput> Output;
   {
     py::gil_scoped_release Unlocked;
@@ -163,6 +197,7 @@ static BuildOutput compileOrRaise(const Export &Kernel,
   }
   if (!Output)
     raiseDiagnostics(Current);
+  Loan.giveBack();
   return std::move(*Output);
 }
 
