@@ -14,6 +14,7 @@ static const char *adviseOn(llvm::StringRef Builtin) {
           {"math.pow", "math.exp", "math.log", "math.log2", "math.log10",
            "math.sin", "math.cos", "math.tan"},
           "its result depends on the maths library, so use a table or a series")
+      .Cases({"set", "dict"}, "use a Vec, or make it a module constant")
       .Case("bytearray", "use Array[u8, Literal[N]], and bytes(...) of it")
       .Case("sbf.Array", "an array is made from a list, as in [0] * N")
       .Case("type", "each value's type is already known")
@@ -90,6 +91,9 @@ Value FunctionBuilder::callBuiltin(const Object &Builtin, const Node &Call) {
   if (Name == "copy")
     return copy(Only());
   if (Name == "log") {
+    if (Given.Positional.size() > 1)
+      return refuse("'log' takes one string; write an f-string, as in f\"total "
+                    "{amount}\"");
     Value Text = Only();
     if (!Text.isText())
       return refuse(Text,

@@ -148,7 +148,7 @@ void frontend::classifyParameters(Callee &Instruction, Reporter &Errors) {
         Refuse("RawData is all the rest of the data, so there is only one");
     } else if (!Markers.empty()) {
       Refuse("'" + Markers.front()->Name + "' applies to accounts, and '" +
-             Each.Name + "' is an argument");
+             Each.Name + "' is an argument; write its type alone");
     } else if (Declared->is(Type::Accounts)) {
       if (std::exchange(SawRemaining, true))
         Refuse("an instruction has only one list of remaining accounts");

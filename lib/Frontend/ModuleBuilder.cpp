@@ -60,7 +60,8 @@ std::vector<const Object *> ModuleBuilder::chooseRoots() {
     if (isInstruction(*Input.Entry))
       Errors.error(Locate(Input.Entry),
                    "'" + Input.EntryName +
-                       "' is an instruction; build the file without --entry");
+                       "' is an instruction; build the file without --entry, "
+                       "and call it in a test with a Client");
     return {Input.Entry};
   }
   std::vector<const Object *> Entrypoints;
@@ -197,8 +198,8 @@ const Type *ModuleBuilder::resolveAnnotation(const Object &Annotation,
   if (Target.isInstruction() && TextCapacity == MaxArgumentText)
     return Result;
   if (Result->IsAccount)
-    Errors.error(
-        Loc, "only the parameters of a @program.instruction can be accounts");
+    Errors.error(Loc, "only the parameters of a @program.instruction can be "
+                      "accounts; for a result, return its fields");
   else if (!Result->Signature && !Result->is(Type::None) &&
            !Result->is(Type::Never))
     Errors.error(Loc, "what a client passes or gets needs a layout, and '" +
@@ -230,6 +231,9 @@ void ModuleBuilder::resolveSignature(Callee &Target) {
       const Object *Annotation = IsReceiver ? Target.Class : Field.getType();
       const Node *Written = Argument->optional("annotation");
       mlir::Location Loc = Written ? Written->Loc : Argument->Loc;
+      if (!Annotation && Field.Name == "self")
+        return Errors.error(Loc,
+                            "this function is in no class; leave out 'self'");
       if (!Annotation)
         return Errors.error(Loc, "the parameter '" + Field.Name +
                                      "' needs a type, as in '" + Field.Name +
@@ -319,7 +323,8 @@ kernel::FuncOp ModuleBuilder::declare(Callee &Target) {
                              Builder.getFunctionType(Inputs, Results), Names);
   Target.Op.setEntry(isEntrypoint(&Function));
   if (llvm::SmallVector<int32_t> Size = Target.getGroupSize(); !Size.empty())
-    Target.Op->setAttr(kernel::GroupSizeAttr, Builder.getDenseI32ArrayAttr(Size));
+    Target.Op->setAttr(kernel::GroupSizeAttr,
+                       Builder.getDenseI32ArrayAttr(Size));
   if (Function.Data == "cold")
     Target.Op->setAttr("kernel.cold", Builder.getUnitAttr());
   return Target.Op;

@@ -180,13 +180,15 @@ Value ValueBuilder::toInt(const Value &V) {
   if (V.is(Type::Bool))
     return V.IR ? wrap(Type::Int, create<kernel::ExactOp>(V.IR))
                 : makeInt(*V.getNumber());
-  refuse(V, "expected an integer, but this is " + describe(V) +
-                (V.is(Type::Float)   ? "; convert it with int(...)"
-                 : V.is(Type::Enum)  ? "; use '.value', or an IntEnum"
-                 : V.is(Type::Bytes) ? "; use int.from_bytes"
-                 : findSpecial(V.Ty->Class, "int")
-                     ? "; use numbers of the same type, or '.to_int(...)'"
-                     : ""));
+  refuse(V,
+         "expected an integer, but this is " + describe(V) +
+             (V.is(Type::Float)   ? "; convert it with int(...)"
+              : V.is(Type::Enum)  ? "; use '.value', or an IntEnum"
+              : V.is(Type::Bytes) ? "; use int.from_bytes"
+              : V.isText() ? "; text is not parsed, so take the number itself"
+              : findSpecial(V.Ty->Class, "int")
+                  ? "; use numbers of the same type, or '.to_int(...)'"
+                  : ""));
   return makeInt(0);
 }
 
