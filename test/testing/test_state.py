@@ -107,7 +107,9 @@ def test_a_folder_of_accounts_with_a_program(bank, vm, savings, tmp_path):
 def test_snapshots_go_back_and_forth(bank, vm, savings):
     owner, start = bank.fetch(savings).owner, vm.svm.get_clock()
     first = vm.snapshot()
-    wallet = vm.create_wallet()
+    wallet = vm.create_wallet(10**9)
+    vm.airdrop(wallet, 5)
+    assert vm.account(wallet).lamports == 10**9 + 5
     bank.spend(savings=savings, amount=30)
     vm.set_clock(unix_timestamp=50, slot=9)
     second = vm.snapshot()
