@@ -137,6 +137,8 @@ static void pinDebugRecords(llvm::Function &Function) {
       if (Record->hasArgList() || Record->isKillLocation() ||
           !IsAvailable(Record->getVariableLocationOp(0), Next)) {
         Held = PoisonValue::get(llvm::Type::getInt64Ty(Next.getContext()));
+        if (Record->isDbgDeclare())
+          Held = PoisonValue::get(PointerType::get(Next.getContext(), 0));
         Record->setExpression(const_cast<DIExpression *>(
             DIExpression::convertToUndefExpression(Record->getExpression())));
       } else {

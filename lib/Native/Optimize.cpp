@@ -103,6 +103,18 @@ static void markPrologue(Function &F) {
       Step.setDebugLoc({});
 }
 
+static void setAttributes(Function &F, const TargetMachine &Machine,
+                          OptLevel Level) {
+  // A large frame must not step over the page that guards the stack.
+  if (Machine.getTargetTriple().isOSBinFormatELF())
+    F.addFnAttr("probe-stack", "inline-asm");
+  // As clang does: the plainest instructions, arranged for today's processors.
+  if (is_contained({"x86-64", "pentium4"}, Machine.getTargetCPU()))
+    F.addFnAttr("tune-cpu", "generic");
+  if (Level == OptLevel::None)
+    markPrologue(F);
+}
+
 Error sbf::optimizeNative(Module &M, TargetMachine &Machine, OptLevel Level) {
   dropHints(M);
   // The C library's `abort` is not the syscall of that name.
@@ -127,23 +139,9 @@ Error sbf::optimizeNative(Module &M, TargetMachine &Machine, OptLevel Level) {
   if (!For.isWasm())
     Library.setAvailable(LibFunc_memcmp);
 
-  // A large frame must not step over the page that guards the stack.
-  if (For.isOSBinFormatELF())
-    for (Function &F : M)
-      if (!F.isDeclaration())
-        F.addFnAttr("probe-stack", "inline-asm");
-
-  if (Level == OptLevel::None)
-    for (Function &F : M)
-      if (!F.isDeclaration())
-        markPrologue(F);
-
-  // As clang does: the plainest instructions, arranged for today's processors.
-  if (Machine.getTargetCPU() == "x86-64" ||
-      Machine.getTargetCPU() == "pentium4")
-    for (Function &F : M)
-      if (!F.isDeclaration())
-        F.addFnAttr("tune-cpu", "generic");
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      setAttributes(F, Machine, Level);
 
   PipelineTuningOptions Tuning;
   Tuning.SLPVectorization = true;
