@@ -81,20 +81,40 @@ Value ValueBuilder::chooseLazily(const Value &Condition,
                                  llvm::function_ref<Value()> IfFalse) {
   if (auto Known = Condition.getNumber())
     return *Known != 0 ? IfTrue() : IfFalse();
+  return chooseAmong(
+      2, [&](size_t) { return Condition; },
+      [&](size_t Position) { return Position == 0 ? IfTrue() : IfFalse(); });
+}
+
+Value ValueBuilder::chooseAmong(size_t Count,
+                                llvm::function_ref<Value(size_t)> Test,
+                                llvm::function_ref<Value(size_t)> Case) {
+  if (Count == 1)
+    return Case(0);
   mlir::Region *Body = Builder.getInsertionBlock()->getParent();
-  mlir::Block *Ends[] = {&Body->emplaceBlock(), &Body->emplaceBlock()};
-  create<mlir::cf::CondBranchOp>(Condition.IR, Ends[0], Ends[1]);
+  llvm::SmallVector<mlir::Block *> Ends;
+  for (size_t Position = 0; Position + 1 < Count; ++Position) {
+    mlir::Value Holds = toIR(Test(Position));
+    Ends.push_back(&Body->emplaceBlock());
+    mlir::Block *Rest = &Body->emplaceBlock();
+    create<mlir::cf::CondBranchOp>(Holds, Ends.back(), Rest);
+    Builder.setInsertionPointToEnd(Rest);
+  }
+  Ends.push_back(Builder.getInsertionBlock());
   Values Results;
+  Value Shape;
   for (mlir::Block *&Block : Ends) {
     Builder.setInsertionPointToEnd(Block);
-    Results.push_back(Results.empty() ? IfTrue() : IfFalse());
+    const Value &Result = Results.emplace_back(Case(Results.size()));
     Block = Builder.getInsertionBlock();
+    std::optional<Value> Joined = Shape.Ty ? join(Shape, Result) : Result;
+    Shape = Joined ? *Joined
+                   : refuse("this can be " + describe(Shape) + " or " +
+                            describe(Result) +
+                            "; tell the variants apart with 'match'");
   }
-  std::optional<Value> Joined = join(Results[0], Results[1]);
-  Value Shape = Joined ? *Joined
-                       : refuse("this can be " + describe(Results[0]) + " or " +
-                                describe(Results[1]) +
-                                "; tell the variants apart with 'match'");
+  if (hasFailed())
+    Shape = makeNone();
   mlir::Block *Next = &Body->emplaceBlock();
   for (auto [Block, Result] : llvm::zip(Ends, Results)) {
     Builder.setInsertionPointToEnd(Block);

@@ -50,8 +50,9 @@ Value ValueBuilder::check(const Value &V, const Type &Declared,
   if (Declared.is(Type::Optional)) {
     const Type &Payload = *Declared.getElement(0);
     auto IsOther = [&](const Type &Each) {
-      return &Each != &Payload && !(Payload.is(Type::Union) &&
-                                    llvm::is_contained(Payload.Elements, &Each));
+      return &Each != &Payload &&
+             !(Payload.is(Type::Union) &&
+               llvm::is_contained(Payload.Elements, &Each));
     };
     if (V.is(Type::Optional) && !assumeType(getPayload(V), IsOther))
       return V;
@@ -100,7 +101,8 @@ Value ValueBuilder::check(const Value &V, const Type &Declared,
       require(compareInts(Predicate::le, getLength(encodeText(V)),
                           makeInt(*Declared.Capacity)),
               BuiltinError::CapacityError);
-  } else if (V.Ty != &Declared && !(V.is(Type::Address) && Declared.is(Type::Address)) &&
+  } else if (V.Ty != &Declared &&
+             !(V.is(Type::Address) && Declared.is(Type::Address)) &&
              !(Declared.IsAccount && V.Ty->derivesFrom(*Declared.Class))) {
     return refuseMismatch(V, Declared, Subject);
   }
@@ -125,13 +127,15 @@ Value ValueBuilder::checkList(const Value &List, const Type &Declared,
       List.Holder == Sharing::Fresh || HoldsStorage ? List : copy(List);
   if (!Declared.isBounded() && !List.is(Type::List))
     return refuseMismatch(List, Declared, Subject);
-  if (!Declared.isBounded() && List.countItems() > Declared.Capacity.value_or(kernel::Unbounded))
+  if (!Declared.isBounded() &&
+      List.countItems() > Declared.Capacity.value_or(kernel::Unbounded))
     return refuseMismatch(List, Declared, Subject);
-  Value Result = !Declared.isBounded()
-                     ? constructUnbounded(Declared, getItems(Contents))
-                     : construct(Declared, [&](mlir::Value Ref) {
-    store(Ref, Declared, Contents, Effect::Initialise, Subject);
-  });
+  Value Result =
+      !Declared.isBounded()
+          ? constructUnbounded(Declared, getItems(Contents))
+          : construct(Declared, [&](mlir::Value Ref) {
+              store(Ref, Declared, Contents, Effect::Initialise, Subject);
+            });
   Result.Holder = List.Holder;
   if (List.Holder != Sharing::Fresh)
     Storage.Undeclared.insert(Result.IR);
@@ -192,8 +196,9 @@ Value ValueBuilder::load(mlir::Value Ref, const Type &Ty, Sharing Holder) {
   case Type::Simd:
     return loadLanes(Ty, create<kernel::AddressOfOp>(Ref), makeInt(*Ty.Length));
   case Type::Address:
-    return {Types.getValueType(Ty), create<sbf::LoadOp>(Ty.Signature,
-                                     create<kernel::AddressOfOp>(Ref), 0)};
+    return {
+        Types.getValueType(Ty),
+        create<sbf::LoadOp>(Ty.Signature, create<kernel::AddressOfOp>(Ref), 0)};
   case Type::Bytes:
     return {&Ty, create<kernel::BytesViewOp>(Ref)};
   case Type::Tuple: {
@@ -238,7 +243,7 @@ void ValueBuilder::store(mlir::Value Ref, const Type &Ty, const Value &V,
     return;
   if (Ty.is(Type::Union)) {
     if (Value Checked = check(V, Ty, Subject); !hasFailed())
-      storeUnion(Ref, Checked, Kind);
+      storeUnion(Ref, Ty, Checked, Kind);
   } else if (Ty.Capacity) {
     storeVector(Ref, Ty, V, Kind, Subject);
   } else if (V.is(Type::List) && Ty.is(Type::Array) &&
@@ -268,7 +273,9 @@ void ValueBuilder::store(mlir::Value Ref, const Type &Ty, const Value &V,
       Write = create<kernel::StoreOp>(
           Ref, create<kernel::NarrowOp>(
                    Ty.Storage, create<kernel::FromMachineOp>(
-                                   create<mlir::LLVM::PtrToIntOp>(Builder.getI32Type(), Checked.IR), false)));
+                                   create<mlir::LLVM::PtrToIntOp>(
+                                       Builder.getI32Type(), Checked.IR),
+                                   false)));
     else if (Ty.is(Type::Address))
       Write =
           create<sbf::StoreOp>(Checked.IR, create<kernel::AddressOfOp>(Ref), 0);
@@ -338,7 +345,7 @@ Value ValueBuilder::copy(const Value &V) {
   if (V.is(Type::Optional))
     return mapPresent(V, [&](const Value &Present) { return copy(Present); });
   if (V.is(Type::Union))
-    return dispatch(V, [&](const Value &Variant) { return copy(Variant); });
+    return copyUnion(V);
   raisePending(V);
   if (V.Ty->isMutable() && !V.Ty->isBounded())
     return adoptBytes(*V.Ty, encodeAs(*V.Ty, V));
@@ -389,8 +396,9 @@ void ValueBuilder::pass(const Value &Checked, const Type &Declared,
   if (Declared.is(Type::Tuple))
     for (auto [Position, Element] : llvm::enumerate(Declared.Elements))
       pass(Checked.getItem(Position), *Element, Parts);
-  else if (Declared.is(Type::Union) || Declared.is(Type::Simd) || !Declared.isBounded() ||
- (Declared.Capacity && !Declared.is(Type::Vector)))
+  else if (Declared.is(Type::Union) || Declared.is(Type::Simd) ||
+           !Declared.isBounded() ||
+           (Declared.Capacity && !Declared.is(Type::Vector)))
     Parts.push_back(construct(Declared, [&](mlir::Value Ref) {
                       store(Ref, Declared, copy(Checked), Effect::Initialise,
                             "the result");

@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "FunctionBuilder.h"
+#include "Places.h"
 
 using namespace sbf;
 using namespace sbf::frontend;
@@ -88,15 +89,12 @@ Value ValueBuilder::expectType(const Value &V, TypeTest Test) {
 Value ValueBuilder::dispatch(const Value &V,
                              llvm::function_ref<Value(const Value &)> Case) {
   auto All = getAlternatives(V);
-  std::function<Value(size_t)> From = [&](size_t First) {
-    auto This = [&] { return Case(All[First].Struct); };
-    if (First + 1 == All.size())
-      return This();
-    return chooseLazily(
-        compareInts(Predicate::eq, V.Items[0], makeInt(All[First].Tag)), This,
-        [&] { return From(First + 1); });
-  };
-  return From(0);
+  return chooseAmong(
+      All.size(),
+      [&](size_t Each) {
+        return compareInts(Predicate::eq, V.Items[0], makeInt(All[Each].Tag));
+      },
+      [&](size_t Each) { return Case(All[Each].Struct); });
 }
 
 //===--- Where control flow meets -----------------------------------------===//
@@ -121,6 +119,9 @@ std::optional<Value> ValueBuilder::joinUnions(const Value &A, const Value &B) {
 
 void ValueBuilder::flattenUnion(const Value &V, const Value &Shape,
                                 llvm::SmallVectorImpl<mlir::Value> &Parts) {
+  // A union that is the same on every path has no holes.
+  if (!Shape.Items[0].isHole())
+    return;
   auto Given = getAlternatives(V);
   llvm::SmallVector<std::pair<int64_t, int64_t>> OldAndNewTags;
   size_t TagAt = Parts.size();
@@ -149,11 +150,35 @@ Value ValueBuilder::loadUnion(mlir::Value Ref, const Type &Ty, Sharing Holder,
   Value Tag = chooseLazily(
       IsThere, [&] { return wrap(Type::Int, create<kernel::TagOp>(Ref)); },
       [&] { return makeInt(0); });
+  StoredUnions[Ref] = &Ty;
   Values Alternatives;
   for (auto [Position, Variant] : llvm::enumerate(Ty.Elements))
     Alternatives.push_back(
         load(create<kernel::PayloadOp>(Ref, Position), *Variant, Holder));
   return makeUnion(Tag, Alternatives);
+}
+
+std::optional<Value> ValueBuilder::findStoredUnion(const Value &V) const {
+  if (!V.is(Type::Union) || !V.Items[1].IR)
+    return std::nullopt;
+  mlir::Value Ref = getContainer(V.Items[1].IR);
+  const Type *Ty = StoredUnions.lookup(Ref);
+  auto IsOwn = [&](const Value &Each) {
+    return Each.IR && getContainer(Each.IR) == Ref;
+  };
+  if (!Ty || !llvm::all_of(V.Items.drop_front(), IsOwn))
+    return std::nullopt;
+  return Value{Ty, Ref};
+}
+
+Value ValueBuilder::copyUnion(const Value &V) {
+  std::optional<Value> Stored = findStoredUnion(V);
+  if (!Stored || !Stored->Ty->isBounded())
+    return dispatch(V, [&](const Value &Variant) { return copy(Variant); });
+  mlir::Value Ref = allocate(*Stored->Ty);
+  Storage.Effects.push_back(
+      {Effect::Create, create<kernel::CopyOp>(Ref, Stored->IR), Ref});
+  return load(Ref, *Stored->Ty, Sharing::Fresh);
 }
 
 Value ValueBuilder::checkVariant(const Value &V, const Type &Declared,
@@ -166,16 +191,22 @@ Value ValueBuilder::checkVariant(const Value &V, const Type &Declared,
                               : refuseMismatch(V, Declared, Subject);
 }
 
-void ValueBuilder::storeUnion(mlir::Value Ref, const Value &Checked,
-                              Effect::Category Kind) {
+void ValueBuilder::storeUnion(mlir::Value Ref, const Type &Ty,
+                              const Value &Checked, Effect::Category Kind) {
   mlir::Value Root = findRoot(Ref);
+  auto Note = [&](mlir::Operation *Write) {
+    Storage.Effects.push_back(
+        {Kind == Effect::Mutate ? Effect::Resize : Kind, Write, Ref});
+  };
+  requireUnshared(Checked);
+  std::optional<Value> Stored = findStoredUnion(Checked);
+  if (Stored && Stored->Ty == &Ty)
+    return Note(create<kernel::AssignOp>(Root, Ref, Stored->IR));
   dispatch(Checked, [&](const Value &Variant) {
-    requireUnshared(Variant);
     mlir::Operation *Write = create<kernel::ChooseOp>(Root, Ref, toIR(Variant));
     if (!Variant.Ty->Elements.empty())
       Storage.Moves.push_back(Write);
-    Storage.Effects.push_back(
-        {Kind == Effect::Mutate ? Effect::Resize : Kind, Write, Ref});
+    Note(Write);
     return makeNone();
   });
 }
@@ -183,6 +214,13 @@ void ValueBuilder::storeUnion(mlir::Value Ref, const Value &Checked,
 //===--- Operations -------------------------------------------------------===//
 
 Value FunctionBuilder::areEqualVariants(const Value &Left, const Value &Right) {
+  std::optional<Value> A = findStoredUnion(Left), B = findStoredUnion(Right);
+  if (A && B && A->Ty == B->Ty && !A->Ty->hasFloats() &&
+      !kernel::hasPadding(A->Ty->Storage)) {
+    Value Bytes = wrap(Type::Bytes, create<kernel::BytesViewOp>(A->IR));
+    return compare(Predicate::eq, Bytes,
+                   wrap(Type::Bytes, create<kernel::BytesViewOp>(B->IR)));
+  }
   return dispatch(Left, [&](const Value &Mine) {
     auto IsSame = [&](const Type &Each) { return &Each == Mine.Ty; };
     if (Mine.Ty->Elements.empty())

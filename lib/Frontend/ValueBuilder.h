@@ -149,6 +149,9 @@ protected:
   /// Branches. The two sides must not assign locals.
   Value chooseLazily(const Value &Condition, llvm::function_ref<Value()> IfTrue,
                      llvm::function_ref<Value()> IfFalse);
+  /// Likewise, to the first of `Count` cases whose test holds, or the last.
+  Value chooseAmong(size_t Count, llvm::function_ref<Value(size_t)> Test,
+                    llvm::function_ref<Value(size_t)> Case);
   Value mapPresent(const Value &V,
                    llvm::function_ref<Value(const Value &)> Map);
 
@@ -192,9 +195,15 @@ protected:
   /// Reads the tag only if `IsThere`.
   Value loadUnion(mlir::Value Ref, const Type &Ty, Sharing Holder,
                   const Value &IsThere);
+  /// The reference that `V` was read from, and its type, if each of that
+  /// union's variants is still possible. Work on the whole then needs no
+  /// branch.
+  std::optional<Value> findStoredUnion(const Value &V) const;
+  Value copyUnion(const Value &V);
   Value checkVariant(const Value &V, const Type &Declared,
                      const llvm::Twine &Subject);
-  void storeUnion(mlir::Value Ref, const Value &Checked, Effect::Category Kind);
+  void storeUnion(mlir::Value Ref, const Type &Ty, const Value &Checked,
+                  Effect::Category Kind);
 
   // Lanes.cpp: short vectors.
   mlir::VectorType getLanesType(const Type &Ty);
@@ -286,6 +295,8 @@ protected:
   /// The author's call, while the standard library is being expanded for it.
   const Node *Blame = nullptr;
   StorageUse Storage;
+  /// The type of each union that has been read, by its reference.
+  llvm::DenseMap<mlir::Value, const Type *> StoredUnions;
   /// By the reference to a list that a comprehension has just filled.
   llvm::DenseMap<mlir::Value, Fault> Pending;
 };

@@ -159,6 +159,18 @@ def test_a_local_refers_to_the_struct_that_it_was_given():
     )
 
 
+def test_a_union_that_both_paths_assign():
+    check(
+        """
+        def main(shape: Shape, other: Shape | None, again: bool) -> tuple[Shape, Shape | None]:
+            mine, maybe = shape, other
+            if again:
+                mine, maybe = shape, other
+            return mine, maybe
+        """
+    )
+
+
 def test_lists_and_constants_of_variants():
     check(
         """
@@ -170,6 +182,18 @@ def test_lists_and_constants_of_variants():
             kept[-1] = Square(i) if i & 1 else Empty()
             return kept, sum(shape.area() for shape in kept) + shapes.count(Empty()), copy(START)
         """
+    )
+
+
+def test_the_most_variants():
+    harness.check(
+        "".join(f"@struct\nclass V{tag}:\n    n: u{8 << tag % 4}\n" for tag in range(256))
+        + f"Any = {' | '.join(f'V{tag}' for tag in range(256))}\n"
+        + "def main(pair: Array[Any, Literal[2]], new: Any) -> tuple[Any, u64, bool]:\n"
+        + "    mine = copy(pair)\n"
+        + "    mine[0] = copy(new)\n"
+        + "    return mine[1], mine[0].n, pair[0] == new\n",
+        ([[{"V255": {"n": 1}}, {"V6": {"n": 2}}], {"V0": {"n": 3}}], ({"V6": {"n": 2}}, 3, False)),
     )
 
 

@@ -56,14 +56,25 @@ static Value measureItems(KernelBuilder &B, Value First, Value Count,
   })[0];
 }
 
+static Value measureUnion(KernelBuilder &B, Value At, UnionType Union) {
+  constexpr size_t FewestInTable = 4;
+  ArrayRef<StructType> Variants = Union.getVariants();
+  Value Tag = readTag(B, At, Union);
+  if (Variants.size() < FewestInTable || !llvm::all_of(Variants, isFixedSize))
+    return B.dispatch(Tag, Variants.size(), [&](unsigned Position) -> Values {
+      return {skip(B, At, B.number(1), Variants[Position])};
+    })[0];
+  auto Sizes = llvm::map_to_vector(
+      Variants, [](Type Variant) -> int64_t { return 1 + getSize(Variant); });
+  Type Table = B.getType<ArrayType>(Sizes.size(), B.getUnsigned(32));
+  return B.loadExact(B.make<ElementOp>(
+      B.make<TableOp>(RefType::get(Table), B.getI64ArrayAttr(Sizes)), Tag));
+}
+
 /// The size of a `T`, other than a struct or tuple, that starts at `At`.
 static Value measureAt(KernelBuilder &B, Value At, Type T) {
   if (auto Union = dyn_cast<UnionType>(T))
-    return B.dispatch(readTag(B, At, Union), Union.getVariants().size(),
-                      [&](unsigned Tag) -> Values {
-                        return {
-                            skip(B, At, B.number(1), Union.getVariants()[Tag])};
-                      })[0];
+    return measureUnion(B, At, Union);
   if (auto Array = dyn_cast<ArrayType>(T))
     return measureItems(B, At, B.number(Array.getLength()),
                         Array.getElementType());
