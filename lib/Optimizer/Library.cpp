@@ -1,6 +1,7 @@
 //===- Library.cpp - Link in the C library --------------------------------===//
 
 #include "Optimizer/Optimizer.h"
+#include "Optimizer/Runtime.h"
 #include "Platform/Syscalls.h"
 #include "Steps.h"
 #include "Support/Resources.h"
@@ -11,6 +12,19 @@
 
 using namespace llvm;
 
+Expected<std::unique_ptr<Module>>
+sbf::readRuntime(StringRef Resource, LLVMContext &Context,
+                 const TargetMachine &Machine) {
+  SMDiagnostic Problem;
+  std::string Path = getResourcePath(Resource);
+  std::unique_ptr<Module> Code = parseIRFile(Path, Problem, Context);
+  if (!Code)
+    return createFileError(Path, createStringError(Problem.getMessage()));
+  if (Error Failure = adoptTarget(*Code, Machine))
+    return Failure;
+  return Code;
+}
+
 Error sbf::linkLibrary(Module &M, const TargetMachine &Machine,
                        ArrayRef<StringRef> Withheld) {
   if (none_of(M, [&](const Function &F) {
@@ -20,12 +34,9 @@ Error sbf::linkLibrary(Module &M, const TargetMachine &Machine,
       }))
     return Error::success();
 
-  SMDiagnostic Problem;
-  std::string Path = getResourcePath("runtime/libc.bc");
-  std::unique_ptr<Module> Library = parseIRFile(Path, Problem, M.getContext());
-  if (!Library)
-    return createFileError(Path, createStringError(Problem.getMessage()));
-  if (Error Failure = adoptTarget(*Library, Machine))
+  std::unique_ptr<Module> Library;
+  if (Error Failure = readRuntime("runtime/libc.bc", M.getContext(), Machine)
+                          .moveInto(Library))
     return Failure;
   for (Function &F : *Library) {
     if (is_contained(Withheld, F.getName()))

@@ -180,11 +180,11 @@ void Adapter::build() {
       Arguments.push_back(Held);
       continue;
     }
-    // C's words may reach past the end of Rust's copy, into what is not read.
     auto Load = [&](unsigned Index, Value *Place) {
       Arguments.push_back(Builder.CreateAlignedLoad(To.getArg(Index)->getType(),
                                                     Place, Align(1)));
     };
+    // C's words may reach past the end of Rust's copy.
     if (Source.How == Passing::Address && RustCalls) {
       Type *Packed = To.getArg(Target.Index)->getType();
       uint64_t Size = From.getArg(Source.Index)->getDereferenceableBytes();

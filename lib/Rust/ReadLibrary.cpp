@@ -7,19 +7,17 @@
 //===----------------------------------------------------------------------===//
 
 #include "Optimizer/Optimizer.h"
+#include "Optimizer/Runtime.h"
 #include "Panics.h"
 #include "Rust/Rust.h"
-#include "Support/Resources.h"
 #include "UsedStatics.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/IRMover.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Object/Archive.h"
-#include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -225,12 +223,10 @@ static Error shareAllocator(Module &M, ArrayRef<StringRef> Allocator,
                             const TargetMachine &Machine) {
   for (StringRef Name : Allocator)
     M.getFunction(Name)->setName(getPlainName(Name));
-  SMDiagnostic Problem;
-  std::string Path = sbf::getResourcePath("runtime/rust_malloc.bc");
-  std::unique_ptr<Module> Malloc = parseIRFile(Path, Problem, M.getContext());
-  if (!Malloc)
-    return createFileError(Path, createStringError(Problem.getMessage()));
-  if (Error Failure = sbf::adoptTarget(*Malloc, Machine))
+  std::unique_ptr<Module> Malloc;
+  if (Error Failure =
+          sbf::readRuntime("runtime/rust_malloc.bc", M.getContext(), Machine)
+              .moveInto(Malloc))
     return Failure;
   for (Function &F : *Malloc)
     if (!F.isDeclaration() && !F.hasLocalLinkage())
