@@ -15,7 +15,7 @@ enum { CALLS = 1 << 14, ROUNDS = 40, LIBRARIES = 2 };
 static u64 x[CALLS + 64];
 static const u64 small[32] = {3, 1000, 77, 12345, 9, 250, 1, 64000};
 
-#define CALL(...) ((u64(*)(__VA_ARGS__))function)
+#define CALL(...) ((u64 (*)(__VA_ARGS__))function)
 #define WORKLOAD(name, call)                                                   \
   static u64 run_##name(void *function) {                                      \
     u64 sum = 0, result = 0;                                                   \
@@ -37,8 +37,8 @@ WORKLOAD(gcd, CALL(u64, u64, void *)(in[0], in[1], &result))
 WORKLOAD(share, CALL(u64, u64, u64, void *)(in[0], in[1], in[2], &result))
 WORKLOAD(swap_out, CALL(u64, u64, u64, uint16_t, void *)(in[0], in[1], in[2],
                                                          30, &result))
-WORKLOAD(curve, CALL(double, double, void *)((int64_t)in[0], (int64_t)in[1],
-                                             &result))
+WORKLOAD(curve,
+         CALL(double, double, void *)((int64_t)in[0], (int64_t)in[1], &result))
 WORKLOAD(collatz, CALL(u64, void *)(in[0] >> 30, &result))
 WORKLOAD(fnv1a, CALL(const void *, size_t, void *)(in, 64, &result))
 WORKLOAD(sort, sort_copy(function, in))

@@ -172,7 +172,8 @@ void FunctionChecker::addChangesOfOtherItems() {
   for (Operation &Op : Function.getOps())
     for (const Change &Each : Changes.lookup(&Op))
       if (Each.Target.getParameter() ||
-          llvm::any_of(Each.Target.Root.getUsers(), llvm::IsaPred<kernel::ShareOp>)) {
+          llvm::any_of(Each.Target.Root.getUsers(),
+                       llvm::IsaPred<kernel::ShareOp>)) {
         Common.push_back(Each);
         Common.back().Target = Each.Target.forgetIndices();
       }
@@ -305,7 +306,8 @@ void FunctionChecker::reportStale(mlir::OpOperand &Stale, const Change &Cause) {
 /// Whether `Pointer`, at `Held`, would differ from Python's after `Cause`.
 bool FunctionChecker::harms(const Change &Cause, Value Pointer,
                             const Place &Held) const {
-  if (Cause.Kind == Effect::Resize && Held.follows(Cause.Target, countOwnSteps(Pointer, Cause.Through)))
+  if (Cause.Kind == Effect::Resize &&
+      Held.follows(Cause.Target, countOwnSteps(Pointer, Cause.Through)))
     return true;
   if (isView(Pointer))
     return mayChangeOwner(Cause.Kind, Held) ||
@@ -503,7 +505,8 @@ Summary FunctionChecker::run(bool HasCallers) {
   for (const Effect &Each : Use.Effects)
     for (const Place &Target : Places.get(Each.Target))
       addChange({Each.Kind, Each.Op,
-                 Each.OfItems ? Target.descend(Place::Any) : Target, Each.Target});
+                 Each.OfItems ? Target.descend(Place::Any) : Target,
+                 Each.Target});
   for (kernel::CallOp Call : Function.getOps<kernel::CallOp>())
     checkCall(Call);
   addChangesOfOtherItems();

@@ -66,12 +66,13 @@ static void addScopes(LLVMFuncOp Function, DICompileUnitAttr &Unit,
           {Point}, DILexicalBlockFileAttr::get(Scope, getFile(Position), 0),
           Context);
     Op->setLoc(Point);
-    llvm::TypeSwitch<Operation *>(Op).Case<DbgValueOp, DbgDeclareOp>([&](auto Record) {
-      DILocalVariableAttr Old = Record.getVarInfo();
-      Record.setVarInfoAttr(DILocalVariableAttr::get(
-          Context, Scope, Old.getName(), File, Old.getLine(), Old.getArg(), 0,
-          Old.getType(), Old.getFlags()));
-    });
+    llvm::TypeSwitch<Operation *>(Op).Case<DbgValueOp, DbgDeclareOp>(
+        [&](auto Record) {
+          DILocalVariableAttr Old = Record.getVarInfo();
+          Record.setVarInfoAttr(DILocalVariableAttr::get(
+              Context, Scope, Old.getName(), File, Old.getLine(), Old.getArg(),
+              0, Old.getType(), Old.getFlags()));
+        });
   });
 }
 

@@ -99,7 +99,10 @@ def _make_zeros(kind: Any, length: int | None = None) -> Any:
 def _find_place() -> object:
     """Where the calls that lead here are written."""
     return tuple(
-        (frame.f_code, next(itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None)))
+        (
+            frame.f_code,
+            next(itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None)),
+        )
         for frame, _ in traceback.walk_stack(sys._getframe(1))
     )
 

@@ -22,8 +22,8 @@ INLINE u64 estimate(const u64 *top, u64 leading, u64 second) {
 }
 
 // Divides numbers of `count` words, in place. `dividend` has room for one more
-// and becomes the remainder, `quotient` must be zero, and `divisor`, which needs
-// two words at least, is spoilt.
+// and becomes the remainder, `quotient` must be zero, and `divisor`, which
+// needs two words at least, is spoilt.
 void __sbf_divide_words(u64 *restrict dividend, u64 *restrict divisor,
                         u64 *restrict quotient, i64 count) {
   i64 length = count;

@@ -30,7 +30,7 @@ def quote(
     rounds: u8,
 ) -> i64:
     fee = scaled(amount, pool.fee_bps) // 10_000
-    unused = -fee
+    unused = -fee << 300
     half = ratio / 2.0
     total = 0
     for index in range(rounds):
@@ -56,7 +56,7 @@ SESSION = [
     ("backtrace", "bt", r"(?s)quote.*kernels\.py:23.*main"),
     ("break kernels.py:28", "breakpoint set -f kernels.py -l 28", ""),
     ("continue", "continue", r"kernels\.py:28"),
-    ("print unused", "frame variable unused", "= -30000000000000000"),
+    ("print unused", "frame variable unused", f"= {-3 * 10**16 << 300}"),
     ("print half", "frame variable half", r"= 1\.5"),
     ("continue", "continue", r"kernels\.py:28"),
     ("print index", "frame variable index", "= 1"),

@@ -58,7 +58,8 @@ FunctionType kernel::lowerFunctionType(FuncOp Kernel,
 
 FunctionLowering::FunctionLowering(ModuleState &Shared, FuncOp Kernel,
                                    func::FuncOp Into)
-    : Kernel(Kernel), Ranges(Kernel), Demands(Ranges, Shared.Options.VariablesInMemory), Plan(Ranges, Demands),
+    : Kernel(Kernel), Ranges(Kernel),
+      Demands(Ranges, Shared.Options.VariablesInMemory), Plan(Ranges, Demands),
       E(Shared, Into) {}
 
 LogicalResult FunctionLowering::checkVariables() {

@@ -117,7 +117,8 @@ LogicalResult KernelToStandard::convert(ModuleOp Module) {
 
   // Where there is an entry or an export, no other kernel is public. The prefix
   // keeps those apart from the C library and the syscalls.
-  ModuleState Shared(Module, {PointerBits, HeapInFrame, Speculate, LogErrors, VariablesInMemory});
+  ModuleState Shared(Module, {PointerBits, HeapInFrame, Speculate, LogErrors,
+                              VariablesInMemory});
   auto IsOutermost = [](FuncOp K) { return K.getEntry() || isExport(K); };
   bool HasOutermost = llvm::any_of(Kernels, IsOutermost);
   auto IsExported = [&](FuncOp K) {

@@ -1,8 +1,8 @@
 //===- LowerBarriers.cpp - Lets an item stop at a barrier, and go on ------===//
 //
 // This follows the lowering of the rest, when each value has its width. The
-// group's state has an array for each value that lives across a barrier, and for
-// each piece of the frame, with an element for each item.
+// group's state has an array for each value that lives across a barrier, and
+// for each piece of the frame, with an element for each item.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,8 +19,10 @@ namespace {
 class Suspender {
 public:
   /// `Own` are the three parameters that `kernel.barrier` describes.
-  Suspender(Emitter &E, func::FuncOp Function, uint64_t NumItems, ArrayRef<Value> Own)
-      : E(E), Function(Function), Entry(&Function.front()), State(Own[0]), Position(Own[1]), From(Own[2]), NumItems(NumItems) {}
+  Suspender(Emitter &E, func::FuncOp Function, uint64_t NumItems,
+            ArrayRef<Value> Own)
+      : E(E), Function(Function), Entry(&Function.front()), State(Own[0]),
+        Position(Own[1]), From(Own[2]), NumItems(NumItems) {}
 
   /// Returns the size of the state.
   uint64_t run(ArrayRef<std::pair<unsigned, Block *>> Barriers);
@@ -133,9 +135,8 @@ uint64_t Suspender::run(ArrayRef<std::pair<unsigned, Block *>> Barriers) {
     Resumptions.push_back(After);
   }
   E.setInsertionPointToEnd(Entry);
-  cf::SwitchOp::create(E, E.resize(From, 32), Start, ValueRange(),
-                       Numbers, Resumptions,
-                       SmallVector<ValueRange>(Numbers.size()));
+  cf::SwitchOp::create(E, E.resize(From, 32), Start, ValueRange(), Numbers,
+                       Resumptions, SmallVector<ValueRange>(Numbers.size()));
   return StateSize;
 }
 
@@ -161,10 +162,11 @@ LogicalResult FunctionLowering::suspendAtBarriers(func::FuncOp Into) {
   if (!NumItems || Kernel.getNumArguments() < 3 || Kernel.getNumResults() != 1)
     return Kernel.emitOpError("has a barrier, but is not a compute kernel");
   E.setLoc(Kernel.getLoc());
-  auto Own = llvm::map_to_vector(Kernel.getArguments().take_back(3), [&](Value V) { return get(V); });
+  auto Own = llvm::map_to_vector(Kernel.getArguments().take_back(3),
+                                 [&](Value V) { return get(V); });
   E.Shared.StateSizes[Kernel.getSymNameAttr()] =
-      Barriers.empty() ? 0
-                       : Suspender(E, Into, NumItems.getInt(), Own)
-                             .run(Barriers);
+      Barriers.empty()
+          ? 0
+          : Suspender(E, Into, NumItems.getInt(), Own).run(Barriers);
   return success();
 }

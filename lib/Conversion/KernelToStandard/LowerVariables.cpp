@@ -89,8 +89,14 @@ DITypeAttr TypeDescriber::create(Type T) {
     // A debugger would show the name that C has for a base type.
     std::string Name =
         (Integer.isSigned() ? "i" : "u") + std::to_string(Integer.getWidth());
+    // lldb knows a wider one by that name alone.
+    std::string Base = Integer.getWidth() <= 2 * WordBits
+                           ? Name
+                           : (Twine(Integer.isSigned() ? "" : "unsigned ") +
+                              "_BitInt(" + Twine(Integer.getWidth()) + ")")
+                                 .str();
     return derive(dwarf::DW_TAG_typedef, Build.getStringAttr(Name),
-                  scalar(Name, Integer.getWidth(),
+                  scalar(Base, Integer.getWidth(),
                          Integer.isSigned() ? dwarf::DW_ATE_signed
                                             : dwarf::DW_ATE_unsigned));
   }
@@ -194,8 +200,13 @@ void FunctionLowering::describeVariables() {
   for (auto &[Name, Variable] : Found) {
     if (AtTimesUnknown.contains(Name))
       continue;
-    Value Slot = Slots[Name] = E.allocate(
-        isScalar(Variable.Shown) ? getSize(Variable.Shown) : 2 * WordBits / 8);
+    // Anything but a number is an address, or that and a length.
+    Value Slot = Slots[Name] =
+        E.allocate(std::max(Variable.Shown.isIntOrFloat()
+                                ? Variable.Shown.getIntOrFloatBitWidth()
+                                : 0,
+                            2 * WordBits) /
+                   8);
     DbgDeclareOp::create(E, Slot, Variables[Name].second, DIExpressionAttr());
   }
 }
@@ -213,8 +224,10 @@ bool FunctionLowering::canShow(AssignedOp Note, Type Shown) const {
 
 static bool isInPrologue(AssignedOp Note) {
   auto Own = Note.getLoc()->findInstanceOf<FileLineColRange>();
-  auto Start = Note->getParentOp()->getLoc()->findInstanceOf<FileLineColRange>();
-  return Note.getPosition() && Own && Start && Own.getStartLine() == Start.getStartLine();
+  auto Start =
+      Note->getParentOp()->getLoc()->findInstanceOf<FileLineColRange>();
+  return Note.getPosition() && Own && Start &&
+         Own.getStartLine() == Start.getStartLine();
 }
 
 /// A debugger stops at the first line of a function, and its parameters must be
@@ -234,8 +247,10 @@ void FunctionLowering::lowerAssigned(AssignedOp Note) {
   auto Show = [&, Variable = Variable](Value Held,
                                        ArrayRef<uint64_t> Part = {}) {
     if (Slot) {
-      LLVM::StoreOp::create(E, Held, E.offset(Slot, E.constant(Part.empty() ? 0 : int64_t(Part[0] / 8))),
-                            /*alignment=*/1, /*isVolatile=*/true);
+      LLVM::StoreOp::create(
+          E, Held,
+          E.offset(Slot, E.constant(Part.empty() ? 0 : int64_t(Part[0] / 8))),
+          /*alignment=*/1, /*isVolatile=*/true);
       if (isInPrologue(Note))
         makePrologue(*E.getInsertionBlock()->getParent(), Note.getLoc());
       return;

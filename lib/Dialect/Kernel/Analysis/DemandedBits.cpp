@@ -32,7 +32,8 @@ static unsigned limitDemand(unsigned Bits, const Interval &Values) {
   return std::min(Bits, Values.isBounded() ? Values.getWidth() : WholeValue);
 }
 
-DemandedBits::DemandedBits(const RangeAnalysis &Ranges, bool ForDebugger) : Ranges(Ranges) {
+DemandedBits::DemandedBits(const RangeAnalysis &Ranges, bool ForDebugger)
+    : Ranges(Ranges) {
   for (Block *B : Ranges.getBlocks())
     for (Operation &Op : *B) {
       visitRoot(&Op);

@@ -34,7 +34,8 @@ public:
   LogicalResult run();
 
 private:
-  FuncOp addFunction(StringRef Suffix, TypeRange Inputs, TypeRange Results = {});
+  FuncOp addFunction(StringRef Suffix, TypeRange Inputs,
+                     TypeRange Results = {});
   SmallVector<Type> getPositions() const {
     return SmallVector<Type>(Size.size(), Position);
   }
@@ -101,7 +102,8 @@ LogicalResult GridBuilder::buildItem() {
   B.setInsertionPointToStart(&Entry);
   for (auto [Id, Count] : llvm::zip(GroupIds, Size)) {
     Id = B.make<ExactOp>(Id);
-    LocalIds.push_back(B.make<ExactOp>(Entry.addArgument(Position, B.getLoc())));
+    LocalIds.push_back(
+        B.make<ExactOp>(Entry.addArgument(Position, B.getLoc())));
     // This never fails, but tells range analysis which other checks cannot.
     B.require(B.cmp(LocalIds.back(), Predicate::lt, Count),
               BuiltinError::IndexError);
@@ -121,9 +123,8 @@ LogicalResult GridBuilder::buildItem() {
   }
   SmallVector<Type> Results;
   if (NumBarriers) {
-    Entry.addArguments(
-        {B.getType<LLVM::LLVMPointerType>(), Position, Position},
-        SmallVector<Location>(3, B.getLoc()));
+    Entry.addArguments({B.getType<LLVM::LLVMPointerType>(), Position, Position},
+                       SmallVector<Location>(3, B.getLoc()));
     Item->setAttr(ItemsAttr, B.getI32IntegerAttr(llvm::product_of(Size)));
     Results.push_back(Position);
     for (ReturnOp Return : Item.getOps<ReturnOp>()) {
@@ -138,7 +139,8 @@ LogicalResult GridBuilder::buildItem() {
 /// Runs each item on from the barrier `From`, and stores where they all stop.
 void GridBuilder::runItems(Values Arguments, Value State, unsigned From,
                            Value Reached) {
-  auto Counts = llvm::map_to_vector(Size, [&](int32_t N) { return B.number(N); });
+  auto Counts =
+      llvm::map_to_vector(Size, [&](int32_t N) { return B.number(N); });
   forEach(Counts, {}, [&](const Values &Ids) {
     Arguments.append(Ids);
     if (!NumBarriers)
@@ -192,9 +194,9 @@ void GridBuilder::buildGroup() {
 void GridBuilder::buildDispatcher() {
   B.setInsertionPointToEnd(Kernel.addEntryBlock());
   B.setInsertionPoint(ReturnOp::create(B, ValueRange()));
-  auto Counts = llvm::map_to_vector(
-      Kernel.getArguments().take_front(Size.size()),
-      [&](Value Count) { return B.make<ExactOp>(Count); });
+  auto Counts =
+      llvm::map_to_vector(Kernel.getArguments().take_front(Size.size()),
+                          [&](Value Count) { return B.make<ExactOp>(Count); });
   forEach(Counts, Values(Kernel.getArguments()), [&](const Values &Arguments) {
     CallOp::create(B, TypeRange(), Group.getName(), Arguments);
   });
