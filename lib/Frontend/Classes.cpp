@@ -109,10 +109,11 @@ const Type *TypeTable::resolveRecord(const Object &Class, mlir::Location Loc) {
     if (Element->is(Type::None))
       return refuse(Where, "a field cannot be None");
     if (New.IsAccount && !New.isExternal() && !Element->isBounded())
-      return refuse(Where, "an account needs room for its largest value, and '" +
-                               Element->Name +
-                               "' has a length with no bound; use "
-                               "String[Literal[N]] or Vec[T, Literal[N]]");
+      return refuse(Where,
+                    "an account needs room for its largest value, and '" +
+                        Element->Name +
+                        "' has a length with no bound; use "
+                        "String[Literal[N]] or Vec[T, Literal[N]]");
     New.Elements.push_back(Element);
   }
   if (countFields(New) > MaxFields)

@@ -112,7 +112,8 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
   };
   if (IsEquality && IsRecord(Left) && IsRecord(Right) &&
       (IsVariant(Left) || IsVariant(Right)) &&
-      (Left.Ty != Right.Ty || Left.is(Type::Union) || Left.Ty->Elements.empty())) {
+      (Left.Ty != Right.Ty || Left.is(Type::Union) ||
+       Left.Ty->Elements.empty())) {
     Value Equal = areEqualVariants(Left, Right);
     return Relation == Predicate::eq ? Equal : negate(Equal);
   }
@@ -155,7 +156,8 @@ Value FunctionBuilder::compare(Predicate Relation, const Value &Left,
       return Relation == Predicate::eq ? Equal : negate(Equal);
     }
   }
-  if (Both(Type::Tuple) || (Both(Type::Simd) && IsEquality) || (IsList(Left) && IsList(Right)))
+  if (Both(Type::Tuple) || (Both(Type::Simd) && IsEquality) ||
+      (IsList(Left) && IsList(Right)))
     return compareSequences(Relation, Left, Right);
 
   if (!IsEquality && Left.Ty == Right.Ty)

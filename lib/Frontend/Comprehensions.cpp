@@ -48,7 +48,9 @@ Value ValueBuilder::findFault(const Value &V, const Type &Declared,
   } else if (Declared.is(Type::Optional)) {
     Code = chooseLazily(
         isPresent(V),
-        [&] { return findFault(getPayload(V), *Declared.getElement(0), Possible); },
+        [&] {
+          return findFault(getPayload(V), *Declared.getElement(0), Possible);
+        },
         [&] { return makeInt(0); });
   } else if (Declared.is(Type::Int) && V.Ty->isInteger()) {
     Unless(both(compareInts(Predicate::ge, V, makeInt(Declared.getMin())),
@@ -63,10 +65,10 @@ Value ValueBuilder::findFault(const Value &V, const Type &Declared,
   } else if (Declared.is(Type::Vector) && V.is(Type::Vector)) {
     if (V.Ty != &Declared)
       UnlessRoomFor(V);
-  } else if (V.is(Type::List) ? Declared.is(Type::Array) ||
-                                    Declared.is(Type::Vector)
-                              : V.is(Type::Tuple) && Declared.is(Type::Tuple) &&
-                                    V.Items.size() == Declared.Elements.size()) {
+  } else if (V.is(Type::List)
+                 ? Declared.is(Type::Array) || Declared.is(Type::Vector)
+                 : V.is(Type::Tuple) && Declared.is(Type::Tuple) &&
+                       V.Items.size() == Declared.Elements.size()) {
     for (auto [Position, Item] : llvm::enumerate(V.Items))
       Code = chooseFirstFault(
           Code, findFault(Item, *Declared.getElement(Position), Possible));

@@ -106,7 +106,8 @@ Value ValueBuilder::importItems(const Object &Source, const Type *Declared,
   std::vector<Value> Items;
   for (auto [Position, Item] : llvm::enumerate(Source.getItems())) {
     const Type *Element = Declared ? Declared->getElement(Position) : nullptr;
-    if (Element && (Element->is(Type::Any) || Element->is(Type::Union) || Element->Capacity))
+    if (Element && (Element->is(Type::Any) || Element->is(Type::Union) ||
+                    Element->Capacity))
       Element = nullptr;
     Items.push_back(import(*Item, Element, Depth + 1));
     if (hasFailed())
@@ -198,13 +199,15 @@ mlir::Attribute ValueBuilder::encode(const Value &Constant, const Type &Ty) {
   };
   switch (Ty.Kind) {
   case Type::Optional:
-    return EncodeAll(llvm::ArrayRef(Constant).drop_front(Constant.is(Type::None)), 1, Ty);
+    return EncodeAll(
+        llvm::ArrayRef(Constant).drop_front(Constant.is(Type::None)), 1, Ty);
   case Type::Vector:
     return Constant.is(Type::List) && Constant.countItems() <= *Ty.Capacity
                ? EncodeAll(Constant.Items, Constant.Repeat, Ty)
                : nullptr;
   case Type::Text:
-    return Constant.is(Type::String) && Constant.getText().size() <= *Ty.Capacity
+    return Constant.is(Type::String) &&
+                   Constant.getText().size() <= *Ty.Capacity
                ? Constant.Constant
                : nullptr;
   case Type::Union: {
@@ -223,7 +226,8 @@ mlir::Attribute ValueBuilder::encode(const Value &Constant, const Type &Ty) {
   case Type::Float:
     return Constant.is(Type::Float) ? Constant.Constant : nullptr;
   case Type::Bytes:
-    return Constant.is(Type::Bytes) && (Ty.Capacity || Constant.Ty->Length == Ty.Length)
+    return Constant.is(Type::Bytes) &&
+                   (Ty.Capacity || Constant.Ty->Length == Ty.Length)
                ? Constant.Constant
                : nullptr;
   case Type::Array:

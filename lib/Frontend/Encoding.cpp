@@ -17,13 +17,12 @@ static bool isStoredAs(const Type &Given, const Type &Wanted) {
     return true;
   bool HasRoom = Given.Capacity == Wanted.Capacity ||
                  (Given.Capacity && Wanted.Capacity == kernel::Unbounded);
-  return Given.Kind == Wanted.Kind && Given.Length == Wanted.Length && HasRoom &&
-         !Given.Class && !Wanted.Class && !Given.Elements.empty() &&
+  return Given.Kind == Wanted.Kind && Given.Length == Wanted.Length &&
+         HasRoom && !Given.Class && !Wanted.Class && !Given.Elements.empty() &&
          !Given.is(Type::Union) &&
-         llvm::equal(Given.Elements, Wanted.Elements,
-                     [](const Type *A, const Type *B) {
-                       return isStoredAs(*A, *B);
-                     });
+         llvm::equal(
+             Given.Elements, Wanted.Elements,
+             [](const Type *A, const Type *B) { return isStoredAs(*A, *B); });
 }
 
 Value ValueBuilder::adoptBytes(const Type &Ty, const Value &Encoded) {
@@ -71,8 +70,8 @@ Value ValueBuilder::encodeUnbounded(const Type &Ty, const Value &V) {
         isPresent(V),
         [&] { return Tagged(1, encodeAs(*Ty.getElement(0), getPayload(V))); },
         [&] { return Tagged(0, makeText(Type::Bytes, "")); });
-  bool IsListed = V.is(Type::List) && (Ty.is(Type::Vector) ||
-                                       V.countItems() == Ty.Length);
+  bool IsListed =
+      V.is(Type::List) && (Ty.is(Type::Vector) || V.countItems() == Ty.Length);
   Value Checked = IsListed ? V : check(V, Ty, "this value");
   if (hasFailed())
     return makeText(Type::Bytes, "");

@@ -103,7 +103,8 @@ void FunctionBuilder::consume(const Stream &Source,
     const Value &Iterable = Source.Iterable;
     // Items that are separate values would be selected anew on each round.
     bool AreSeparate =
-        (Iterable.is(Type::Tuple) || Iterable.is(Type::List) || Iterable.is(Type::Simd)) &&
+        (Iterable.is(Type::Tuple) || Iterable.is(Type::List) ||
+         Iterable.is(Type::Simd)) &&
         Iterable.countItems() <=
             (Iterable.IsConstant ? AlwaysUnrolled * 4 : MaxUnrolled);
     if (!Unroll && !AreSeparate)

@@ -109,7 +109,8 @@ mlir::Value FunctionBuilder::computeFloatLanes(Syntax Operator, mlir::Value A,
   case Syntax::Mult:
     return create<arith::MulFOp>(A, B);
   case Syntax::Div: {
-    mlir::Value Zero = create<arith::ConstantOp>(Builder.getZeroAttr(B.getType()));
+    mlir::Value Zero =
+        create<arith::ConstantOp>(Builder.getZeroAttr(B.getType()));
     requireNoLane(create<arith::CmpFOp>(arith::CmpFPredicate::OEQ, B, Zero),
                   BuiltinError::ZeroDivisionError);
     return create<arith::DivFOp>(A, B);
@@ -136,7 +137,8 @@ mlir::Value FunctionBuilder::computeIntegerLanes(Syntax Operator,
     if (!Lane.IsSigned)
       return Checked(Result, CmpIPredicate::ult, Sum, X);
     mlir::Value FromX = create<arith::XOrIOp>(Sum, X);
-    mlir::Value Signs = create<arith::AndIOp>(FromX, create<arith::XOrIOp>(Sum, Y));
+    mlir::Value Signs =
+        create<arith::AndIOp>(FromX, create<arith::XOrIOp>(Sum, Y));
     return Checked(Result, CmpIPredicate::slt, Signs,
                    create<arith::ConstantOp>(Builder.getZeroAttr(A.getType())));
   };
@@ -218,7 +220,8 @@ Value FunctionBuilder::applyUnaryToLanes(llvm::StringRef Name,
       return {&Ty, create<arith::NegFOp>(IR)};
     if (Name == "abs")
       return {&Ty, create<LLVM::FAbsOp>(IR)};
-    mlir::Value Zero = create<arith::ConstantOp>(Builder.getZeroAttr(IR.getType()));
+    mlir::Value Zero =
+        create<arith::ConstantOp>(Builder.getZeroAttr(IR.getType()));
     requireNoLane(create<arith::CmpFOp>(arith::CmpFPredicate::OLT, IR, Zero),
                   BuiltinError::ValueError);
     return {&Ty, create<LLVM::SqrtOp>(IR)};

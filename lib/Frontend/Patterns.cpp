@@ -29,8 +29,9 @@ ClassSet FunctionBuilder::findClasses(const Node &Pattern, bool Surely) {
       Classes.HasNone = true;
     else if (!Each.is(Syntax::MatchClass))
       MatchesOthers = true;
-    else if (!Surely || (llvm::all_of(Each.children("patterns"), isWildcard) &&
-                         llvm::all_of(Each.children("kwd_patterns"), isWildcard)))
+    else if (!Surely ||
+             (llvm::all_of(Each.children("patterns"), isWildcard) &&
+              llvm::all_of(Each.children("kwd_patterns"), isWildcard)))
       if (const Object *Class = emit(Each.child("cls")).Host)
         Classes.Members.push_back(Class);
   });
@@ -191,7 +192,8 @@ Value FunctionBuilder::emitClassPattern(const Node &Pattern,
   bool IsOwn = Class.Host && Class.Host == Matched.Ty->Class &&
                !Matched.is(Type::Enum) && !Matched.is(Type::Simd);
   if (!IsOwn && !(Class.Host && Class.Host->is(Object::StructType) &&
-                  (Matched.is(Type::Union) || Types.isVariant(Matched.Ty) || Matched.Ty->derivesFrom(*Class.Host)))) {
+                  (Matched.is(Type::Union) || Types.isVariant(Matched.Ty) ||
+                   Matched.Ty->derivesFrom(*Class.Host)))) {
     refuse(Class, "a class pattern must name a struct that the subject may be, "
                   "and the subject is " +
                       describe(Matched));
@@ -212,8 +214,8 @@ Value FunctionBuilder::emitClassPattern(const Node &Pattern,
     if (!Position || *Position >= Subject.Ty->Elements.size())
       refuse(Part, Subject.Ty->Name + " has no such field");
     else
-      Result =
-          both(Result, emitPattern(Part, getField(Subject, *Position), Bound, Otherwise));
+      Result = both(Result, emitPattern(Part, getField(Subject, *Position),
+                                        Bound, Otherwise));
   };
   for (auto [Position, Part] : llvm::enumerate(Pattern.children("patterns")))
     MatchField(Position, *Part);

@@ -165,9 +165,8 @@ void PlaceAnalysis::visit(mlir::Operation *Op, ResultLookup GetResult) {
         if (!getPassedBytes(Root))
           add(Root, {{Root, {}}});
       })
-      .Case<kernel::FieldOp, kernel::PayloadOp>([&](auto Part) {
-        Derive(Part, Part.getBase(), Part.getPosition());
-      })
+      .Case<kernel::FieldOp, kernel::PayloadOp>(
+          [&](auto Part) { Derive(Part, Part.getBase(), Part.getPosition()); })
       .Case([&](kernel::ElementOp Element) {
         auto Index = Element.getIndex().getDefiningOp<kernel::ConstantOp>();
         bool IsKnown = Index && Index.getValue().isIntN(32);

@@ -119,8 +119,9 @@ Value ValueBuilder::getShape(const Type &Declared) {
     Values Items;
     for (const Type *Element : Declared.Elements)
       Items.push_back(getShape(*Element));
-    Shape = Declared.is(Type::Tuple) ? makeItems(Shape.Ty, Items)
- : makeUnion(Value{Types.get(Type::Int)}, Items);
+    Shape = Declared.is(Type::Tuple)
+                ? makeItems(Shape.Ty, Items)
+                : makeUnion(Value{Types.get(Type::Int)}, Items);
   }
   Shape.Holder = Sharing::Shared;
   return Shape;

@@ -61,7 +61,8 @@ struct Type {
   }
   /// Whether a copy of it in Python would share something with the original.
   bool holdsMutable() const {
-    return isMutable() || llvm::any_of(Elements, std::mem_fn(&Type::holdsMutable));
+    return isMutable() ||
+           llvm::any_of(Elements, std::mem_fn(&Type::holdsMutable));
   }
   /// False if it is stored, but has no largest size.
   bool isBounded() const;
@@ -116,7 +117,7 @@ public:
   const Type *getValueType(const Type &Declared) const {
     bool IsPlain = Declared.Bits || Declared.is(Type::Text) ||
                    Declared.is(Type::Optional) || Declared.is(Type::Union) ||
- (Declared.is(Type::Bytes) && Declared.Capacity) ||
+                   (Declared.is(Type::Bytes) && Declared.Capacity) ||
                    (Declared.is(Type::Tuple) && !Declared.Class);
     return IsPlain ? get(Declared.Kind) : &Declared;
   }
@@ -147,7 +148,9 @@ private:
   const Type *resolveSized(const Object &Base, const Object *Length,
                            mlir::Location Loc);
   const Type *resolveUnion(const Object &Union, mlir::Location Loc);
-  const Type *resolveVariants(const Object &Union, llvm::ArrayRef<const Object *> Classes, mlir::Location Loc);
+  const Type *resolveVariants(const Object &Union,
+                              llvm::ArrayRef<const Object *> Classes,
+                              mlir::Location Loc);
   const Type *resolveLanes(const Object &Class, mlir::Location Loc);
   const Type *resolveRecord(const Object &Class, mlir::Location Loc);
   const Type *resolveEnum(const Object &Class, mlir::Location Loc);

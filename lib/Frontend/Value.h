@@ -14,7 +14,8 @@ enum class Sharing { Fresh, Shared, ModuleConstant };
 
 /// A Python value. It is one of three things:
 ///  - in `IR`: an exact integer (for an enum, its member's position), an `i1`,
-///    an address, a view of bytes, a short vector, or a reference to an array or a struct;
+///    an address, a view of bytes, a short vector, or a reference to an array
+///    or a struct;
 ///  - in `Items`: a tuple, a list, or a constant array or struct;
 ///  - otherwise known at build time, with no op until one is needed.
 ///
@@ -26,8 +27,9 @@ struct Value {
   bool hasItems() const {
     return !IR && (is(Type::Tuple) || is(Type::Set) || is(Type::Range) ||
                    is(Type::Iterator) || is(Type::Window) || is(Type::Dict) ||
-                   is(Type::Optional) || is(Type::Union) || is(Type::Accounts) || is(Type::List) ||
- ((Ty->isMutable() || is(Type::Simd)) && IsConstant));
+                   is(Type::Optional) || is(Type::Union) ||
+                   is(Type::Accounts) || is(Type::List) ||
+                   ((Ty->isMutable() || is(Type::Simd)) && IsConstant));
   }
   /// Whether it can only be read through, from start to end.
   bool isLazy() const {

@@ -99,8 +99,9 @@ void ValueBuilder::storeVector(mlir::Value Ref, const Type &Ty, const Value &V,
             BuiltinError::CapacityError);
     mlir::Value Source = create<kernel::RefAtOp>(
         Ref.getType(), create<kernel::AddressOfOp>(V.IR));
-    Storage.Effects.push_back({Kind == Effect::Mutate ? Effect::Resize : Kind,
-                               create<kernel::AssignOp>(findRoot(Ref), Ref, Source), Ref});
+    Storage.Effects.push_back(
+        {Kind == Effect::Mutate ? Effect::Resize : Kind,
+         create<kernel::AssignOp>(findRoot(Ref), Ref, Source), Ref});
     return;
   }
 

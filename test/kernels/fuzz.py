@@ -24,7 +24,13 @@ from kernels.harness import LEVELS, Mismatch, compare, complete, machines
 from kernels.oracle import Error, Oracle, Undefined
 from kernels.reduce import reduce
 
-GENERATORS = {"general": generate, "aliasing": generate_aliasing, "vectors": generate_vectors, "variants": generate_variants, "lanes": generate_lanes}
+GENERATORS = {
+    "general": generate,
+    "aliasing": generate_aliasing,
+    "vectors": generate_vectors,
+    "variants": generate_variants,
+    "lanes": generate_lanes,
+}
 SAMPLES = 40
 MAX_ERROR_CASES = 10
 TIME_LIMIT = 120

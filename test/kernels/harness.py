@@ -1,4 +1,4 @@
-"""Builds a kernel, runs it in the VM and in the JIT, and compares every result with the oracle's."""
+"""Builds a kernel, runs it in the VM and in the JIT, and compares each result with the oracle's."""
 
 import functools
 import re
@@ -55,7 +55,7 @@ def build(source, level="2", entry="main", **options):
 
 
 def compare(source, cases, levels=LEVELS, entry="main", **options):
-    """Raises `Mismatch` unless the VM and the JIT give what each (arguments, answer) pair allows."""
+    """Raises `Mismatch` unless the VM and JIT give what each (arguments, answer) pair allows."""
     for level in levels:
         program = build(source, level, entry, **options)
         for vm in machines():

@@ -115,7 +115,9 @@ def test_making_them():
         + """
         def main(name: Name, n: u8) -> tuple[Table, Array[Name, Literal[9]], bool]:
             entries: Vec[Entry, Literal[4]] = [Entry(name, [i], None, i) for i in range(n % 5)]
-            table = Table(copy(entries), [None, name], [[j for j in range(i)] for i in range(3)], None, n)
+            table = Table(
+                copy(entries), [None, name], [[j for j in range(i)] for i in range(3)], None, n
+            )
             names: Array[Name, Literal[9]] = [""] * 9
             names[n % 9] = name
             return table, names, table.entries == entries

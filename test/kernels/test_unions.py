@@ -176,7 +176,9 @@ def test_lists_and_constants_of_variants():
         """
         START = Drawing(Path([1, 2], 3, True), 4, Empty(), 5)
 
-        def main(shapes: Vec[Shape, Literal[5]], i: u8) -> tuple[Vec[Shape, Literal[5]], u64, Drawing]:
+        def main(
+            shapes: Vec[Shape, Literal[5]], i: u8
+        ) -> tuple[Vec[Shape, Literal[5]], u64, Drawing]:
             kept: Vec[Shape, Literal[5]] = [copy(s) for s in shapes if not isinstance(s, Empty)]
             kept.insert(i, copy(START.first))
             kept[-1] = Square(i) if i & 1 else Empty()

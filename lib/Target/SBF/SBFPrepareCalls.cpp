@@ -241,9 +241,8 @@ static void checkNoReturn(Module &M) {
     bool MayReturn =
         F.isDeclaration()
             ? !Syscall || Syscall->Result != sbf::Syscall::Outcome::Stops
-            : any_of(instructions(F), [](const Instruction &I) {
-                return isa<ReturnInst>(I);
-              });
+            : any_of(instructions(F),
+                     [](const Instruction &I) { return isa<ReturnInst>(I); });
     if (MayReturn)
       F.removeFnAttr(Attribute::NoReturn);
     else

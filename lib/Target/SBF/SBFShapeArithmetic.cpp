@@ -48,10 +48,13 @@ static Value *regroup(BinaryOperator &Outer, IRBuilder<> &B) {
     Value *Other = Outer.getOperand(1 - Side);
     BinaryOperator *Inner = getOwn(Outer.getOperand(Side), Outer,
                                    Subtracts ? Instruction::Add : Opcode);
-    auto LivesOn = [](Value *V) { return !isa<Constant>(V) && !V->hasOneUse(); };
+    auto LivesOn = [](Value *V) {
+      return !isa<Constant>(V) && !V->hasOneUse();
+    };
     bool CanOverwrite =
-        Subtracts || (isa<Instruction>(Other) && Other->hasOneUse() &&
-                      cast<Instruction>(Other)->getParent() == Outer.getParent());
+        Subtracts ||
+        (isa<Instruction>(Other) && Other->hasOneUse() &&
+         cast<Instruction>(Other)->getParent() == Outer.getParent());
     if (Inner && CanOverwrite && all_of(Inner->operand_values(), LivesOn))
       return B.CreateBinOp(Opcode,
                            B.CreateBinOp(Opcode, Other, Inner->getOperand(0)),
@@ -98,8 +101,9 @@ static Value *nestShifts(BinaryOperator &Root, IRBuilder<> &B) {
   for (Value *Term : Terms) {
     Value *Shifted;
     if (!Term->hasOneUse() ||
-        !match(Term, m_TruncOrSelf(m_OneUse(m_LShr(
-                         m_Value(Shifted), m_ConstantInt(Counts.emplace_back()))))) ||
+        !match(Term,
+               m_TruncOrSelf(m_OneUse(m_LShr(
+                   m_Value(Shifted), m_ConstantInt(Counts.emplace_back()))))) ||
         (X && Shifted != X))
       return nullptr;
     X = Shifted;
@@ -109,8 +113,8 @@ static Value *nestShifts(BinaryOperator &Root, IRBuilder<> &B) {
     return nullptr;
   Value *Nested = X;
   for (auto [Larger, Smaller] : zip(Counts, drop_begin(Counts)))
-    Nested =
-        B.CreateBinOp(Root.getOpcode(), B.CreateLShr(Nested, Larger - Smaller), X);
+    Nested = B.CreateBinOp(Root.getOpcode(),
+                           B.CreateLShr(Nested, Larger - Smaller), X);
   return B.CreateTrunc(B.CreateLShr(Nested, Counts.back()), Root.getType());
 }
 

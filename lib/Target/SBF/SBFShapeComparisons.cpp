@@ -127,8 +127,8 @@ static Value *testAfterJoin(PHINode &Truth) {
     return nullptr;
   for (PHINode &Tested : Join.phis()) {
     auto Agrees = [&](Use &Incoming) {
-      Value *Own = Tested.getIncomingValueForBlock(
-          Truth.getIncomingBlock(Incoming));
+      Value *Own =
+          Tested.getIncomingValueForBlock(Truth.getIncomingBlock(Incoming));
       if (auto *Known = dyn_cast<Constant>(Own))
         return !isa<UndefValue>(Known) &&
                Incoming == ConstantFoldCompareInstruction(Model.getPredicate(),

@@ -30,8 +30,9 @@ static bool onlyReturns(BasicBlock &Block) {
   constexpr unsigned MaxInstructions = 16;
   return !Block.isEntryBlock() &&
          hasNItemsOrLess(Block.begin(), Block.end(), MaxInstructions) &&
-         all_of(Block, IsaPred<ReturnInst, LifetimeIntrinsic, PHINode,
-                               InsertValueInst>);
+         all_of(
+             Block,
+             IsaPred<ReturnInst, LifetimeIntrinsic, PHINode, InsertValueInst>);
 }
 
 /// Maps the phis of a block to their values on one edge.

@@ -67,9 +67,8 @@ def look_ahead(instructions: Instructions) -> None:
             log(f"{call.first} {call.second} {call.name} {sum(call.numbers)} {call.limit}")
             log(f"{len(call.blob)} {call.last} {len(call.tail)}")
         if nested := later.decode(grouped):
-            log(
-                f"{nested.pair.left} {nested.pair.right} {nested.last} {nested.words[1]} {nested.count}"
-            )
+            pair = nested.pair
+            log(f"{pair.left} {pair.right} {nested.last} {nested.words[1]} {nested.count}")
 
 
 class Pair(NamedTuple):

@@ -1,6 +1,7 @@
 //===- SBFAssignBank.cpp - Puts every value in the one bank ---------------===//
 //
-// LLVM's pass would weigh a mapping for each instruction, with nothing to choose.
+// LLVM's pass would weigh a mapping for each instruction, with nothing to
+// choose.
 //
 //===----------------------------------------------------------------------===//
 
