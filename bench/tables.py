@@ -13,6 +13,7 @@ from typing import cast
 from solders.pubkey import Pubkey
 
 import arithmetic_workloads as arithmetic
+import back_end_times
 import build_scaling
 import c_workloads
 import host_workloads
@@ -160,6 +161,10 @@ def milliseconds(job: Callable[[], object]) -> int:
     return round(min(timeit.repeat(job, number=1, repeat=5)) * 1000)
 
 
+def time_command(*command: str | Path) -> int:
+    return milliseconds(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True))
+
+
 def time_builds(source: Path, entry: str | None, folder: Path) -> Row:
     headers = c_workloads.link_libraries(folder)
     start = folder / "start.mlir"
@@ -207,19 +212,13 @@ def disassembly(run: Run) -> list[Row]:
         holder = Pubkey(vm.account(Pubkey.from_string(address)).data[4:])
         program = Binary(Binary(vm.account(holder).data[45:]).convert(EM_BPF))
         path.write_bytes(program.contents)
-
-        def time_command(*command: str) -> int:
-            return milliseconds(
-                lambda: subprocess.run([*command, path], stdout=subprocess.DEVNULL, check=True)
-            )
-
         rows.append(
             {
                 "Disassembly in ms": name,
                 "Slots": program.inspect()["code_size"] // 8,
-                "sbf disasm": time_command("sbf", "disasm"),
+                "sbf disasm": time_command("sbf", "disasm", path),
                 "Binary.disassemble": milliseconds(program.disassemble),
-                "llvm-objdump -d": time_command(objdump, "-d"),
+                "llvm-objdump -d": time_command(objdump, "-d", path),
             }
         )
     return rows
@@ -242,6 +241,7 @@ TABLES = EXACT | {
     "rebuild": lambda run: rebuild_times.measure(run.folder),
     "scaling": lambda run: build_scaling.measure(run.folder),
     "rust-rebuild": lambda run: rust_workloads.time_rebuilds(run.folder),
+    "back-end": lambda run: back_end_times.measure_all(run.folder, time_command),
     "rule-time": rule_shares,
     "disassembly": disassembly,
     "host-calls": lambda run: host_workloads.calls(run.folder),

@@ -13,7 +13,6 @@
 #include "llvm/Transforms/IPO/FunctionAttrs.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
-#include "llvm/Transforms/Scalar/GVN.h"
 #include "llvm/Transforms/Scalar/JumpThreading.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Scalar/LoopRotation.h"
@@ -290,14 +289,5 @@ PreservedAnalyses UsualPathPass::run(Module &M,
         addGuard(*Early, *Restart);
   }
   dropHints(M);
-  // The inliner is to weigh what the guards leave.
-  // GVN would split each edge that it finds dead, and mend the dominator tree
-  // every time.
-  SplitAllCriticalEdges(*Entry);
-  Functions.invalidate(*Entry, PreservedAnalyses::none());
-  FunctionPassManager Settle;
-  Settle.addPass(GVNPass());
-  Settle.run(*Entry, Functions);
-  simplify(*Entry, Functions);
   return PreservedAnalyses::none();
 }
