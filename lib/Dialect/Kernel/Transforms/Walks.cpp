@@ -1,4 +1,4 @@
-// Walks.cpp - Finds the loops that take each item of variable size in turn.
+//===- Walks.cpp - Finds the loops over items of variable size ------------===//
 
 #include "Walks.h"
 

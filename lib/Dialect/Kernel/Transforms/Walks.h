@@ -1,6 +1,9 @@
-// Walks.h - Finds the loops that take each item of variable size in turn.
-// Such a loop can remember where its item starts, and so need not step over all
-// the earlier ones on every trip.
+//===- Walks.h - Loops over items of variable size --------------*- C++ -*-===//
+//
+// A loop that takes each in turn can remember where its item starts, and so
+// need not step over all the earlier ones on every trip.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SBF_DIALECT_KERNEL_TRANSFORMS_WALKS_H
 #define SBF_DIALECT_KERNEL_TRANSFORMS_WALKS_H
