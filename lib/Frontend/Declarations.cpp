@@ -8,6 +8,8 @@ using namespace sbf::frontend;
 using mlir::Attribute;
 using mlir::NamedAttrList;
 
+constexpr uint64_t MaxAccountSize = 10 << 20;
+
 namespace {
 
 /// Names that must stay distinct once clients have written them in camelCase.
@@ -100,6 +102,7 @@ void Declarer::declare(llvm::ArrayRef<const Callee *> Instructions) {
   declareTypes<kernel::AccountTypeOp>("accounts");
   declareTypes<kernel::EventOp>("events");
   checkMigrations(Instructions);
+  checkSeeds(Instructions, Module.Errors);
   ClientNames Names(Module.Errors);
   for (const Callee *Instruction : Instructions) {
     Names.add(Instruction->Function->Name, Instruction->Definition->Loc);
@@ -139,8 +142,16 @@ void Declarer::declareTypes(llvm::StringRef List) {
         *Module.Types.resolve(*Class, Definition ? Definition->Loc : Loc);
     checkNames(Ty);
     NamedAttrList Entry = describeDocs(*Class);
-    if (Ty.IsAccount)
+    if (Ty.IsAccount) {
       describeStorage(Ty, Entry);
+      uint64_t Size = Class->getAttribute("_DISCRIMINATOR")->Data.size() +
+                      kernel::getSize(Ty.getDataLayout());
+      if (Size > MaxAccountSize)
+        Module.Errors.error(Definition ? Definition->Loc : Loc,
+                            "'" + Ty.Name + "' takes " + llvm::Twine(Size) +
+                                " bytes, and an account has at most 10 MiB; "
+                                "spread it over several");
+    }
     if (Ty.is(Type::Struct))
       Op::create(Builder, Definition ? Definition->Start : Loc,
                  Class->getAttribute("_DISCRIMINATOR")->Data,

@@ -260,7 +260,11 @@ void FunctionBuilder::applyConstraints() {
     }
   };
   auto Remember = [&](const Progress &Each, const Value &Bump) {
-    RulesAndBumps[getPayload(Each.Input).IR] = makeTuple({Each.Rules, Bump});
+    Value Rules =
+        Unready.contains(Each.Index) || hasFailed()
+            ? Each.Rules
+            : callLibrary("constraints.settle", {Each.Input, Each.Rules});
+    RulesAndBumps[getPayload(Each.Input).IR] = makeTuple({Rules, Bump});
   };
   // `Step` gives a number, and whether the account is ready for use.
   auto Prepare = [&](Progress &Each, llvm::StringRef Step) {
@@ -341,9 +345,14 @@ Value FunctionBuilder::followPath(llvm::StringRef Path, bool IsRead) {
   Value Result = IsAccount ? AccountInputs[Index] : Inputs[Position];
   if (IsRead)
     return Result;
-  for (Result = unwrap(Result); !Fields.empty();) {
+  auto Unwrap = [&](const Value &Named) {
+    if (Named.is(Type::Optional))
+      callLibrary("constraints.expect_present", {Named});
+    return unwrap(Named);
+  };
+  for (Result = Unwrap(Result); !Fields.empty();) {
     std::tie(Name, Fields) = Fields.split('.');
-    Result = unwrap(getAttribute(Result, Name));
+    Result = Unwrap(getAttribute(Result, Name));
   }
   return Result;
 }

@@ -67,6 +67,9 @@ std::string qualifyPath(const Callee &Instruction,
 /// Finds the accounts among an instruction's parameters, and checks them all.
 void classifyParameters(Callee &Instruction, Reporter &Errors);
 
+/// Refuses seeds with which a caller could reach another role's address.
+void checkSeeds(llvm::ArrayRef<const Callee *> Instructions, Reporter &Errors);
+
 /// Adds the `kernel.program` that calls these instructions.
 void declareProgram(ModuleBuilder &Module, mlir::ModuleOp Parent,
                     llvm::ArrayRef<const Callee *> Instructions);

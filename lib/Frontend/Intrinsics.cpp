@@ -15,6 +15,8 @@ static bool isInstance(const Value &V, const Object &Class) {
     return V.Ty->derivesFrom(Class);
   if (Class.Name == "int")
     return V.Ty->isInteger();
+  if (Class.Name == "list")
+    return V.is(Type::Vector) || V.is(Type::Array) || V.is(Type::List);
   return Class.Name == "str" ? V.isText() : V.is(Type::Bytes);
 }
 
@@ -131,6 +133,9 @@ std::optional<Value> FunctionBuilder::callIntrinsic(llvm::StringRef Name,
     const Type &Ty = *Types.resolve(*Given[0].Host, locate().Loc);
     if (!Ty.IsAccount)
       return refuse("an account can be cast only to a class of account");
+    if (Given[0].Host->is(Object::AnnotatedType))
+      return refuse("give the class alone; use load_mut to change the account, "
+                    "and make other checks with require");
     Value Account = viewAccount(Ty, create<kernel::AddressOfOp>(Given[1].IR));
     if (*Given[2].getNumber() == 0)
       Storage.ReadOnly[Account.IR] = "cast it with load_mut";
@@ -175,7 +180,8 @@ Value FunctionBuilder::getStoredBytes(const Value &V) {
     return encodeAs(*V.Ty, V);
   auto Exact = V.IR ? V.IR.getDefiningOp<kernel::ExactOp>() : nullptr;
   if (!Exact)
-    return refuse(describe(V) + " cannot be a seed");
+    return refuse("a seed is a key, bytes, text, or a value of a fixed size "
+                  "that is no float and cannot be None");
   mlir::Type Declared = Exact.getInput().getType();
   return encodeAs(*Types.getInteger(Declared.getIntOrFloatBitWidth(),
                                     Declared.isSignedInteger()),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar, ov
 import sbf
 from sbf import errors
 from sbf.containers import Bytes
-from sbf.decorators import struct
+from sbf.decorators import Layout, struct
 from sbf.intrinsics import (
     cast_account,
     has_fixed_size,
@@ -42,7 +42,7 @@ MAX_GROWTH = 10_240
 _ENTRY_LENGTH = 4
 _ENTRY_LENGTH_MASK = (1 << 24) - 1
 _USES = 7
-_READ, _WRITTEN, _COUNTED_AS_SIGNER = 1, 2, 4
+_READ, _WRITTEN, _COUNTED_AS_SIGNER, _PASSES_SIGNATURE = 1, 2, 4, 8
 
 
 @struct
@@ -85,13 +85,16 @@ class Account:
         def __init__(self, **fields: object) -> None:
             """Only in a migration: make the account this version, with these new fields."""
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, layout: Layout | None = None) -> None:
+        """Under `@struct(layout=...)`, a type checker would want every field in a migration."""
         for name in vars(cls).get("__annotations__", ()):
             if isinstance(getattr(Account, name, None), property) or name in _METHODS:
                 raise TypeError(f"every account has '{name}' already; rename this field")
+        if cls._OWNER is not None and not cls._IS_EXTERNAL:
+            cls._OWNER = None  # Until it has a discriminator of its own.
         if not all(isinstance(address, Pubkey) for address in cls.ADDRESSES):
             raise TypeError("ADDRESSES is a tuple of Pubkey")
-        for field in dataclasses.fields(struct(cls)):
+        for field in dataclasses.fields(struct(cls, layout=layout)):
             if (field.default, field.default_factory) != (dataclasses.MISSING,) * 2:
                 raise TypeError(
                     f"a new account is all zeros, so '{field.name}' has no default; "
@@ -129,30 +132,28 @@ class Account:
 
     def send_lamports(self, to: "Account", amount: u64) -> None:
         """Move lamports out of an account that this program owns."""
-        if amount > self._header.lamports:
+        self._expect_own("take lamports from")
+        # An account with none is deleted, but keeps its data until the transaction ends.
+        if amount > self._header.lamports or (self._space() and amount == self._header.lamports):
             raise errors.InsufficientFunds
         self._header.lamports -= amount
         to._header.lamports += amount
 
     def resize(self, length: u32, payer: "Account") -> None:
         """Change the length of its data. `payer` pays more rent, or gets the surplus."""
-        if self._IS_EXTERNAL:
-            refuse("only its owner can resize this account; call that program")
+        self._expect_own("resize")
         if length < self._space():
             raise errors.AccountDataTooSmall
-        old_rent = sbf.sysvars.minimum_balance(self.data_length)
-        rent = sbf.sysvars.minimum_balance(length)
-        if rent > self.lamports:
-            sbf.system.transfer(payer, self, rent - self.lamports)
-        elif rent < old_rent:
-            # Only rent goes back: the account may hold other lamports too.
-            self.send_lamports(payer, min(old_rent, self.lamports) - rent)
+        due = self._rent_due(self.data_length, length)
+        if due > 0:
+            sbf.system.transfer(payer, self, due)
+        elif due < 0:
+            self.send_lamports(payer, -due)
         self._set_length(length)
 
     def close(self, to: "Account") -> None:
         """Give its lamports to `to`, and the account itself back to the System program."""
-        if self._IS_EXTERNAL:
-            refuse("only its owner can close this account; call that program")
+        self._expect_own("close")
         if address_of(self) == address_of(to):
             raise errors.ConstraintClose
         to._header.lamports += self._header.lamports
@@ -160,6 +161,12 @@ class Account:
         self._header.data_length = 0
         self._header.owner = SYSTEM_PROGRAM_ID
         mark_closed(self)
+
+    def _expect_own(self, action: str) -> None:
+        if self._IS_EXTERNAL:
+            refuse("only its owner can ", action, " this account; call that program")
+        if isinstance(self, SystemAccount) or (self._MUST_SIGN and self._OWNER is None):
+            refuse("only System can ", action, " a wallet; call system.transfer or system.allocate")
 
     def _check(self) -> None:
         """Make the checks that follow from the class, as the entry point does for a parameter."""
@@ -208,6 +215,11 @@ class Account:
 
     def _space(self) -> int:
         return size_of(type(self)) - raw.DATA
+
+    def _rent_due(self, old_length: int, length: int) -> int:
+        """Lamports above the old rent may be someone's deposit, so they never count as rent."""
+        paid = min(sbf.sysvars.minimum_balance(old_length), self.lamports)
+        return sbf.sysvars.minimum_balance(length) - paid
 
     def _note_entry_length(self) -> int:
         """The length on entry. Call this before the length first changes."""
@@ -290,6 +302,14 @@ class RemainingAccount(Account):
     def unchecked_as(self, kind: type[_Account]) -> _Account:
         """This account as a `Mut[kind]`, with no check at all."""
         return cast_account(kind, self, True)
+
+    def unchecked_pass_signature(self) -> None:
+        """If it signed, it signs each later call to which it is passed among the remaining."""
+        if self.is_signer:
+            self._claim(_PASSES_SIGNATURE, 0)
+
+    def _passes_signature(self) -> bool:
+        return load(u8, address_of(self) + _USES) >= _PASSES_SIGNATURE
 
     def _is_in_use(self) -> bool:
         return load(u8, address_of(self) + _USES) & (_READ | _WRITTEN) != 0

@@ -110,13 +110,18 @@ class _Binder:
                 raise Unsupported("the arguments of its generics")
             in_memory = is_zero_copy(definition)
             if in_memory and has_c_layout(definition):
-                layout = '\n@struct(layout="c")'
+                layout = ', layout="c"'
             # Whatever follows, the fields so far can be read in place.
             for line in self.speller.fields(shape, in_memory, dir(Account)):
                 body.append(line)
         tag = account["discriminator"]
+        if not tag:
+            self.omissions.append(
+                f"a check that an account is a {name}, because of its missing discriminator; "
+                "test its first field or its seeds"
+            )
         kind = f"discriminator={spell_bytes(tag)}" if tag else "may_be_longer=True"
-        header = f"@external_account(PROGRAM_ID, {kind}){layout}\nclass {{}}(Account):"
+        header = f"@external_account(PROGRAM_ID, {kind})\nclass {{}}(Account{layout}):"
         self.speller.add(name, header, body)
 
     def members(self, accounts: Iterable[Entry], taken: set[str]) -> tuple[list[str], list[Any]]:
@@ -142,10 +147,13 @@ class _Binder:
 
     def meta(self, path: str, account: Entry) -> str:
         roles = [role for role in ("writable", "signer") if account.get(role)]
-        if not account.get("optional"):
-            return f"cpi.{'_'.join(roles) or 'readonly'}({path})"
         flags = "".join(f", is_{role}=True" for role in roles)
-        return f"cpi.optional({path}, {self.program}{flags})"
+        flags += ", may_sign=True" * bool(account.get("may_sign"))
+        if account.get("optional") and not account.get("left_out_if_absent"):
+            return f"cpi.optional({path}, {self.program}{flags})"
+        if account.get("optional") or account.get("may_sign"):
+            return f"*cpi.given({path}{flags})"
+        return f"cpi.{'_'.join(roles) or 'readonly'}({path})"
 
     def instruction(self, instruction: Entry) -> list[str]:
         """The function, as yet without its name."""

@@ -9,7 +9,9 @@ from typing import Any
 from sbf.diagnostics import CompileError
 from sbf.idl import Entry, Types, fields_of, flatten_accounts, reading, spell, split_path
 
-_MIGRATE = "; keep the old class in earlier=[...], and write a @program.migration"
+_MIGRATE = (
+    "; raise its version, keep the old class in earlier={...}, and write a @program.migration"
+)
 
 Place = tuple[int, int]
 """How many fields of varying size lie before a field, and how many bytes after the last of them."""
@@ -71,6 +73,7 @@ class _Comparison:
         self.breaks: list[str] = []
         self.warnings: list[str] = []
         self.compared: set[str] = set()
+        self.renamed_fields: dict[str, str] = {}
 
     def run(self) -> None:
         if self.old.get("address", self.new["address"]) != self.new["address"]:
@@ -108,6 +111,11 @@ class _Comparison:
                 yield old, new
             elif kind == "event":
                 self.warnings.append(f"event '{name}' is removed")
+            elif kind == "account" and "migrates_to" in self.old_types.definitions[name]:
+                self.breaks.append(
+                    f"the earlier version '{name}' is removed, so accounts that still have the "
+                    f"discriminator {tag.hex()} could never be migrated"
+                )
             else:
                 self.breaks.append(
                     f"{kind} '{name}' is removed: no {kind} has its discriminator {tag.hex()}"
@@ -144,8 +152,10 @@ class _Comparison:
         where, count = f"account '{old['name']}'", len(self.breaks)
         self.types(_reference(old), _reference(new), where, start=len(old["discriminator"]))
         was, now = self.old_types.definitions[old["name"]], self.new_types.definitions[new["name"]]
+        limits = now.get("capacities", {})
         for path, capacity in was.get("capacities", {}).items():
-            if (less := now.get("capacities", {}).get(path, capacity)) < capacity:
+            renamed = ".".join(self.renamed_fields.get(name, name) for name in path.split("."))
+            if (less := limits.get(path, limits.get(renamed, capacity))) < capacity:
                 self.breaks.append(
                     f"{where}: the capacity of '{path}' shrinks from {capacity} to {less}"
                 )
@@ -270,6 +280,7 @@ class _Comparison:
                 )
             else:
                 if now["name"] != name:
+                    self.renamed_fields[name] = now["name"]
                     self.warnings.append(f"{where}: field '{name}' is renamed to '{now['name']}'")
                 self.types(field["type"], now["type"], f"{where}, field '{name}'")
         if len(self.breaks) == count and new_end != old_end and not may_grow:

@@ -10,6 +10,8 @@ from sbf import cpi, errors, pda, system
 from sbf.accounts import MAX_GROWTH, Account
 from sbf.decorators import inline
 from sbf.intrinsics import (
+    at_build_time,
+    has_fixed_size,
     longest_discriminator,
     mark_tied,
     parameter,
@@ -64,10 +66,23 @@ def zeroed() -> Marker:
 
 
 @inline
+def expect_present(named: Any) -> None:
+    """A constraint cannot hold if what it names is None."""
+    if named is None:
+        raise errors.ConstraintAccountIsNone
+
+
+@inline
 def key_of(source: Any) -> Pubkey:
     """A constant key, or the key that a path leads to."""
     found = parameter(source) if isinstance(source, str) else source
-    return found.key if isinstance(found, Account) else found
+    if isinstance(found, Account):
+        return found.key
+    if not isinstance(found, bytes):
+        refuse(
+            "this constraint needs a key; name an account, or an argument or field that is a Pubkey"
+        )
+    return found  # type: ignore[return-value]
 
 
 @inline
@@ -78,6 +93,8 @@ def _to_seed(part: Any) -> bytes:
         return found.key
     if isinstance(found, str):
         return found.encode()
+    if isinstance(found, list) and not has_fixed_size(found):
+        return bytes(found)
     return found if isinstance(found, bytes) else stored_bytes(found)
 
 
@@ -234,6 +251,28 @@ def _expect_blank(account: Account, length: int) -> None:
         raise errors.AccountDataTooSmall
     if any(account.unchecked_data[:prefix]):
         raise errors.ConstraintZero
+
+
+@inline
+def settle(account: Account | None, rules: Any) -> Any:
+    """The rules with the values of their seeds, so it can sign after a field among them changed."""
+    return tuple(
+        Seeds(tuple(_settle_seed(account, part) for part in rule.parts), rule.program)
+        if isinstance(rule, Seeds)
+        else rule
+        for rule in rules
+    )
+
+
+@inline
+def _settle_seed(account: Account | None, part: Any) -> Any:
+    if not isinstance(part, str) or not at_build_time(_names_field, part.encode()):
+        return part
+    return b"" if account is None else _to_seed(part)
+
+
+def _names_field(path: bytes) -> bool:
+    return b"." in path
 
 
 @inline

@@ -1,10 +1,10 @@
 """Calls of other programs."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple, TypeVar, overload
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar, overload
 
 from sbf import calls, errors, intrinsics, pda
-from sbf.accounts import Account, Remaining
+from sbf.accounts import Account, ProgramAccount, Remaining
 from sbf.containers import Array
 from sbf.decorators import inline
 from sbf.intrinsics import only_compiled, refuse
@@ -16,6 +16,10 @@ from sbf.unchecked.memory import Address, address_of, size_of, view
 
 _Value = TypeVar("_Value")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+if TYPE_CHECKING:
+    _Program = Pubkey | ProgramAccount
+else:
+    _Program = object  # To the compiler, a union is a stored enum.
 
 MAX_WITH_REMAINING = 24
 """How many accounts a call can have in all, if it passes on remaining ones."""
@@ -60,22 +64,59 @@ def writable_signer(account: Account) -> Meta:
 
 @inline
 def optional(
-    account: Account | None, program: Any, *, is_writable: bool = False, is_signer: bool = False
+    account: Account | None,
+    program: Any,
+    *,
+    is_writable: bool = False,
+    is_signer: bool = False,
+    may_sign: bool = False,
 ) -> Meta:
     """An account that the called `program`, a class, takes as absent if it gets itself instead."""
     stand_in = intrinsics.account_of_type(program)
     if intrinsics.is_constant(account is None):
         if account is None:
             return readonly(stand_in)
-        return Meta(account, is_writable, is_signer, _signing_seeds(account) if is_signer else ())
-    passed = intrinsics.cast_account(Account, stand_in, True)
+        return _with_roles(account, is_writable, is_signer, may_sign)
+    passed, signs = intrinsics.cast_account(Account, stand_in, True), False
     if account is not None:
-        if is_signer and _signing_seeds(account):
+        present = _with_roles(account, is_writable, is_signer, may_sign)
+        if present.seeds:
             refuse("this program signs for this account, so test it for None before the call")
-        passed = intrinsics.cast_account(Account, account, True)
-    is_present = account is not None
+        passed, signs = intrinsics.cast_account(Account, account, True), present.is_signer
     behind = account if is_writable else None
-    return Meta(passed, is_writable and is_present, is_signer and is_present, (), behind)
+    return Meta(passed, is_writable and account is not None, signs, (), behind)
+
+
+@inline
+def given(
+    account: Account | None,
+    *,
+    is_writable: bool = False,
+    is_signer: bool = False,
+    may_sign: bool = False,
+) -> tuple[Meta, ...]:
+    """The account, or nothing for None. With `may_sign`, it signs if it is declared so it can."""
+    if not intrinsics.is_constant(account is None):
+        refuse("the call leaves this account out if it is absent, so test it for None before")
+    if account is None:
+        return ()
+    return (_with_roles(account, is_writable, is_signer, may_sign),)
+
+
+@inline
+def _with_roles(account: Account, is_writable: bool, is_signer: bool, may_sign: bool) -> Meta:
+    if is_signer or (may_sign and _can_sign(account)):
+        return Meta(account, is_writable, True, _signing_seeds(account))
+    return Meta(account, is_writable, False)
+
+
+@inline
+def _can_sign(account: Account) -> bool:
+    for rule in intrinsics.rules_and_bump(account)[0]:
+        # A new account with no seeds has signed.
+        if hasattr(rule, "when") or (hasattr(rule, "signing_seeds") and rule.program is None):
+            return True
+    return account._MUST_SIGN
 
 
 @inline
@@ -87,13 +128,12 @@ def _signing_seeds(account: Account) -> Any:
     for rule in rules:
         if hasattr(rule, "signing_seeds"):
             return rule.signing_seeds(account, bump)
-    for rule in rules:
-        if hasattr(rule, "when"):  # A new account with no seeds has signed.
-            return ()
-    refuse(
-        "this account cannot sign; declare it as a Signer or with seeds(...), ",
-        "and mark any kernel that passes it on @inline",
-    )
+    if not _can_sign(account):
+        refuse(
+            "this account cannot sign; declare it as a Signer or with seeds(...), ",
+            "and mark any kernel that passes it on @inline",
+        )
+    return ()
 
 
 def instruction(program_id: Pubkey, *, discriminator: bytes) -> Callable[[_Function], _Function]:
@@ -124,21 +164,53 @@ def require_top_level() -> None:
 
 @inline
 def invoke(
-    program_id: Pubkey, accounts: tuple[Meta, ...], data: bytes, remaining: Remaining | None = None
+    program: _Program, accounts: tuple[Meta, ...], data: bytes, remaining: Remaining | None = None
 ) -> None:
-    """Call a program. If it fails, so does the transaction.
+    """Call a program, given by its address or its account. If it fails, so does the transaction.
 
     Typed accounts are checked again afterwards, so pass one that it closes as a plain `Account`.
     """
-    if not intrinsics.is_constant(program_id):
-        refuse("a program that the caller chooses could be any; use a constant address")
+    if isinstance(program, ProgramAccount):
+        _invoke(program.key, accounts, data, remaining, ())
+        return
+    if not isinstance(program, bytes) or not intrinsics.is_constant(program):
+        refuse(
+            "a program that the caller chooses could be any; pass a constant address or an ",
+            "account whose class lists its ADDRESSES, or else use cpi.unchecked_invoke",
+        )
+    _expect_program((program,))
+    _invoke(program, accounts, data, remaining, ())
+
+
+@inline
+def unchecked_invoke(
+    program: Account,
+    accounts: tuple[Meta, ...],
+    data: bytes,
+    remaining: Remaining | None = None,
+    signers: tuple[Account, ...] = (),
+) -> None:
+    """Like `invoke`, for any program. `signers` sign wherever they are among the `remaining`."""
+    _invoke(program.key, accounts, data, remaining, tuple(signer(each) for each in signers))
+
+
+@inline
+def _invoke(
+    program_id: Pubkey,
+    accounts: tuple[Meta, ...],
+    data: bytes,
+    remaining: Remaining | None,
+    among_remaining: tuple[Meta, ...],
+) -> None:
     for meta in accounts:
+        if not isinstance(meta, Meta):
+            refuse("say how each account is passed, as in cpi.writable(vault) or cpi.signer(user)")
         if meta.is_writable:
             meta.account._note_entry_length()
     if remaining is not None:
         for account in remaining:
             account._note_entry_length()
-    call(program_id, (program_id,), accounts, data, remaining)
+    _send(program_id, accounts, data, remaining, among_remaining)
     for meta in accounts:
         if meta.is_writable and meta.account._space():
             meta.account._check()
@@ -159,8 +231,21 @@ def call(
 ) -> None:
     """`invoke`, for a callee whose effects are known, and whose address is one of `allowed`."""
     _expect_program(allowed)
-    metas, infos, count = _list(accounts) if remaining is None else _forward(accounts, remaining)
-    signers = [slices_of(meta.seeds) for meta in accounts if meta.seeds]
+    _send(program_id, accounts, data, remaining, ())
+
+
+@inline
+def _send(
+    program_id: Pubkey,
+    accounts: tuple[Meta, ...],
+    data: bytes,
+    remaining: Remaining | None,
+    among_remaining: tuple[Meta, ...],
+) -> None:
+    metas, infos, count = (
+        _list(accounts) if remaining is None else _forward(accounts, remaining, among_remaining)
+    )
+    signers = [slices_of(meta.seeds) for meta in (*accounts, *among_remaining) if meta.seeds]
     described = Instruction(address_of(program_id), metas, count, address_of(data), len(data))
     syscalls.sol_invoke_signed_c(address_of(described), infos, count, _start(signers), len(signers))
     for meta in accounts:
@@ -188,9 +273,11 @@ def _list(accounts: tuple[Meta, ...]) -> tuple[Address, Address, int]:
 
 
 @inline
-def _forward(accounts: tuple[Meta, ...], remaining: Remaining) -> tuple[Address, Address, int]:
-    """Remaining accounts pass on no signature, and cannot change one that is in use here."""
-    if len(accounts) + len(remaining) > MAX_WITH_REMAINING:
+def _forward(
+    accounts: tuple[Meta, ...], remaining: Remaining, signers: tuple[Meta, ...]
+) -> tuple[Address, Address, int]:
+    """A remaining account signs only on request, and is read-only if it is in use here."""
+    if len(remaining) > MAX_WITH_REMAINING - len(accounts):
         raise errors.TooManyForwardedAccounts
     metas, infos = intrinsics.scratch(_Metas), intrinsics.scratch(_Infos)
     count = 0
@@ -199,7 +286,10 @@ def _forward(accounts: tuple[Meta, ...], remaining: Remaining) -> tuple[Address,
         infos[count] = _info(meta.account)
         count += 1
     for index, account in enumerate(remaining, count):
-        metas[index] = _meta(account, account.is_writable and not account._is_in_use(), False)
+        signs = account._passes_signature()
+        for meta in signers:
+            signs = signs or address_of(meta.account) == address_of(account)
+        metas[index] = _meta(account, account.is_writable and not account._is_in_use(), signs)
         infos[index] = _info(account)
     return address_of(metas), address_of(infos), count + len(remaining)
 

@@ -178,6 +178,10 @@ class ConstraintMintDecimals(ProgramError):
     code = 2018
 
 
+class ConstraintAccountIsNone(ProgramError):
+    code = 2020
+
+
 class ConstraintTokenTokenProgram(ProgramError):
     code = 2021
 

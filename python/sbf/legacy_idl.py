@@ -57,21 +57,28 @@ def _instruction(entry: _Entry) -> _Entry:
         "name": name,
         "docs": entry.get("docs", []),
         "discriminator": list(tag),
-        "accounts": [_account(account) for account in entry["accounts"]],
+        "accounts": [_account(account, entry) for account in entry["accounts"]],
         **_fields(entry["args"], "args"),
         **({"returns": _type(entry["returns"])} if entry.get("returns") else {}),
     }
 
 
-def _account(entry: _Entry) -> _Entry:
+def _account(entry: _Entry, instruction: _Entry) -> _Entry:
     name = _snake_case(entry["name"])
     if "accounts" in entry:
-        return {"name": name, "accounts": [_account(inner) for inner in entry["accounts"]]}
+        inner = [_account(each, instruction) for each in entry["accounts"]]
+        return {"name": name, "accounts": inner}
+    # Shank's first spelling came before the program's address stood for an absent account.
+    is_left_out = instruction.get("legacyOptionalAccountsStrategy") or (
+        entry.get("optional") and not instruction.get("defaultOptionalAccounts")
+    )
     return {
         "name": name,
         "writable": entry["isMut"],
         "signer": entry["isSigner"],
-        "optional": entry.get("isOptional", False),
+        "optional": entry.get("isOptional") or entry.get("optional", False),
+        "left_out_if_absent": is_left_out,
+        "may_sign": entry.get("isOptionalSigner", False),
     }
 
 

@@ -67,6 +67,11 @@ def untied(reason: str) -> Marker:
     return explained("untied", reason)
 
 
+def may_collide(reason: str) -> Marker:
+    """A caller may find values for this account's seeds that give another role's address."""
+    return explained("may_collide", reason)
+
+
 def may_repeat(reason: str) -> Marker:
     """This account may be the same as another, which then shows what is written to this one."""
     return explained("may_repeat", reason)

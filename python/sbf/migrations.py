@@ -8,7 +8,6 @@ from sbf.constraints import Init, find
 from sbf.decorators import inline
 from sbf.intrinsics import cast_account, parameter, refuse, run_migration, validate_data
 from sbf.markers import Marker
-from sbf.sysvars import minimum_balance
 from sbf.unchecked import accounts as raw
 from sbf.unchecked import syscalls
 from sbf.unchecked.memory import address_of, size_of
@@ -43,7 +42,7 @@ def convert(account: Any, rules: Any) -> tuple[int, bool]:
     if account is None:
         return 0, True
     if not account._EARLIER:
-        refuse("this class has no earlier versions; list them in @program.account(earlier=[...])")
+        refuse("this class has no earlier versions; list them in @program.account(earlier=...)")
     length = account.data_length
     if not account._starts_with(account._DISCRIMINATOR):
         peak = account._space()
@@ -107,8 +106,6 @@ def rearrange(account: Any, old_kind: Any, kept: Any, writes: Any) -> None:
 
 @inline
 def fund(account: Any, rules: Any, old_length: int) -> None:
-    """The account's other lamports may be someone's deposit, so they never become its rent."""
     if account is not None and account.data_length > old_length:
-        rent = minimum_balance(account.data_length)
-        due = rent - min(minimum_balance(old_length), account.lamports)
+        due = account._rent_due(old_length, account.data_length)
         system.transfer(parameter(find(rules, Migrate).payer), account, due)

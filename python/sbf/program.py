@@ -1,7 +1,7 @@
 """A program: its address, instructions, accounts and events."""
 
 import functools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, dataclass_transform, get_type_hints, overload
 
 from sbf import calls
@@ -83,7 +83,12 @@ class Program:
 
     @overload
     def account(
-        self, /, *, discriminator: bytes | None = None, earlier: Iterable[type[Account]] = ()
+        self,
+        /,
+        *,
+        discriminator: bytes | None = None,
+        version: int = 1,
+        earlier: Mapping[int, type[Account]] | None = None,
     ) -> Callable[[_Account], _Account]: ...
 
     def account(
@@ -92,35 +97,48 @@ class Program:
         /,
         *,
         discriminator: bytes | None = None,
-        earlier: Iterable[type[Account]] = (),
+        version: int = 1,
+        earlier: Mapping[int, type[Account]] | None = None,
     ) -> Any:
-        """Declare a kind of account that this program owns, and its earlier versions in order."""
+        """Declare a kind of account that this program owns, and its earlier versions by number."""
         if cls is None:
-            return functools.partial(self.account, discriminator=discriminator, earlier=earlier)
-        if discriminator and not any(discriminator):
+            return functools.partial(
+                self.account, discriminator=discriminator, version=version, earlier=earlier
+            )
+        if isinstance(discriminator, bytes) and discriminator and not any(discriminator):
             raise ValueError("a new account is all zeros, so a discriminator cannot be")
-        if isinstance(earlier, type):
-            raise TypeError(f"'earlier' is a list, as in earlier=[{earlier.__name__}]")
-        versions = [*earlier, cls]
-        if not all(isinstance(each, type) and versions.count(each) == 1 for each in versions):
-            raise TypeError("'earlier' lists each earlier class once, the oldest first")
-        for number, version in enumerate(versions, start=1):
-            if version not in self.accounts or version is cls:
-                # The first version was deployed under the name that the last one has now.
-                hashed = hash_name("account", cls.__name__ + f":{number}" * (number > 1))
-                given = discriminator if version is cls else None
-                tag = self._reserve("account", version.__name__, hashed if given is None else given)
-                self.accounts.append(give_data(version, self.address, tag))
-            elif version not in self._has_own_discriminator or vars(version)["_NEXT"]:
+        versions = _order_versions(cls, version, {} if earlier is None else earlier)
+        if discriminator and version > 1 and not earlier:
+            raise ValueError("'version' only chooses the default discriminator; remove one of them")
+        classes = list(versions.values())
+        for position, (number, each) in enumerate(versions.items()):
+            # The first version was deployed under the name that the last one has now.
+            hashed = hash_name("account", cls.__name__ + f":{number}" * (number > 1))
+            if each is cls:
+                self._add_account(cls, hashed if discriminator is None else discriminator)
+            elif each not in self.accounts:
+                # Had it this class's discriminator, its accounts would be read as this class.
+                if discriminator:
+                    raise ValueError(
+                        f"say which discriminator '{each.__name__}' was deployed with: write "
+                        "@program.account(discriminator=...) above it. The default was "
+                        f'bytes.fromhex("{hashed.hex()}")'
+                    )
+                self._add_account(each, hashed)
+            elif each not in self._has_own_discriminator or vars(each)["_NEXT"]:
                 raise ValueError(
                     f"an earlier version takes its discriminator from '{cls.__name__}'; remove "
-                    f"@program.account from '{version.__name__}', or give it discriminator=..."
+                    f"@program.account from '{each.__name__}', or give it discriminator=..."
                 )
-            version._EARLIER, version._MIGRATION = tuple(versions[: number - 1]), None
-            version._NEXT = None if version is cls else versions[number]
+            each._EARLIER, each._MIGRATION = tuple(classes[:position]), None
+            each._NEXT = None if each is cls else classes[position + 1]
         if discriminator:
             self._has_own_discriminator.add(cls)
         return cls
+
+    def _add_account(self, cls: type[Account], discriminator: bytes) -> None:
+        tag = self._reserve("account", cls.__name__, discriminator)
+        self.accounts.append(give_data(cls, self.address, tag))
 
     def migration(self, function: _Function, /) -> _Function:
         """Declare how an earlier version of an account, the first parameter, becomes the next.
@@ -133,7 +151,7 @@ class Program:
         old: Any = types.get(code.co_varnames[0]) if code.co_argcount else None
         if old not in self.accounts or old._NEXT is None:
             raise TypeError(
-                "a migration's first parameter is a class listed in @program.account(earlier=[...])"
+                "a migration's first parameter is a class listed in @program.account(earlier=...)"
             )
         if types.get("return") is not old._NEXT:
             raise TypeError(f"the migration of '{old.__name__}' returns '{old._NEXT.__name__}'")
@@ -172,6 +190,19 @@ class Program:
                 raise ValueError(f"the discriminators of '{other}' and '{name}' start alike")
         self._taken[space][name] = discriminator
         return discriminator
+
+
+def _order_versions(cls: type, version: int, earlier: Mapping[int, type]) -> dict[int, Any]:
+    """Every version, the oldest first. Numbers are explicit, so dropping one changes no other."""
+    if not isinstance(earlier, Mapping) or not all(isinstance(c, type) for c in earlier.values()):
+        raise TypeError("number each version, as in version=2, earlier={1: OldClass}")
+    if not all(type(number) is int and number >= 1 for number in (version, *earlier)):
+        raise TypeError("a version is a whole number, from 1")
+    if version <= max(earlier, default=0):
+        raise ValueError(f"'{cls.__name__}' is the newest; write version={max(earlier) + 1}")
+    if len(set(earlier.values())) < len(earlier):
+        raise TypeError("'earlier' lists each earlier class once")
+    return {**dict(sorted(earlier.items())), version: cls}
 
 
 @inline

@@ -4,6 +4,7 @@ from sbf import cpi
 from sbf.accounts import SYSTEM_PROGRAM_ID, Account, ProgramAccount
 from sbf.cpi import encode
 from sbf.decorators import inline
+from sbf.intrinsics import refuse
 from sbf.pubkey import Pubkey
 from sbf.scalars import u32, u64
 from sbf.sysvars import minimum_balance
@@ -24,10 +25,20 @@ def _call(data: bytes, *accounts: cpi.Meta) -> None:
 
 
 @inline
+def _paying(account: Account) -> cpi.Meta:
+    if account._space():
+        refuse(
+            "System takes no lamports from an account with data; pay from a Signer or a ",
+            "SystemAccount with seeds, or call send_lamports",
+        )
+    return cpi.writable_signer(account)
+
+
+@inline
 def transfer(source: Account, destination: Account, lamports: u64) -> None:
     """Move lamports out of an account that the System program owns."""
     data = _TRANSFER + encode(u64, lamports)
-    _call(data, cpi.writable_signer(source), cpi.writable(destination))
+    _call(data, _paying(source), cpi.writable(destination))
 
 
 @inline
@@ -37,7 +48,7 @@ def create_account(
     """Fails if the address holds lamports already; the constraint `init` does not."""
     account._note_entry_length()
     data = _CREATE_ACCOUNT + encode(u64, lamports) + encode(u64, space) + owner
-    _call(data, cpi.writable_signer(payer), cpi.writable_signer(account))
+    _call(data, _paying(payer), cpi.writable_signer(account))
 
 
 @inline
@@ -61,4 +72,4 @@ def create_exempt(
     data = b"".join(
         (_CREATE_ACCOUNT_ALLOW_PREFUND, encode(u64, lamports), encode(u64, space), owner)
     )
-    _call(data, new, cpi.writable_signer(payer))
+    _call(data, new, _paying(payer))

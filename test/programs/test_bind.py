@@ -193,6 +193,71 @@ def test_a_legacy_idl(tool, tmp_path):
         assert part in text
 
 
+SHANK_CALLEE = """
+from sbf import *
+program = Program("Shank11111111111111111111111111111111111111")
+
+@program.instruction(discriminator=b"\\x2a")
+def look(rest: Remaining, extra: u8) -> None:
+    log(f"{len(rest)} {sum(account.is_signer for account in rest)} {extra}")
+"""
+SHANK_CALLER = """
+from typing import Annotated
+import native_client as native
+from sbf import *
+from sbf import unchecked
+program = Program("Agent11111111111111111111111111111111111111")
+
+@program.instruction
+def run(
+    user: Signer,
+    plain: Annotated[Account, unchecked.untied("any")],
+    own: Annotated[Account, seeds(b"own")],
+    maybe: Signer | None,
+    callee: native.NativeProgram,
+) -> None:
+    native.newer(plain, None, 1)
+    native.newer(user, own, 2)
+    native.newer(plain, maybe, 3)
+    native.legacy(own, None, 4)
+    native.legacy(plain, user, 5)
+    native.oldest(plain, None, 6)
+"""
+
+
+def test_a_shank_idl(tool, tmp_path):
+    def entry(name, optional, **more):
+        account = {"name": "firstOne", "isMut": False, "isSigner": False, "isOptionalSigner": True}
+        return more | {
+            "name": name,
+            "accounts": [account, account | {"name": "second", optional: True}],
+            "args": [{"name": "args", "type": "u8"}],
+            "discriminant": {"type": "u8", "value": 42},
+        }
+
+    (tmp_path / "callee.py").write_text(SHANK_CALLEE)
+    (tmp_path / "agent.py").write_text(SHANK_CALLER)
+    vm = VM()
+    callee = Client(vm, tmp_path / "callee.py")
+    state = {"kind": "struct", "fields": [{"name": "kind", "type": "u8"}]}
+    idl = {
+        "name": "native",
+        "instructions": [
+            entry("Newer", "isOptional"),
+            entry("Legacy", "isOptional", legacyOptionalAccountsStrategy=True),
+            entry("Oldest", "optional"),
+        ],
+        "accounts": [{"name": "State", "type": state}],
+        "metadata": {"origin": "shank", "address": str(callee.address)},
+    }
+    (tmp_path / "native.json").write_text(json.dumps(idl))
+    assert "a check that an account is a State" in tool("sbf", "bind", "native.json").stderr
+    agent = Client(vm, tmp_path / "agent.py")
+    for maybe in None, vm.create_wallet():
+        seen = agent.run(user=vm.payer, plain=vm.new_address(), maybe=maybe).outcome.messages
+        assert seen == ["2 0 1", "2 2 2", f"2 {maybe is not None:d} 3", "1 1 4", "2 1 5", "1 0 6"]
+
+
 @pytest.mark.parametrize(
     "sections, cause",
     [

@@ -67,7 +67,7 @@ class ShelfV1(Account):
     count: u32
     reserved: Bytes[Literal[16]]
 
-@program.account(earlier=[ShelfV1])
+@program.account(version=2, earlier={1: ShelfV1})
 class Shelf(Account):
     limit: u64
 """
@@ -102,6 +102,7 @@ BREAKS = [
     ),
     ("Literal[20]", "Literal[21]", "account 'Sign': its size grows from 36 to 37"),
     ("Literal[20]", "Literal[19]", "capacity of 'text' shrinks from 20 to 19"),
+    ("text: String[Literal[20]", "words: String[Literal[19]", "capacity of 'text' shrinks"),
     ("Sign(", "Board(", "account 'Sign' is removed: no account has its discriminator"),
     ("account\nclass Sign", "account(discriminator=b'1')\nclass Sign", "discriminator of account"),
     (".instruction", ".instruction(discriminator=b'1')", "discriminator of instruction 'sell'"),
@@ -187,6 +188,11 @@ def test_an_earlier_version_has_to_be_what_was_deployed(check):
         )
     with pytest.raises(sbf.CompileError, match="the discriminator of account 'Shelf' changes"):
         check(SOURCE, old=WITH_MIGRATION)
+    with pytest.raises(sbf.CompileError, match="the earlier version 'ShelfV1' is removed"):
+        check(
+            WITH_MIGRATION.replace(MIGRATION, "").replace(", earlier={1: ShelfV1}", ""),
+            old=WITH_MIGRATION,
+        )
     assert check(WITH_MIGRATION, old=WITH_MIGRATION).warnings == ""
 
 

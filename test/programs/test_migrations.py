@@ -70,7 +70,7 @@ def read_rest(rest: Remaining) -> u64:
 SECOND_FIELDS = FIELDS.replace("visits: u32", "credit: u64\n    visits: u64")
 SECOND = f"""{HEADER}
 class MemberV1(Account):{FIELDS}
-@program.account(earlier=[MemberV1])
+@program.account(version=2, earlier={{1: MemberV1}})
 class Member(Account):{SECOND_FIELDS}
 @program.migration
 def add_credit(old: MemberV1, credit: u64) -> Member:
@@ -79,7 +79,7 @@ def add_credit(old: MemberV1, credit: u64) -> Member:
 THIRD = f"""{HEADER}
 class MemberV1(Account):{FIELDS}
 class MemberV2(Account):{SECOND_FIELDS}
-@program.account(earlier=[MemberV1, MemberV2])
+@program.account(version=3, earlier={{1: MemberV1, 2: MemberV2}})
 class Member(Account):
     bump: u8
     owner: Pubkey
@@ -163,13 +163,27 @@ def test_a_populated_program_is_upgraded_through_the_loader(vm, write, opt):
         }
 
 
+def test_dropping_a_version_renumbers_no_other(vm, write):
+    full = Client(vm, write(THIRD, "full"))
+    fields = {"owner": vm.payer, "visits": 1, "name": "", "seat": {"x": 0, "y": 2}, "tags": []}
+    data = store(full, "MemberV1", fields | {"bump": 0}, length=200)
+    stale = vm.create_account(data, owner=full.address)
+    start, end = THIRD.index("@program.migration"), THIRD.rindex("@program.migration")
+    pruned = full.upgraded(write((THIRD[:start] + THIRD[end:]).replace("1: MemberV1, ", "")))
+    assert pruned.idl["accounts"] == full.idl["accounts"][1:]
+    assert error_of(pruned.read, member=stale) == "AccountDiscriminatorMismatch"
+    assert error_of(pruned.upgrade, owner=vm.payer, member=stale, credit=0) == (
+        "AccountDiscriminatorMismatch"
+    )
+
+
 def versions(old, new, given, constraint="migrate", name=""):
     """A pair of classes, given as lists of fields, and the instruction that migrates them."""
     optional = " | None" * (constraint != "migrate")
     return f"""
 class Old{name}(Account):
 {textwrap.indent(chr(10).join(old), "    ")}
-@program.account(earlier=[Old{name}])
+@program.account(version=2, earlier={{1: Old{name}}})
 class New{name}(Account):
 {textwrap.indent(chr(10).join(new), "    ")}
 @program.migration
@@ -291,6 +305,23 @@ def test_only_a_valid_earlier_version_is_migrated(vm, write):
     assert (vm.account(address).data[8:], vm.account(address).lamports) == (b"\1\xff", lamports)
 
 
+ALIGNED = HEADER + versions(
+    ["a: u8", "b: u128"], ["c: u16", "a: u8", "b: u128", "d: u8"], "c=7, d=old.a"
+).replace("(Account)", '(Account, layout="c")')
+
+
+def test_a_migration_to_a_c_layout_passes_mypy(tool, write):
+    process = tool("python", "-m", "mypy", "--strict", "--follow-imports=silent", write(ALIGNED))
+    assert process.returncode == 0, process.stdout
+
+
+def test_c_layouts(vm, write):
+    client = Client(vm, write(ALIGNED))
+    address = vm.create_account(store(client, "Old", {"a": 1, "b": 2**127}), owner=client.address)
+    client.run(payer=vm.payer, it=address)
+    assert vm.account(address).data[8:] == bytes([7, 0, 1, *[0] * 20, 128, 1, *[0] * 7])
+
+
 PAIR = versions(["a: u8", "p: Point"], ["a: u16", "p: Point", "b: u8"], "a=old.a, b=1")
 CALL = "return New(a=old.a, b=1)"
 
@@ -313,7 +344,12 @@ CALL = "return New(a=old.a, b=1)"
         ("(old: Old)", "(old: Old, n: u8)", "'n' is not a parameter of 'run'"),
         ("(old: Old)", "(old: Old, it: New)", "'it' is not migrated yet"),
         ("class Old", "@program.account\nclass Old", "remove @program.account from 'Old'"),
-        ("[Old]", "[Old, Old]", "each earlier class once"),
+        ("2, earlier={1: Old}", "3, earlier={1: Old, 2: Old}", "each earlier class once"),
+        ("{1: Old}", "[Old]", "number each version"),
+        ("{1: Old}", "{0: Old}", "a whole number, from 1"),
+        ("version=2, ", "", "write version=2"),
+        ("version=2", "discriminator=b'1', version=2", "which discriminator 'Old' was deployed"),
+        ("earlier={1: Old}", "discriminator=b'1'", "only chooses the default discriminator"),
         ("    b: u8", "    b: Array[u8, Literal[10241]]", "use migrate_in_steps"),
     ],
 )

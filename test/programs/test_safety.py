@@ -221,6 +221,20 @@ def test_resizing(vm, bank, alice, savings):
     assert vm.account(savings).lamports == vm.svm.minimum_balance_for_rent_exemption(10_339)
 
 
+def test_a_deposit_is_never_refunded_as_rent(vm, bank, alice, savings):
+    held = vm.account(savings).lamports + SOL
+    vm.create_account(vm.account(savings).data, owner=bank.address, lamports=held, address=savings)
+    bank.resize(owner=alice, savings=savings, first=5000, second=49)
+    assert vm.account(savings).lamports == held
+
+
+def test_an_account_is_not_deleted_by_sending_all_it_has(vm, bank, alice, savings):
+    amount = vm.account(savings).lamports
+    assert (
+        error_of(bank, "skim", owner=alice, savings=savings, amount=amount) == "InsufficientFunds"
+    )
+
+
 def test_short_input_and_extra_accounts(vm, bank, alice, savings):
     good = bank.instruction("spend", owner=alice, savings=savings, amount=1)
     for data, accounts, error in [
@@ -357,6 +371,34 @@ UNSAFE = {
         "pass",
         "length",
     ),
+    "a name that reaches another role": (
+        "a: Annotated[Savings, seeds(b'pool', 'x')], "
+        "b: Annotated[Account, seeds(b'pool_vault')], x: str",
+        "pass",
+        "give 'a' the address of 'b'",
+    ),
+    "lamports out of another program's account": (
+        "s: Mut[Signer], a: Annotated[Mut[token.TokenAccount], token.holds(owner='s')]",
+        "a.send_lamports(s, 1)",
+        "only its owner",
+    ),
+    "lamports out of a wallet": (
+        "owner: Mut[Signer], a: Mut[Own]",
+        "owner.send_lamports(a, 1)",
+        "system.transfer",
+    ),
+    "an account that pays for itself": (
+        "a: Annotated[Mut[Savings], seeds(b'a'), init(payer='a')], p: system.SystemProgram",
+        "pass",
+        "an account with data",
+    ),
+    "a number for a key": ("a: Annotated[Account, address('n')], n: u64", "pass", "needs a key"),
+    "a cast with constraints": ("r: Remaining", "r[0].load(Own)", "the class alone"),
+    "an account with no role in a call": (
+        "s: Signer, p: system.SystemProgram",
+        "cpi.invoke(p, (s,), b'')",
+        "cpi.writable",
+    ),
     "a write to a token account": (
         "s: Signer, a: Annotated[Mut[token.TokenAccount], token.holds(owner='s')]",
         "a.amount = 1",
@@ -377,6 +419,35 @@ def test_the_build_refuses(tmp_path, name):
     parameters, body, cause = UNSAFE[name]
     source = f"@program.instruction\ndef run({parameters}) -> None:\n    {body}\n"
     assert re.search(cause, refusal(tmp_path, source))
+
+
+def test_a_subclass_does_not_share_a_discriminator(tmp_path):
+    source = "class Loan(Savings):\n    debt: u64\n@program.instruction\n"
+    source += "def run(owner: Signer, a: Annotated[Loan, has_one('owner')]) -> None: ...\n"
+    assert "write @program.account" in refusal(tmp_path, source)
+
+
+def test_an_account_has_at_most_10_mib(tmp_path):
+    source = "@program.account\nclass Big(Account):\n    data: Annotated[bytes, 10 * 2**20 - 7]\n"
+    source += "@program.instruction\ndef run() -> None: ...\n"
+    assert "takes 10485761 bytes" in refusal(tmp_path, source)
+
+
+@pytest.mark.parametrize(
+    "first, second",
+    [
+        ("seeds(b'pool', 'x')", "seeds(b'pool_vault', 'a')"),
+        ("seeds(b'pool', 'a.owner')", "seeds(b'pool_vault', 'x')"),
+        ("seeds(b'pool', 'x'), unchecked.may_collide('deployed so')", "seeds(b'pool_vault')"),
+    ],
+)
+def test_roles_that_start_alike(tmp_path, first, second):
+    (tmp_path / "case.py").write_text(
+        f"{HEADER}from sbf import unchecked\n@program.instruction\n"
+        f"def run(a: Annotated[Savings, {first}], b: Annotated[Account, {second}], x: str"
+        ") -> None: ..."
+    )
+    assert sbf.compile(tmp_path / "case.py", emit="kernel").warnings == ""
 
 
 @pytest.mark.parametrize("tag", [b"", b"\0", hashlib.sha256(b"account:Savings").digest()[:1]])

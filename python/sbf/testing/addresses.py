@@ -102,4 +102,4 @@ class Resolver:
         for field in fields:
             value, type = value[field], self._client.codec.field_types(type)[field]
         data = self._client.codec.encode(type, value, seed["path"])
-        return data[_LENGTH_PREFIX:] if type in ("string", "bytes") else data
+        return data[_LENGTH_PREFIX:] if type in ("string", "bytes", {"vec": "u8"}) else data

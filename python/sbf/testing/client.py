@@ -297,6 +297,8 @@ class Client:
         reason = outcome.fault or messages.get(name)
         if any(line.startswith("Transfer: insufficient lamports") for line in outcome.logs):
             reason = "an account cannot pay; vm.create_wallet() makes one with funds"
+        if name == "UnbalancedInstruction":
+            reason = "a call saw one side of a move of lamports; send, shrink or close after it"
         lines = [f"{name}: {reason}" if reason else name]
         if len(instructions) > 1 and (index := outcome.failed_instruction) is not None:
             entry = self._identify(instructions[index])

@@ -3,7 +3,7 @@
 Nothing here is checked. A wrong address is a VM fault or, worse, a wrong value.
 """
 
-from sbf.markers import may_repeat, untied
+from sbf.markers import may_collide, may_repeat, untied
 from sbf.unchecked.accounts import Account, Input, entrypoint
 from sbf.unchecked.memory import (
     Address,
@@ -25,6 +25,7 @@ __all__ = [
     "cast",
     "entrypoint",
     "load",
+    "may_collide",
     "may_repeat",
     "reserve",
     "size_of",
