@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from sbf import _native
 from sbf.binary import DEBUG_SUFFIX
-from sbf.cargo_command import is_manifest
 from sbf.decorators import Kernel
 from sbf.defines import as_words, parse_defines, refuse_unused
 from sbf.diagnostics import CompileError
@@ -208,6 +207,10 @@ def compile(
     for observe in observers:
         observe(output)
     return output
+
+
+def is_manifest(path: str | Path) -> bool:
+    return Path(path).name == "Cargo.toml"
 
 
 def write_file(path: File, contents: bytes) -> None:

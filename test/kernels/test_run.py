@@ -6,7 +6,7 @@ import pytest
 
 import sbf
 from kernels.harness import build, complete
-from sbf.run import run
+from sbf.cli.run import run
 
 KEY = "TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA"
 SYSTEM = "1" * 32

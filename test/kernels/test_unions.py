@@ -175,11 +175,10 @@ def test_lists_and_constants_of_variants():
     check(
         """
         START = Drawing(Path([1, 2], 3, True), 4, Empty(), 5)
+        Shapes = Vec[Shape, Literal[5]]
 
-        def main(
-            shapes: Vec[Shape, Literal[5]], i: u8
-        ) -> tuple[Vec[Shape, Literal[5]], u64, Drawing]:
-            kept: Vec[Shape, Literal[5]] = [copy(s) for s in shapes if not isinstance(s, Empty)]
+        def main(shapes: Shapes, i: u8) -> tuple[Shapes, u64, Drawing]:
+            kept: Shapes = [copy(s) for s in shapes if not isinstance(s, Empty)]
             kept.insert(i, copy(START.first))
             kept[-1] = Square(i) if i & 1 else Empty()
             return kept, sum(shape.area() for shape in kept) + shapes.count(Empty()), copy(START)

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from string import Template
 
+from sbf.cli.keypair import ensure_keypair, keypair_path
 from sbf.diagnostics import CompileError
-from sbf.keypair import ensure_keypair, keypair_path
 
 _PROGRAM = '''\
 """A counter for each user."""

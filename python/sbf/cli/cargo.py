@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sbf.compiler import is_manifest
 from sbf.diagnostics import CompileError
 
 if TYPE_CHECKING:
@@ -20,10 +21,6 @@ def add_options(build: argparse.ArgumentParser) -> None:
     add("--profile", metavar="NAME", help="default: release")
     for switch in SWITCHES:
         add(switch, dest="switches", action="append_const", const=switch, default=[])
-
-
-def is_manifest(path: str | Path) -> bool:
-    return Path(path).name == "Cargo.toml"
 
 
 def get_programs(options: argparse.Namespace) -> Iterator[tuple[str, "list[str | Crate]"]]:

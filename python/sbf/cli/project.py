@@ -35,7 +35,7 @@ def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
 
 
 def _new(options: argparse.Namespace) -> int:
-    from sbf.project import create_project
+    from sbf.cli.scaffold import create_project
 
     name = create_project(options.folder)
     print(f"Created {options.folder}. In it, run 'python -m pytest' and 'sbf build {name}.py'.")
@@ -43,7 +43,7 @@ def _new(options: argparse.Namespace) -> int:
 
 
 def _address(options: argparse.Namespace) -> int:
-    from sbf.keypair import ensure_keypair, keypair_path
+    from sbf.cli.keypair import ensure_keypair, keypair_path
 
     if not options.program.stem:
         raise CompileError("sbf: error: name a program, as in 'sbf address shop'")

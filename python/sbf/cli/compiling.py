@@ -1,21 +1,16 @@
-"""The `sbf` command."""
+"""The commands that compile: `sbf build`, `sbf audit`, `sbf run` and `sbf profile`."""
 
 import argparse
-import atexit
-import gc
-import io
-import os
 import re
-import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from sbf import _native, binary_commands, cargo_command, project_commands, verify_command
+from sbf import _native
+from sbf.cli import cargo
+from sbf.cli.keypair import check_address
 from sbf.compiler import Input, Output, compile, refuse_overwrite
 from sbf.diagnostics import CompileError
-from sbf.keypair import check_address
-from sbf.usage import Parser
 
 
 def _add_compiler_options(parser: argparse.ArgumentParser) -> None:
@@ -45,12 +40,8 @@ def _add_source_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _create_parser() -> argparse.ArgumentParser:
-    parser = Parser(prog="sbf", description="Compiles Solana programs.")
-    parser.add_argument("--version", action="version", version=f"sbf {_native.version}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-
-    build = commands.add_parser("build", help="compile files into a program")
+def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
+    build = add_parser("build", help="compile files into a program")
     build.set_defaults(command=_build)
     add = build.add_argument
     kinds = ".py, .c, .ll, .bc, .mlir, .s, .o or a Cargo.toml, in any mix"
@@ -70,16 +61,16 @@ def _create_parser() -> argparse.ArgumentParser:
     add("--compatible-with", metavar="OLD_IDL.json", help="fail if this would break that version")
     add("--manifest", metavar="FILE", help="for sbf verify; default: target/verifiable/NAME.json")
     _add_source_options(build)
-    cargo_command.add_options(build)
+    cargo.add_options(build)
 
-    audit = commands.add_parser("audit", help="list a program's checks, and the ways around them")
+    audit = add_parser("audit", help="list a program's checks, and the ways around them")
     audit.set_defaults(command=_audit, emit="audit")
     audit.add_argument("inputs", nargs="+", metavar="INPUT", help=kinds)
     audit.add_argument("--json", action="store_true", help="print the report as JSON")
     _add_compiler_options(audit)
     _add_source_options(audit)
 
-    run = commands.add_parser("run", help="compile a kernel and call it in the VM")
+    run = add_parser("run", help="compile a kernel and call it in the VM")
     run.set_defaults(command=_run)
     # argparse would take -0x10 and -1_000 for options.
     run._negative_number_matcher = re.compile(r"-(\d|\.\d|inf)")
@@ -90,7 +81,7 @@ def _create_parser() -> argparse.ArgumentParser:
     _add_compiler_options(run)
     _add_source_options(run)
 
-    profile = commands.add_parser("profile", help="show where a program's compute units go")
+    profile = add_parser("profile", help="show where a program's compute units go")
     profile.set_defaults(command=_profile)
     profile._negative_number_matcher = run._negative_number_matcher
     add = profile.add_argument
@@ -110,21 +101,7 @@ def _create_parser() -> argparse.ArgumentParser:
     add("--gates", default="mainnet", choices=["mainnet", "all"], help="the VM's feature gates")
     _add_compiler_options(profile)
     _add_source_options(profile)
-    cargo_command.add_options(profile)
-
-    binary_commands.add_commands(commands.add_parser)
-    project_commands.add_commands(commands.add_parser)
-    verify_command.add_commands(commands.add_parser)
-
-    rules = commands.add_parser("rules", help="work with legalization rules")
-    actions = rules.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    check = actions.add_parser("check", help="prove and run rules; find overlaps and cycles")
-    check.set_defaults(command=_check_rules)
-    add = check.add_argument
-    add("file", nargs="?", metavar="FILE", help="default: the built-in rules")
-    add("--rule", action="append", default=[], metavar="NAME", help="check only this rule")
-    add("--instances", type=int, metavar="N", help="how many ops to try each rule on")
-    return parser
+    cargo.add_options(profile)
 
 
 def _compile(inputs: Sequence[Input], options: argparse.Namespace, entry: str | None) -> Output:
@@ -149,7 +126,7 @@ def _compile(inputs: Sequence[Input], options: argparse.Namespace, entry: str | 
 
 
 def _build(options: argparse.Namespace) -> int:
-    for name, inputs in cargo_command.get_programs(options):
+    for name, inputs in cargo.get_programs(options):
         _build_program(name, inputs, options)
     return 0
 
@@ -184,14 +161,14 @@ def _build_program(name: str, inputs: Sequence[Input], options: argparse.Namespa
 
 
 def _audit(options: argparse.Namespace) -> int:
-    from sbf.audit import render
+    from sbf.cli.audit import render
 
     sys.stdout.write(render(_compile(options.inputs, options, None).bytes, options.json))
     return 0
 
 
 def _run(options: argparse.Namespace) -> int:
-    from sbf.run import run
+    from sbf.cli.run import run
 
     file, _, kernel = options.kernel.rpartition(":")
     if not file or not kernel:
@@ -201,63 +178,11 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def _profile(options: argparse.Namespace) -> int:
-    from sbf.profile_command import profile
+    from sbf.cli.profile import profile
 
     def build(files: Sequence[str], kernel: str | None) -> Output:
         options.inputs, options.output, options.emit, options.debug = files, "-", None, True
-        [(_, inputs)] = cargo_command.get_programs(options)
+        [(_, inputs)] = cargo.get_programs(options)
         return _compile(inputs, options, kernel)
 
     return profile(options, build)
-
-
-def _check_rules(options: argparse.Namespace) -> int:
-    from sbf.rules.command import run
-
-    return run(options.file, options.rule, options.instances)
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    # Python would wait for the compiler to return, and then print a traceback.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    return run_command(arguments)
-
-
-def run_command(arguments: Sequence[str] | None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Sources are UTF-8, whatever the locale.
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    # Most of what a command allocates lives until it ends, so collecting would find little.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    options = _create_parser().parse_args(arguments)
-    try:
-        status: int = options.command(options)
-        sys.stdout.flush()
-    except Exception as error:
-        print(_explain(error), file=sys.stderr)
-        try:
-            sys.stdout.flush()
-        except OSError:  # Python would try again as it exits, and complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    return status
-
-
-def _explain(error: Exception) -> str:
-    """What the user reads in place of a traceback."""
-    match error:
-        case CompileError():
-            return str(error)
-        case OSError(strerror=str(cause), filename=file):
-            return f"sbf: error: {cause}: '{file}'" if file else f"sbf: error: {cause}"
-        case MemoryError():
-            return "sbf: error: the compiler has run out of memory"
-        case RecursionError():
-            return "sbf: error: the input is nested too deeply"
-        case ModuleNotFoundError(name="solders" | "z3" as name):
-            package = "z3-solver" if name == "z3" else name
-            return f"sbf: error: this command needs a package; run 'pip install {package}'"
-    if os.environ.get("SBF_VERIFY") == "1":
-        raise error
-    return f"sbf: error: internal error; please report it with the input: {error!r}"

@@ -8,9 +8,9 @@ from solders.instruction import AccountMeta
 from solders.pubkey import Pubkey
 
 from sbf.binary import Binary
+from sbf.cli.run import encode_arguments, print_backtrace
 from sbf.compiler import Output, write_file
 from sbf.diagnostics import CompileError
-from sbf.run import encode_arguments, print_backtrace
 from sbf.testing import VM, LoadError
 
 Build = Callable[[Sequence[str], str | None], Output]
