@@ -15,10 +15,8 @@ def write_token_copies(folder: Path, copies: int) -> str:
     imports, cases = ["from sbf import unchecked"], []
     for copy in range(copies):
         for module in TOKEN.glob("*token*.py"):
-            text = re.sub(
-                r"\btoken_(authority|input|state|text)\b", rf"\g<0>{copy}", module.read_text()
-            )
-            text = text.replace("@unchecked.entrypoint", "@inline")
+            text = re.sub(r"\btoken_(?!errors)[a-z]+\b", rf"\g<0>{copy}", module.read_text())
+            text = text.replace("@unchecked.entrypoint", "from sbf import inline\n@inline")
             text = re.sub("(?m)^MAX_MEMBERS = .*", f"MAX_MEMBERS = {11 + copy}", text)
             suffix = "" if module.stem == "token_errors" else copy
             (folder / f"{module.stem}{suffix}.py").write_text(text)
