@@ -5,9 +5,11 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Path.h"
 
 #include <csignal>
+#include <deque>
 
 using namespace llvm;
 namespace fs = llvm::sys::fs;
@@ -53,21 +55,18 @@ static Error describeFailure(StringRef Path, std::error_code Code) {
 }
 
 Error sbf::writeFiles(ArrayRef<OutputFile> Files) {
-  struct Draft {
-    SmallString<128> Path, Destination;
-  };
-  std::vector<Draft> Drafts;
   sigset_t Interrupts, Earlier;
   sigemptyset(&Interrupts);
   for (int Signal : {SIGHUP, SIGINT, SIGTERM})
     sigaddset(&Interrupts, Signal);
   pthread_sigmask(SIG_BLOCK, nullptr, &Earlier);
-  scope_exit CleanUp([&] {
-    for (const Draft &Left : Drafts)
-      (void)fs::remove(Left.Path);
-    pthread_sigmask(SIG_SETMASK, &Earlier, nullptr);
-  });
+  scope_exit Unblock([&] { pthread_sigmask(SIG_SETMASK, &Earlier, nullptr); });
 
+  struct Draft {
+    SmallString<128> Path, Destination;
+    FileRemover IfLeft;
+  };
+  std::deque<Draft> Drafts;
   for (const auto &[Path, Contents] : Files) {
     int Descriptor = -1;
     std::error_code Code;
@@ -85,6 +84,7 @@ Error sbf::writeFiles(ArrayRef<OutputFile> Files) {
       fs::createUniquePath(".sbf-%%%%%%%%%%%%", Name, /*MakeAbsolute=*/false);
       sys::path::append(New.Path, Name);
       Code = fs::openFileForWrite(New.Path, Descriptor, fs::CD_CreateNew);
+      New.IfLeft.setFile(New.Path, !Code);
     }
     if (!Code)
       Code = writeAndClose(Descriptor, Contents);
