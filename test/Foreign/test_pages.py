@@ -2,14 +2,13 @@
 
 import ctypes
 import re
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
 from Bindings.node import needs_node, run_script
-from docs.test_pages import blocks
+from manual import blocks, run_commands
 from sbf.testing import VM
 
 
@@ -21,11 +20,7 @@ def follow(root, tmp_path, tool):
         shutil.copytree(root / "examples", tmp_path / "examples")
         for text in blocks(page, "python") + blocks(page, "c"):
             (tmp_path / text.split()[1]).write_text(text)
-        for session in "".join(blocks(page, "console")).split("$ ")[1:]:
-            command, _, shown = session.partition("\n")
-            result = tool(*shlex.split(command))
-            assert result.returncode == 0, result.stderr
-            assert all(part in result.stdout for part in shown.split("...\n")), result.stdout
+        run_commands(page, tool)
 
     return run
 

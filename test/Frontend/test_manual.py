@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import sbf
+from manual import blocks
 
 DOCS = Path(__file__).parents[2] / "docs"
 MANUAL = (DOCS / "language.md").read_text()
@@ -23,7 +24,7 @@ EXAMPLES = [
         "sysvars.md",
         "fixed-point.md",
     )
-    for example in re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    for example in blocks(DOCS / page, "python")
 ]
 
 
@@ -55,7 +56,7 @@ def test_error_codes(root):
 
 def test_tutorial(tmp_path, monkeypatch):
     page = (DOCS / "tutorial.md").read_text()
-    *parts, test = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    *parts, test = blocks(DOCS / "tutorial.md", "python")
     program = "\n\n".join(parts)
     monkeypatch.chdir(tmp_path)
     Path("jar.py").write_text(program)

@@ -1,6 +1,5 @@
 """The parts of the C runtime that have no native twin, and the examples in docs/c.md."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ import pytest
 from solders.pubkey import Pubkey
 
 import sbf
+from manual import blocks
 from sbf.testing import SYSTEM_PROGRAM, signer, writable
 
 SHARE = Path(sbf.__file__).parent / "share"
@@ -26,10 +26,6 @@ def build(tmp_path):
     return run
 
 
-def get_example(root, page, language):
-    return re.search(f"```{language}\n(.*?)```", (root / "docs" / page).read_text(), re.S)[1]
-
-
 def test_every_header_compiles_beside_the_others(build, vm):
     folder = SHARE / "include"
     includes = [f"#include <{path.relative_to(folder)}>\n" for path in sorted(folder.rglob("*.h"))]
@@ -38,14 +34,14 @@ def test_every_header_compiles_beside_the_others(build, vm):
     assert vm.invoke(vm.load(elf)).compute_units <= 2
 
 
-def test_manual_examples(root, tmp_path):
-    (tmp_path / "counter.c").write_text(get_example(root, "c.md", "c"))
-    (tmp_path / "test_counter.py").write_text(get_example(root, "testing.md", "python"))
+def test_manual_examples(tmp_path):
+    (tmp_path / "counter.c").write_text(blocks("docs/c.md", "c")[0])
+    (tmp_path / "test_counter.py").write_text(blocks("docs/testing.md", "python")[0])
     subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, check=True)
 
 
-def test_cmake_function(root, tmp_path, vm):
-    (tmp_path / "CMakeLists.txt").write_text(get_example(root, "c.md", "cmake"))
+def test_cmake_function(tmp_path, vm):
+    (tmp_path / "CMakeLists.txt").write_text(blocks("docs/c.md", "cmake")[0])
     (tmp_path / "counter.c").write_text(
         "#include <base.h>\nlong entrypoint(void) { return BASE + STEP; }"
     )

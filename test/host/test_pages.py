@@ -1,10 +1,8 @@
 """The examples on the pages about the host run as they are."""
 
-import shlex
-
 import pytest
 
-from docs.test_pages import blocks
+from manual import blocks, run_commands
 
 
 @pytest.mark.parametrize("page", ["jit", "grids"])
@@ -17,9 +15,6 @@ def test_scripts(page, tool, tmp_path):
 
 def test_commands(root, tool, tmp_path):
     (tmp_path / "examples").symlink_to(root / "examples")
-    for session in "".join(blocks("docs/host.md", "console")).split("$ ")[1:]:
-        command, _, shown = session.partition("\n")
-        ran = tool(*shlex.split(command))
-        assert ran.returncode == 0 and shown in ran.stdout, ran.stderr
+    run_commands("docs/host.md", tool)
     [declaration] = blocks("docs/host.md", "c")
     assert "".join(declaration.split()) in "".join((tmp_path / "swap.h").read_text().split())

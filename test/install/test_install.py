@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import sbf.diagnostics
+from manual import blocks
 from sbf.testing import VM
 from toolchain import LLVM_BIN
 
@@ -98,7 +99,6 @@ def test_the_installed_commands(prefix, tmp_path):
 
 def test_a_plugin_runs_in_a_pipeline(prefix, tmp_path):
     """Follows the manual's page, whose plugin also needs parts of MLIR that libSBF lacks."""
-    page = (ROOT / "docs/plugins.md").read_text()
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     env = ENVIRONMENT | {
         "PATH": f"{prefix / 'bin'}:{ENVIRONMENT['PATH']}",
@@ -106,7 +106,7 @@ def test_a_plugin_runs_in_a_pipeline(prefix, tmp_path):
         "PREFIX": str(prefix),
         "CMAKE_GENERATOR": "Ninja",
     }
-    run("sh", "-ec", re.findall(r"```sh\n(.*?)```", page, re.S)[-1], env=env, cwd=tmp_path)
+    run("sh", "-ec", blocks("docs/plugins.md", "sh")[-1], env=env, cwd=tmp_path)
     program = (tmp_path / "loop.so").read_bytes()
     vm = VM()
     logs = "\n".join(vm.invoke(vm.deploy(program)).logs)
@@ -114,7 +114,7 @@ def test_a_plugin_runs_in_a_pipeline(prefix, tmp_path):
         word for turn in range(3) for word in ["consumption", f"log: 0x{turn}"]
     ]
 
-    [script] = re.findall(r"```python\n(.*?)```", page, re.S)
+    [script] = blocks("docs/plugins.md", "python")
     (tmp_path / "loop.so").unlink()
     run(sys.executable, "-c", script, env=env, cwd=tmp_path)
     assert (tmp_path / "loop.so").read_bytes() == program

@@ -6,6 +6,7 @@ import re
 import pytest
 
 import sbf
+from manual import blocks
 
 SOURCE = """\
 from typing import Annotated
@@ -186,8 +187,8 @@ def test_text_rules_and_other_inputs(root, tool, tmp_path):
     assert not (tmp_path / "target").exists()
 
 
-def test_the_manuals_kernels(root, tool, tmp_path):
-    (example,) = re.findall(r"```python\n(.*?)```", (root / "docs/auditing.md").read_text(), re.S)
+def test_the_manuals_kernels(tool, tmp_path):
+    (example,) = blocks("docs/auditing.md", "python")
     (tmp_path / "payout.py").write_text(example)
     kernels = json.loads(tool("sbf", "audit", "payout.py", "--json").stdout)["instructions"]
     assert [len(kernel["possibly_negative"]) for kernel in kernels] == [1, 0]

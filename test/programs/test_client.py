@@ -1,10 +1,10 @@
 """`sbf.testing.Client`."""
 
-import re
 from pathlib import Path
 
 import pytest
 
+from manual import blocks
 from sbf.borsh import BorshError
 from sbf.testing import VM, Client, InstructionError, tokens
 
@@ -75,7 +75,7 @@ def test_mistakes_in_a_test_are_named(bank):
 
 
 def test_the_example_in_the_manual(root, monkeypatch):
-    examples = re.findall(r"```python\n(.*?)```", (root / "docs" / "testing.md").read_text(), re.S)
+    examples = blocks("docs/testing.md", "python")
     monkeypatch.chdir(root / "examples" / "counter")
     module = {}
     exec(next(example for example in examples if "Client(" in example), module)

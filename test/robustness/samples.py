@@ -2,7 +2,6 @@
 
 import functools
 import json
-import re
 import shutil
 import subprocess
 import tempfile
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import sbf
+from manual import blocks
 from toolchain import LLVM_BIN
 
 ROOT = Path(__file__).parents[2]
@@ -82,10 +82,6 @@ def to_llvm(text):
     return subprocess.check_output([LLVM_BIN / "clang", *flags], input=text, text=True)
 
 
-def manual(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
-
-
 KINDS = {
     "kernel": lambda: source("swap.py", SWAP.read_text(), "--entry", "swap_out"),
     "program": lambda: source("oracle.py", ORACLE.read_text()),
@@ -100,7 +96,7 @@ KINDS = {
     "manifest": manifest,
     "header": lambda: binding("library.h", (ROOT / "test/Foreign/Inputs/library.h").read_text()),
     "inline ir": lambda: source(
-        "bits.py", manual("foreign.md", "python")[1], "--entry=rotate_left"
+        "bits.py", blocks("docs/foreign.md", "python")[1], "--entry=rotate_left"
     ),
     "exports": lambda: source("market.py", MARKET.read_text(), "--target=host", "--emit=header"),
     "host": lambda: source("swap.mlir", stage(SWAP, "kernel", target="host"), "--target=host"),
@@ -110,7 +106,7 @@ KINDS = {
     "audit": lambda: Sample("oracle.py", ORACLE.read_text(), ["sbf", "audit", "oracle.py"]),
     "c": lambda: source("ledger.c", C_PROGRAM.read_text()),
     "llvm": lambda: source("ledger.ll", to_llvm(C_PROGRAM.read_text())),
-    "assembly": lambda: source("hello.s", manual("assembly.md", "asm")[0]),
+    "assembly": lambda: source("hello.s", blocks("docs/assembly.md", "asm")[0]),
     "emitted assembly": lambda: source("ledger.s", stage(C_PROGRAM, "asm")),
 }
 

@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 import sbf
+from manual import blocks
 
 COUNT = """#include <sbf.h>
 uint64_t entrypoint(const uint8_t *input, const uint8_t *data) {
@@ -145,8 +146,8 @@ def test_the_tutorial(root, tool, tmp_path):
         assert shown in result.stdout + result.stderr
 
 
-def test_the_reference_example_applies(root, tmp_path):
-    example = re.search(r"```mlir\n(.*?)```", (root / "docs/rules.md").read_text(), re.S)[1]
+def test_the_reference_example_applies(tmp_path):
+    example = blocks("docs/rules.md", "mlir")[0]
     (tmp_path / "example.mlir").write_text(example)
     (tmp_path / "program.ll").write_text(
         "define i64 @entrypoint(ptr %input) {\n%a = load i128, ptr %input\n%r = urem i128 %a, 8\n"

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import strategies as st
 from solders.pubkey import Pubkey
 
+from manual import blocks
 from sbf.testing import VM, Client, FuzzFailure, fuzz, tokens
 
 
@@ -119,7 +120,7 @@ def test_token_accounts_are_matched_up(root):
 
 
 def test_the_example_in_the_manual(root, monkeypatch):
-    [example] = re.findall(r"```python\n(.*?)```", (root / "docs" / "fuzzing.md").read_text(), re.S)
+    [example] = blocks("docs/fuzzing.md", "python")
     monkeypatch.chdir(root / "examples" / "counter")
     module = {}
     exec(example, module)

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import sbf
+from manual import blocks
 from sbf.run import call
 from sbf.testing import VM, Client
 
@@ -86,8 +87,7 @@ def test_the_commands(tool, tmp_path):
 
 
 def test_the_example_in_the_manual(root, tmp_path):
-    page = (root / "docs" / "verified-builds.md").read_text()
-    (tmp_path / "shop.py").write_text(re.findall(r"```python\n(.*?)```", page, re.S)[0])
+    (tmp_path / "shop.py").write_text(blocks("docs/verified-builds.md", "python")[0])
     for fee in (5, 6):
         vm = VM()
         treasury = vm.create_wallet()
