@@ -1,9 +1,11 @@
 """From an edit to a program: the escrow example, beside cargo on a like Pinocchio program."""
 
-import resource
+import functools
 import shutil
 import subprocess
 from pathlib import Path
+
+import processor_time
 
 ROOT = Path(__file__).resolve().parents[1]
 PROFILES = {"cargo, with fat LTO": "release", "cargo, with its default release profile": "plain"}
@@ -12,20 +14,14 @@ EDITED = "offered > 0"
 
 def time_rebuild(source: Path, *command: str | Path) -> int:
     """The least processor time in ms that the command takes after an edit of `source`."""
-
-    def spent() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
+    rebuild = functools.partial(subprocess.run, command, cwd=source.parent, check=True)
     original, times = source.read_text(), []
     assert EDITED in original
     for minimum in range(1, 5):
         source.write_text(original.replace(EDITED, f"offered > {minimum}"))
-        start = spent()
-        subprocess.run(command, cwd=source.parent, check=True)
-        times.append(spent() - start)
+        times.append(processor_time.total(rebuild))
     source.write_text(original)
-    return round(min(times) * 1000)
+    return round(min(times))
 
 
 def measure(folder: Path) -> list[dict[str, object]]:

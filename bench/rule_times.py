@@ -1,11 +1,9 @@
 """How much of a build goes to loading and applying rules, and how that grows with the program."""
 
-import resource
 import subprocess
-import time
-from collections.abc import Callable
 from pathlib import Path
 
+import processor_time
 import sbf
 from sbf.ir import Module
 
@@ -29,17 +27,6 @@ def write_program(functions: int, folder: Path) -> Path:
     return path
 
 
-def _processor_time() -> float:
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
-
-
-def _time(job: Callable[[], object]) -> float:
-    start = _processor_time()
-    job()
-    return (_processor_time() - start) * 1000
-
-
 def measure(source: Path, entry: str | None, headers: Path) -> dict[str, object]:
     optimized = Module(sbf.compile(source, entry=entry, include_dirs=[headers], emit="sbf").text)
     optimized.run("standard-to-llvm,sbf-optimize")
@@ -50,9 +37,9 @@ def measure(source: Path, entry: str | None, headers: Path) -> dict[str, object]
     def once() -> tuple[float, float, float]:
         module = Module(text)
         return (
-            _time(lambda: module.run("legalize-apply")),
-            _time(lambda: module.run("legalize-clean-up")),
-            _time(lambda: subprocess.run(command, check=True)),
+            processor_time.total(lambda: module.run("legalize-apply")),
+            processor_time.total(lambda: module.run("legalize-clean-up")),
+            processor_time.total(lambda: subprocess.run(command, check=True)),
         )
 
     rules, clean_up, build = map(min, zip(*(once() for _ in range(3)), strict=True))

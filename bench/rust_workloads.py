@@ -1,7 +1,7 @@
 """Rust programs as `sbf build` compiles them, beside their official builds."""
 
+import functools
 import hashlib
-import os
 import re
 import shutil
 import struct
@@ -13,6 +13,7 @@ from statistics import geometric_mean
 from solders.instruction import AccountMeta
 from solders.pubkey import Pubkey
 
+import processor_time
 import rust_programs
 import sbf
 import token_workloads
@@ -164,10 +165,7 @@ def time_rebuilds(folder: Path) -> list[Row]:
             with (copy / name / "src/lib.rs").open("a") as source:
                 source.write(f"pub const EDIT_{edit}: u8 = 0;\n")
             crate = rust_programs.find(copy / "Cargo.toml", name)
-            before = os.times()
-            sbf.compile(crate)
-            user, system, *of_children, _ = (b - a for a, b in zip(before, os.times(), strict=True))
-            times.append((sum(of_children), user + system))
-        theirs, ours = (round(1000 * min(column)) for column in zip(*times, strict=True))
+            times.append(processor_time.split(functools.partial(sbf.compile, crate)))
+        ours, theirs = (round(min(column)) for column in zip(*times, strict=True))
         rows.append({"Rebuild in ms": EXAMPLES[name][0], "cargo and rustc": theirs, "sbf": ours})
     return rows
