@@ -1,29 +1,18 @@
 """The commands and scripts in the manual work, and its links lead somewhere."""
 
 import re
-import shlex
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from manual import ROOT, blocks, run_commands
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/building.md", "docs/auditing.md"])
 def test_commands_print_what_the_page_shows(tmp_path, tool, page):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    sessions = "".join(blocks(page, "console")).split("$ ")[1:]
-    assert sessions
-    for session in sessions:
-        command, _, shown = session.partition("\n")
-        result = tool(*shlex.split(command.removeprefix("build/bin/")))
-        assert result.returncode == 0, result.stderr
-        assert shown in result.stdout
+    run_commands(page, tool)
 
 
 def test_the_script_runs(tool):
@@ -42,13 +31,27 @@ def test_the_demo_prints_logs_and_compute_units(tool):
     assert re.search(r"swap.py: \d+ bytes, \d+ CU", printed)
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text().lower())
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
 
 
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_architecture_maps_every_directory():
+    page = (ROOT / "docs/architecture.md").read_text()
+    found = [*ROOT.glob("lib/*/"), *ROOT.glob("runtime/*/"), *ROOT.glob("python/sbf/[!_]*/")]
+    paths = [str(path.relative_to(ROOT)) for path in found]
+    assert [path for path in paths if f"`{path}" not in page] == []
