@@ -164,12 +164,16 @@ def test_c_in_the_mix_has_its_library_and_gets_the_logs(build_text, tmp_path):
     assert (ctypes.c_char * 64).in_dll(mixed, "seen").value == b"greeting C: 2.5"
 
 
-def test_a_link_changes_no_later_build(root):
-    def build_all():
-        sources = root / "examples/escrow/escrow.py", PRICING
-        return sbf.compile(sources[0]).bytes, sbf.compile(sources[1], target="wasm32").bytes
-
-    assert build_all() == build_all()
+def test_a_link_changes_no_later_build(root, tool):
+    """lld would reset LLVM's options, so this needs a process that has not linked yet."""
+    script = f"""
+import sbf
+before = sbf.compile("examples/escrow/escrow.py").bytes
+for target in "host", "wasm32":
+    sbf.compile({str(PRICING)!r}, target=target, entry="flip")
+print(sbf.compile("examples/escrow/escrow.py").bytes == before)
+"""
+    assert tool("python", "-c", script, cwd=root).stdout == "True\n"
 
 
 KERNEL = "from sbf import kernel, sysvars, u64\n@kernel\ndef {}() -> u64:\n    return {}\n"
