@@ -160,11 +160,15 @@ void Declarer::declareTypes(llvm::StringRef List) {
   }
 }
 
-/// Adds the capacity of each list and string in `Ty`, under its path.
+/// Adds the capacity of each list and string in `Ty`, with its path. That is no
+/// key, since Anchor's client takes whatever is under "name" for a string.
 static void addCapacities(const Type &Ty, const std::string &Path,
-                          mlir::Builder &Builder, NamedAttrList &Capacities) {
+                          mlir::Builder &Builder,
+                          llvm::SmallVector<Attribute> &Capacities) {
   if (Ty.Capacity && !Ty.is(Type::Optional))
-    Capacities.set(Path, Builder.getI64IntegerAttr(*Ty.Capacity));
+    Capacities.push_back(
+        Builder.getArrayAttr({Builder.getStringAttr(Path),
+                              Builder.getI64IntegerAttr(*Ty.Capacity)}));
   for (auto [Position, Element] : llvm::enumerate(Ty.Elements))
     if (!Element->getFixedSize())
       addCapacities(*Element,
@@ -183,9 +187,9 @@ void Declarer::describeStorage(const Type &Account, NamedAttrList &Entry) {
     Entry.append("migrates_to", Builder.getStringAttr(Next->Name));
   if (Account.getFixedSize())
     return;
-  NamedAttrList Capacities;
+  llvm::SmallVector<Attribute> Capacities;
   addCapacities(Account, "", Builder, Capacities);
-  Entry.append("capacities", Capacities.getDictionary(&Module.Context));
+  Entry.append("capacities", Builder.getArrayAttr(Capacities));
   Entry.append("space", Builder.getI64IntegerAttr(
                             kernel::getSize(Account.getDataLayout())));
 }

@@ -152,8 +152,8 @@ class _Comparison:
         where, count = f"account '{old['name']}'", len(self.breaks)
         self.types(_reference(old), _reference(new), where, start=len(old["discriminator"]))
         was, now = self.old_types.definitions[old["name"]], self.new_types.definitions[new["name"]]
-        limits = now.get("capacities", {})
-        for path, capacity in was.get("capacities", {}).items():
+        limits = dict(now.get("capacities", ()))
+        for path, capacity in was.get("capacities", ()):
             renamed = ".".join(self.renamed_fields.get(name, name) for name in path.split("."))
             if (less := limits.get(path, limits.get(renamed, capacity))) < capacity:
                 self.breaks.append(

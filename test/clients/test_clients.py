@@ -66,6 +66,23 @@ def test_anchor_with_every_kind_of_type(root, tool, node):
     node("codama.mjs")
 
 
+def test_fields_with_the_names_of_the_idls_own_keys(tool, tmp_path, node):
+    names = "name", "path", "account", "relations"
+    lines = [
+        "from typing import Literal",
+        "from sbf import Account, Program, String",
+        'program = Program("Names11111111111111111111111111111111111111")',
+        "@program.account",
+        "class Entry(Account):",
+        *(f"    {name}: String[Literal[4]]" for name in names),
+        "@program.instruction",
+        "def run() -> None: ...",
+    ]
+    (tmp_path / "names.py").write_text("\n".join(lines))
+    assert tool("sbf", "build", "names.py").returncode == 0
+    node("names.mjs")
+
+
 def test_codama_client_runs(root, tool, node):
     for source in "examples/counter/counter.py", "test/programs/inputs/market.py":
         assert tool("sbf", "build", root / source).returncode == 0
