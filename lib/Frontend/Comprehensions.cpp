@@ -2,7 +2,7 @@
 //
 // Python makes a whole list, and whatever stands beside it, before its declared
 // type is checked. So an item that does not fit must not hide a later error: it
-// is left out, and its error is pending until the list is given to something.
+// is left blank, and its error is pending until the list is given to something.
 //
 //===----------------------------------------------------------------------===//
 
@@ -84,7 +84,8 @@ Value FunctionBuilder::fillList(const Stream &Source, const Type &List) {
   ErrorSet Possible;
   unsigned Code = addTemporary(makeInt(0)), Count = addTemporary(makeInt(0));
   consume(Source, {Code, Count}, [&](const Value &Item) {
-    Value Index = getLocal(Count), Own = findFault(Item, Element, Possible);
+    Value Own = findFault(Item, Element, Possible);
+    Value Index = List.is(Type::Vector) ? getLength(Result) : getLocal(Count);
     Junction Next;
     auto SkipUnless = [&](const Value &Holds, const Value &NewCode) {
       Junction Skipped, Kept;
@@ -99,12 +100,13 @@ Value FunctionBuilder::fillList(const Stream &Source, const Type &List) {
       Possible.insert(BuiltinError::CapacityError);
       SkipUnless(compareInts(Predicate::lt, Index, makeInt(*List.Capacity)),
                  makeInt(int64_t(BuiltinError::CapacityError)));
+      splice(Result.IR, Index, makeInt(0), makeInt(1), Effect::Initialise,
+             /*DisturbsItems=*/false);
+    } else {
+      setLocal(Count, compute(Arithmetic::Add, Index, makeInt(1)));
     }
-    setLocal(Count, compute(Arithmetic::Add, Index, makeInt(1)));
     SkipUnless(negate(toTruth(Own)), chooseFirstFault(getLocal(Code), Own));
-    if (isReachable() && List.is(Type::Vector))
-      insertItem(Result, std::nullopt, Item, Effect::Initialise);
-    else if (isReachable())
+    if (isReachable())
       store(create<kernel::ElementOp>(Result.IR, toIR(Index)), Element, Item,
             Effect::Initialise, "an item of this list");
     leave(Next);

@@ -145,12 +145,10 @@ Value FunctionBuilder::callVectorMethod(const Value &Vector,
     splice(Vector.IR, Start, Count, makeInt(0), Effect::Mutate, true);
   };
   if (Name == "append") {
-    insertItem(Vector, std::nullopt, bindExactly(Name, Given, 1)[0],
-               Effect::Mutate);
+    insertItem(Vector, std::nullopt, bindExactly(Name, Given, 1)[0]);
   } else if (Name == "insert") {
     Values Pair = bindExactly(Name, Given, 2);
-    insertItem(Vector, clampBound(toInt(Pair[0]), getLength(Vector)), Pair[1],
-               Effect::Mutate);
+    insertItem(Vector, clampBound(toInt(Pair[0]), getLength(Vector)), Pair[1]);
   } else if (Name == "clear") {
     bindExactly(Name, Given, 0);
     Remove(makeInt(0), getLength(Vector));

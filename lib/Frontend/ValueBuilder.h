@@ -165,7 +165,7 @@ protected:
                    Effect::Category Kind, const llvm::Twine &Subject);
   /// With no position, at the end.
   void insertItem(const Value &Vector, std::optional<Value> Position,
-                  const Value &Item, Effect::Category Kind);
+                  const Value &Item);
 
   // Encoding.cpp
   /// `V` in Borsh.

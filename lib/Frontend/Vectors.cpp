@@ -126,12 +126,13 @@ void ValueBuilder::storeVector(mlir::Value Ref, const Type &Ty, const Value &V,
 }
 
 void ValueBuilder::insertItem(const Value &Vector,
-                              std::optional<Value> Position, const Value &Item,
-                              Effect::Category Kind) {
+                              std::optional<Value> Position,
+                              const Value &Item) {
   const Type &Element = *Vector.Ty->getElement(0);
   Value Checked = check(Item, Element, "this item");
   Value Index = Position.value_or(getLength(Vector));
-  splice(Vector.IR, Index, makeInt(0), makeInt(1), Kind, Position.has_value());
+  splice(Vector.IR, Index, makeInt(0), makeInt(1), Effect::Mutate,
+         Position.has_value());
   // No reference can lead to the new item yet, so it replaces nothing.
   store(create<kernel::ElementOp>(Vector.IR, toIR(Index)), Element, Checked,
         Effect::Initialise, "this item");
