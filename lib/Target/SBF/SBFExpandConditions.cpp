@@ -16,6 +16,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Pass.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -298,6 +299,12 @@ static void splitLongBlocks(Function &F) {
     Cut->getParent()->splitBasicBlock(Cut);
 }
 
+void SBF::dropIdleBranch(BasicBlock &Block) {
+  if (isa<BranchInst>(Block.getTerminator()) && succ_size(&Block) == 2 &&
+      Block.getUniqueSuccessor())
+    ConstantFoldTerminator(&Block);
+}
+
 bool SBFExpandConditions::runOnFunction(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F)))
     simplify(I);
@@ -319,6 +326,8 @@ bool SBFExpandConditions::runOnFunction(Function &F) {
     else if (SelectInst *Select = getAsSelect(*I))
       expandSelect(*Select);
   }
+  for (BasicBlock &Block : F)
+    SBF::dropIdleBranch(Block);
   splitLongBlocks(F);
   return true;
 }

@@ -98,6 +98,7 @@ bool SBFSplitReturns::runOnFunction(Function &F) {
           AddReturn(Result, Shared);
         }
         Jump->replaceSuccessorWith(Block, Shared);
+        SBF::dropIdleBranch(*From);
       } else {
         continue;
       }
