@@ -300,8 +300,10 @@ static void splitLongBlocks(Function &F) {
 }
 
 void SBF::dropIdleBranch(BasicBlock &Block) {
-  if (isa<BranchInst>(Block.getTerminator()) && succ_size(&Block) == 2 &&
-      Block.getUniqueSuccessor())
+  auto *Switch = dyn_cast<SwitchInst>(Block.getTerminator());
+  if (Switch ? count(successors(Switch), Switch->getDefaultDest()) > 1 &&
+                   !isa<Constant>(Switch->getCondition())
+             : succ_size(&Block) == 2 && Block.getUniqueSuccessor())
     ConstantFoldTerminator(&Block);
 }
 

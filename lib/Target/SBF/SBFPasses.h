@@ -67,8 +67,8 @@ constexpr StringLiteral VariadicBuiltin = "sbf.variadic_arguments";
 /// Moves fixed objects to the start of the first block, so that splitting the
 /// block leaves them fixed.
 void gatherStaticAllocas(Function &F);
-/// Turns a branch with one block on both sides into a jump. LLVM's translator
-/// would list that successor twice.
+/// Removes a test with one block on both sides, as is a case that leads to the
+/// default. LLVM's translator would list that successor twice.
 void dropIdleBranch(BasicBlock &Block);
 /// Removes moves by letting their neighbours write to other registers.
 void renameRegisters(MachineFunction &MF);

@@ -30,7 +30,7 @@ def write_function(number, bits, cases, has_default, chance):
 
 
 def test_random_switches(run_ir, arch, fuzz_scale):
-    for seed in range(fuzz_scale):
+    for seed in range(2 * fuzz_scale):
         chance = random.Random(f"{seed} {arch}")
         text, checks = "", ""
         for number in range(25):
