@@ -40,6 +40,8 @@ struct BuildOptions {
   /// Whether each rule that fires leaves a note.
   bool TraceRules = false;
   std::vector<std::string> IncludeDirs, Defines, Rules;
+  /// The file names of the shared libraries that one for the host depends on.
+  std::vector<std::string> Libraries;
 };
 
 /// The stages that `BuildOptions::Emit` can name, in order.

@@ -41,10 +41,12 @@ llvm::Error optimizeNative(llvm::Module &Module, llvm::TargetMachine &Machine,
 void expandLibraryCalls(llvm::Module &Module);
 
 /// Makes a shared library, or a WebAssembly module, of objects. The stack of
-/// such a module has room for `Frames` bytes of variables.
+/// such a module has room for `Frames` bytes of variables. A library has the
+/// loader bring in those named in `Needed`.
 llvm::Expected<std::string>
 linkNative(llvm::ArrayRef<llvm::MemoryBufferRef> Objects,
-           const llvm::Triple &Triple, uint64_t Frames);
+           const llvm::Triple &Triple, uint64_t Frames,
+           llvm::ArrayRef<std::string> Needed);
 
 } // namespace sbf
 

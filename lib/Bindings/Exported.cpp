@@ -2,6 +2,7 @@
 
 #include "Exported.h"
 
+#include "Bindings/Bindings.h"
 #include "Dialect/Kernel/IR/Signatures.h"
 
 using namespace mlir;
@@ -13,6 +14,13 @@ void Slot::forEachLeaf(function_ref<void(const Slot &)> Visit) const {
     Visit(*this);
   for (const Slot &Item : Items)
     Item.forEachLeaf(Visit);
+}
+
+size_t Export::countRequired() const {
+  size_t Count = Parameters.size();
+  while (Count && Parameters[Count - 1].Default)
+    --Count;
+  return Count;
 }
 
 Type bindings::unwrap(Type T) {
@@ -46,6 +54,12 @@ static Export describe(kernel::FuncOp Kernel) {
       Leaf.IsChanged = kernel::isChanged(Kernel, Flat);
       Leaf.IsText = kernel::isText(Kernel, Flat++);
     }));
+  if (auto Defaults = Kernel->getAttrOfType<DictionaryAttr>(DefaultsAttr))
+    for (Slot &Parameter : Described.Parameters)
+      Parameter.Default = Defaults.get(Parameter.Name);
+  if (auto Replaced = Kernel->getAttrOfType<ArrayAttr>(kernel::ReplacesAttr))
+    llvm::append_range(Described.Replaced,
+                       Replaced.getAsValueRange<TypeAttr>());
   Flat = 0;
   if (Type Result = kernel::getDeclaredResult(Kernel))
     Described.Result = describe({"result", {}, Result}, [&](Slot &Leaf) {

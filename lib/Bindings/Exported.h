@@ -25,12 +25,19 @@ struct Slot {
   std::vector<Slot> Items = {};
   kernel::Passing How = kernel::Passing::Value;
   bool IsChanged = false, IsText = false;
+  /// Of a whole parameter, as `DefaultsAttr` describes it. It may be null.
+  mlir::Attribute Default = {};
 };
 
 struct Export {
+  /// The parameters after this many all have defaults.
+  size_t countRequired() const;
+
   llvm::StringRef Name;
   std::vector<Slot> Parameters = {};
   std::optional<Slot> Result = {};
+  /// The types of which it may put a new one in a parameter.
+  llvm::SmallVector<mlir::Type> Replaced = {};
 };
 
 std::vector<Export> describeExports(llvm::ArrayRef<mlir::ModuleOp> Modules);

@@ -89,8 +89,9 @@ std::string ModuleWriter::makeCodec(Type T) {
         return formatv("fixedBytes({0})", Bytes.getLength());
       })
       .Case([&](kernel::ArrayType Array) {
-        return formatv("array({0}, {1})", getCodec(Array.getElementType()),
-                       Array.getLength());
+        return formatv(Array.getIsLanes() ? "lanes({0}, {1})"
+                                          : "array({0}, {1})",
+                       getCodec(Array.getElementType()), Array.getLength());
       })
       .Case([&](kernel::VectorType Vector) { return makeCodec(Vector); })
       .Case([&](kernel::UnionType Union) {
@@ -183,7 +184,7 @@ void ModuleWriter::addParameter(const Slot &Parameter,
     Call.Arguments.push_back(Address);
     if (Parameter.IsChanged)
       Call.After.push_back(
-          formatv("update({0}, take({1}, {2}))", Value, Codec, Address));
+          formatv("take({0}, {1}, {2}, replaces)", Codec, Address, Value));
     return;
   }
   std::string Passed =
@@ -222,14 +223,20 @@ static std::string spellName(StringRef Name) {
 void ModuleWriter::addFunction(const Export &Kernel) {
   Call = {};
   SmallVector<std::string> Names;
-  for (const Slot &Parameter : Kernel.Parameters)
+  for (const Slot &Parameter : Kernel.Parameters) {
     addParameter(Parameter, Names.emplace_back(spellName(Parameter.Name)));
+    if (Parameter.Default)
+      Names.back() += " = " + spellDefault(Parameter);
+  }
   std::string Result = Kernel.Result ? addResult(*Kernel.Result) : "undefined";
 
   SmallVector<std::string> Body = Call.Early;
   if (!Call.After.empty()) {
-    Body.insert(Body.begin(), "seen = new Map()");
-    Body.push_back("seen = null");
+    Body.insert(Body.begin(), "watchArguments()");
+    Body.push_back("refuseOverlaps()");
+    auto GetCodec = [&](Type Each) { return getCodec(Each); };
+    Call.After.insert(Call.After.begin(),
+                      "const replaces = " + listOf(Kernel.Replaced, GetCodec));
   }
   Body.append(Call.Late);
   Body.push_back(formatv("const code = wasm[{0}]({1})", quote(Kernel.Name),
@@ -237,9 +244,11 @@ void ModuleWriter::addFunction(const Export &Kernel) {
   Body.push_back("if (code !== 0n) throw failure(code)");
   Body.push_back("const result = " + Result);
   Body.append(Call.After);
-  Functions += formatv(R"(
+  Functions +=
+      formatv(R"(
 function {0}({1}) {{
-  if (arguments.length !== {2}) throw miscount({3}, {2}, arguments.length);
+  if (arguments.length < {6} || arguments.length > {2})
+    throw miscount({3}, {6}, {2}, arguments.length);
   const mark = top;
   try {{
     {4};
@@ -252,9 +261,9 @@ function {0}({1}) {{
 }
 export {{ {0} as {5} };
 )",
-                       spellName(Kernel.Name), llvm::join(Names, ", "),
-                       Names.size(), quote(Kernel.Name),
-                       llvm::join(Body, ";\n    "), spellExport(Kernel.Name));
+              spellName(Kernel.Name), llvm::join(Names, ", "), Names.size(),
+              quote(Kernel.Name), llvm::join(Body, ";\n    "),
+              spellExport(Kernel.Name), Kernel.countRequired());
 }
 
 std::string bindings::spellExport(StringRef Name) {

@@ -111,9 +111,14 @@ DeclarationWriter::DeclarationWriter(ArrayRef<Export> Kernels) {
       Kernels, [&](const Export &Kernel) { return Names.add(Kernel.Name); });
   for (auto [Kernel, Local] : llvm::zip(Kernels, Locals)) {
     Scope Parameters(isReserved);
+    const Slot *FirstOptional =
+        Kernel.Parameters.data() + Kernel.countRequired();
     std::string List =
         joinAll(Kernel.Parameters, ", ", [&](const Slot &Parameter) {
-          return Parameters.add(Parameter.Name) + ": " + spell(Parameter, true);
+          bool IsOptional = &Parameter >= FirstOptional;
+          return Parameters.add(Parameter.Name) + (IsOptional ? "?: " : ": ") +
+                 spell(Parameter, true) +
+                 (Parameter.Default && !IsOptional ? " | undefined" : "");
         });
     Functions += formatv(
         "{0} function {1}({2}): {3};\n",

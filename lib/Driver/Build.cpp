@@ -233,7 +233,7 @@ std::optional<std::string> Job::linkProgram(const llvm::Module &Legal,
   llvm::Expected<std::string> Program =
       isNative()
           ? linkNative(All, Tools->getMachine().getTargetTriple(),
-                       measureFrames(Legal))
+                       measureFrames(Legal), Options.Libraries)
           : link(All, Linking, Options.Debug ? &Output.DebugFile : nullptr);
   if (Program)
     return std::move(*Program);

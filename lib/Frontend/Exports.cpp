@@ -157,6 +157,8 @@ void ModuleBuilder::declareExport(const Object &Function) {
   kernel::FuncOp Op = declare(Export);
   mlir::Builder Build(&Context);
   Op->setAttr(kernel::ExportAttr, Build.getStringAttr(Symbol));
+  if (Input.IsOffChain && !Input.Described)
+    noteDefaults(Export);
   llvm::SmallVector<const Type *> Parameters, Results;
   for (const Type *Declared : Export.Types)
     flatten(Declared, Parameters);

@@ -138,10 +138,14 @@ void FunctionBuilder::setLocal(unsigned Index, const Value &V) {
 
 void FunctionBuilder::noteAssignment(unsigned Index, const Value &V) {
   const Local &Variable = Locals[Index];
-  const Type *Ty = Variable.Declared ? Variable.Declared : V.Ty;
+  // A fixed-point number is shown as its raw integer.
+  bool IsWrapped = V.is(Type::Tuple) && V.Ty->Class && V.Items.size() == 1;
+  const Value &Shown = IsWrapped ? V.Items.front() : V;
+  const Type *Ty =
+      Variable.Declared && !IsWrapped ? Variable.Declared : Shown.Ty;
   bool IsScalar = Ty->isInteger() || Ty->is(Type::Enum);
-  mlir::Value Held = V.is(Type::Simd) ? nullptr : V.IR;
-  auto Number = llvm::dyn_cast_or_null<mlir::IntegerAttr>(V.Constant);
+  mlir::Value Held = Shown.is(Type::Simd) ? nullptr : Shown.IR;
+  auto Number = llvm::dyn_cast_or_null<mlir::IntegerAttr>(Shown.Constant);
   // Parameters are the first locals, and the only ones that arguments declare.
   unsigned Position = Variable.Origin->ClassName == "arg" ? Index + 1 : 0;
   create<kernel::AssignedOp>(

@@ -57,6 +57,8 @@ struct Callee {
 bool isForeign(const Object &Function);
 /// Gives an export of a foreign function a type for each of its pointers.
 void resolvePointers(Callee &Export, TypeTable &Types);
+/// Puts the defaults of an export on its function, for the bindings.
+void noteDefaults(const Callee &Export);
 
 /// The `Number` of a function object.
 enum MethodKind { InstanceMethod, StaticMethod, ClassMethod };

@@ -46,15 +46,16 @@ Value FunctionBuilder::format(const Value &V) {
   }
   if (V.is(Type::Enum))
     return getEnumName(V, V.Ty->Name + ".");
+  if (std::optional<Value> Own = callSpecial("text", V))
+    return AsText(*Own);
   if (V.Ty == Types.getPubkey())
     return AsText(callLibrary("text.format_key", V));
   if (V.is(Type::None) || V.is(Type::Optional))
     return chooseLazily(
         isPresent(V), [&] { return format(getPayload(V)); },
         [&] { return makeText(Type::String, "None"); });
-  refuse(V,
-         describe(V) +
-             " has no text here; use integers, bools, keys, enums and strings");
+  refuse(V, describe(V) + " has no text here; use integers, fixed-point "
+                          "numbers, bools, keys, enums and strings");
   return makeText(Type::String, "");
 }
 

@@ -41,8 +41,35 @@ static SmallVector<const char *> getCommand(const Triple &For) {
           "--eh-frame-hdr"};
 }
 
+/// `Paths` are where the command finds `Objects`.
+static Error runLinker(ArrayRef<const char *> Command,
+                       ArrayRef<std::string> Paths,
+                       ArrayRef<MemoryBufferRef> Objects) {
+  static std::mutex OneAtATime;
+  std::lock_guard<std::mutex> Held(OneAtATime);
+  std::string Printed;
+  raw_string_ostream Stream(Printed);
+  if (!lld::lldMain(Command, Stream, Stream,
+                    {{lld::Gnu, lld::elf::link}, {lld::Wasm, lld::wasm::link}})
+           .retCode)
+    return Error::success();
+  for (auto [Path, Object] : zip(Paths, Objects)) {
+    SmallVector<StringRef> Between;
+    StringRef(Printed).split(Between, Path);
+    Printed = join(Between, Object.getBufferIdentifier());
+  }
+  StringRef Message = StringRef(Printed).split("error: ").second.rtrim();
+  StringRef Missing =
+      Message.split("undefined symbol: ").second.split('\n').first;
+  if (!Missing.empty())
+    return make_error<sbf::LinkError>(
+        ("undefined symbol '" + Missing + "'").str(), Missing.str());
+  return createStringError(Message);
+}
+
 Expected<std::string> sbf::linkNative(ArrayRef<MemoryBufferRef> Objects,
-                                      const Triple &For, uint64_t Frames) {
+                                      const Triple &For, uint64_t Frames,
+                                      ArrayRef<std::string> Needed) {
   if (!For.isWasm() && !For.isOSBinFormatELF())
     return createStringError(
         "a library for '" + For.str() +
@@ -73,26 +100,25 @@ Expected<std::string> sbf::linkNative(ArrayRef<MemoryBufferRef> Objects,
   for (const std::string &Path : Paths)
     Command.push_back(Path.c_str());
 
-  static std::mutex OneAtATime;
-  std::lock_guard<std::mutex> Held(OneAtATime);
-  std::string Printed;
-  raw_string_ostream Stream(Printed);
-  if (lld::lldMain(Command, Stream, Stream,
-                   {{lld::Gnu, lld::elf::link}, {lld::Wasm, lld::wasm::link}})
-          .retCode) {
-    for (auto [Path, Object] : zip(Paths, Objects)) {
-      SmallVector<StringRef> Between;
-      StringRef(Printed).split(Between, Path);
-      Printed = join(Between, Object.getBufferIdentifier());
-    }
-    StringRef Message = StringRef(Printed).split("error: ").second.rtrim();
-    StringRef Missing =
-        Message.split("undefined symbol: ").second.split('\n').first;
-    if (!Missing.empty())
-      return make_error<LinkError>(("undefined symbol '" + Missing + "'").str(),
-                                   Missing.str());
-    return createStringError(Message);
+  if (!For.isWasm() && !Needed.empty())
+    Command.push_back("-rpath=$ORIGIN");
+
+  // lld records a dependency only on a library that it is given, and the real
+  // one may be on another machine. Any with the same name will do.
+  SmallVector<std::string> StandIns;
+  for (const std::string &Name :
+       For.isWasm() ? ArrayRef<std::string>() : Needed) {
+    StandIns.push_back(Output + utostr(StandIns.size()));
+    SmallVector<const char *> Renamed = Command;
+    append_values(Renamed, "-soname", Name.c_str(), "-o",
+                  StandIns.back().c_str());
+    if (Error Failure = runLinker(Renamed, Paths, Objects))
+      return Failure;
   }
+  for (const std::string &Path : StandIns)
+    Command.push_back(Path.c_str());
+  if (Error Failure = runLinker(Command, Paths, Objects))
+    return Failure;
   auto Linked = MemoryBuffer::getFile(Output);
   if (!Linked)
     return errorCodeToError(Linked.getError());

@@ -23,6 +23,7 @@ std::string sbf::python::nameItems(const Form &Number) {
 
 std::string sbf::python::nameItems(const Py_buffer &View) {
   StringRef Format = StringRef(View.format ? View.format : "B").ltrim("@=<");
+  StringRef Order = Format.consume_front(">") ? "big-endian " : "";
   auto IsAmong = [&](StringRef Codes) {
     return Format.size() == 1 && Codes.contains(Format);
   };
@@ -32,7 +33,7 @@ std::string sbf::python::nameItems(const Py_buffer &View) {
                      : IsAmong("bhilqn") ? "int"
                      : IsAmong("efd")    ? "float"
                                          : nullptr;
-  return Kind ? Kind + std::to_string(8 * View.itemsize)
+  return Kind ? Order.str() + Kind + std::to_string(8 * View.itemsize)
               : "the format '" + Format.str() + "'";
 }
 

@@ -138,6 +138,7 @@ PYBIND11_MODULE(_native, Native) {
       .def_readwrite("log_errors", &BuildOptions::LogErrors)
       .def_readwrite("include_dirs", &BuildOptions::IncludeDirs)
       .def_readwrite("defines", &BuildOptions::Defines)
+      .def_readwrite("libraries", &BuildOptions::Libraries)
       .def_readwrite("trace_rules", &BuildOptions::TraceRules)
       .def_readwrite("rules", &BuildOptions::Rules);
 

@@ -36,11 +36,19 @@ static py::object readBytes(const Form &Of, const char *&At, size_t Length) {
                      : Bytes;
 }
 
+static bool isReplaced(const Form &Of) {
+  bool IsChoice = Of.Kind == Form::Optional || Of.Kind == Form::Union;
+  return Of.IsReplaced ||
+         (IsChoice && llvm::any_of(Of.Parts, [](const auto &Each) {
+            return isReplaced(*Each.Of);
+          }));
+}
+
 /// Where the kernel may have put another list or struct, whoever holds the old
 /// one must not see it change.
 static py::object readPart(const Export &Kernel, const Form &Of,
                            const char *&At, py::handle Old) {
-  if (!Old || !Of.IsReplaced)
+  if (!Old || !isReplaced(Of))
     return readValue(Kernel, Of, At, Old);
   py::object New = readValue(Kernel, Of, At);
   int IsSame = PyObject_RichCompareBool(New.ptr(), Old.ptr(), Py_EQ);
@@ -141,10 +149,10 @@ py::object sbf::python::readValue(const Export &Kernel, const Form &Of,
   case Form::Vector:
     return readList(Kernel, Of, At, Old);
   case Form::Optional:
-    return load<uint8_t>(At) ? readPart(Kernel, *Of.Parts[0].Of, At, Old)
+    return load<uint8_t>(At) ? readValue(Kernel, *Of.Parts[0].Of, At, Old)
                              : py::none();
   case Form::Union:
-    return readPart(Kernel, *Of.Parts.at(load<uint8_t>(At)).Of, At, Old);
+    return readValue(Kernel, *Of.Parts.at(load<uint8_t>(At)).Of, At, Old);
   case Form::None:
   case Form::Span:
     return py::none();

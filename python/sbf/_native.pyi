@@ -19,6 +19,7 @@ class BuildOptions:
     include_dirs: list[bytes]
     defines: list[bytes]
     rules: list[bytes]
+    libraries: list[bytes]
     trace_rules: bool
 
 class Form:

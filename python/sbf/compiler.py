@@ -169,6 +169,8 @@ def compile(
                 loaded.expect_start()
             if emit in (None, "", "audit") and (foreign := sys.modules.get("sbf.foreign")):
                 items += foreign.find_new_inputs(loaded.modules.values(), items)
+                names = map(os.path.basename, foreign.find_links(loaded.modules.values())[1])
+                options.libraries = sorted({*map(os.fsencode, options.libraries), *_encode(names)})
             if emit == "header" and target != "sbf" and loaded.program():
                 own = [word for word in defines if word.partition("=")[0] in loaded.defined]
                 # Its accounts have the chain's layout, wherever they are read.

@@ -12,6 +12,7 @@ from sbf.decorators import inline
 from sbf.functions import ceil_div, trunc_div
 from sbf.intrinsics import assemble, is_constant, refuse
 from sbf.scalars import i128, u16, u64, u128
+from sbf.text import format_fixed
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -303,6 +304,11 @@ class Fixed(_Record):
                 whole, rest = divmod(int(abs(exact) * 10**places), 10**places)
                 return f"{'-' * (exact < 0)}{whole}" + (f".{rest:0{places}}" if places else "")
         return str(exact)
+
+    @inline
+    def __text__(self) -> bytes:
+        """What `__str__` gives, for an f-string in a kernel."""
+        return format_fixed(self.raw, self.SCALE)
 
     def __repr__(self) -> str:
         return f'{type(self).__name__}("{self}")'

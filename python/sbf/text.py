@@ -1,16 +1,18 @@
 """The text of values in f-strings."""
 
+import math
 from typing import Literal
 
 from sbf.containers import Array
 from sbf.decorators import inline, kernel
 from sbf.intrinsics import scratch
 from sbf.pubkey import BASE58_DIGITS, Pubkey
-from sbf.scalars import u8, u32, u64, u256
+from sbf.scalars import u8, u16, u32, u64, u256
 
 _DIGITS = BASE58_DIGITS.encode()
 _Short = Array[u8, Literal[21]]
 _Long = Array[u8, Literal[79]]
+_Places = Array[u8, Literal[257]]
 _Base58 = Array[u8, Literal[45]]
 
 
@@ -49,6 +51,42 @@ def format_int(number: int) -> bytes:
         return _format_short(number)
     buffer = scratch(_Long)
     return bytes(buffer[_write_long(buffer, abs(number)) - (number < 0) :])
+
+
+@kernel
+def _write_places(buffer: _Places, rest: u256, scale: u256) -> u16:
+    """Writes the point and what follows it. Gives their length, or 0 if they never end."""
+    buffer[0] = ord(".")
+    for place in range(1, scale.bit_length() + 1):
+        digit, rest = divmod(rest * 10, scale)
+        buffer[place] = ord("0") + digit
+        if rest == 0:
+            return place + 1
+    return 0
+
+
+@kernel
+def _gcd(a: u256, b: u256) -> u256:
+    while b:
+        a, b = b, a % b
+    return a
+
+
+@inline
+def format_fixed(raw: int, scale: int) -> bytes:
+    whole, rest = divmod(abs(raw), scale)
+    buffer = scratch(_Places)
+    length = _write_places(buffer, rest, scale) if rest else 0
+    # A scale that divides a power of 10 needs no code for fractions.
+    if not _is_decimal(scale) and rest and not length:
+        common = _gcd(rest, scale)
+        return format_int(raw // common) + b"/" + format_int(scale // common)
+    return b"-"[: int(raw < 0)] + format_int(whole) + bytes(buffer[:length])
+
+
+@inline
+def _is_decimal(scale: int) -> bool:
+    return math.gcd(scale, 2**256) * math.gcd(scale, 5**110) == scale
 
 
 @kernel

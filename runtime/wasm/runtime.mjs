@@ -38,7 +38,13 @@ let logs = [];
 let logger = (text) => console.log(text);
 /** While arguments are written: each object met so far, and whether the kernel changes it. */
 let seen = null;
+/** Likewise the typed arrays, by their buffers. */
+const spans = new Map();
+/** Of the argument that is being written. */
+let argument = "";
 let isChanged = false;
+/** The types of which the kernel may have put a new one in an argument. */
+let replaced = [];
 /** Where reading goes on. */
 let next = 0;
 
@@ -90,6 +96,7 @@ function describe(value) {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 60));
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null) return String(value);
+  if (ArrayBuffer.isView(value)) return `${value[Symbol.toStringTag]}(${value.length})`;
   return isList(value) ? `${value.length} items` : "an object";
 }
 
@@ -108,7 +115,8 @@ function within(step, error) {
   return longer;
 }
 
-function miscount(name, count, given) {
+function miscount(name, least, most, given) {
+  const count = least === most ? most : `${least} to ${most}`;
   return new TypeError(`${name} takes ${count} argument${count === 1 ? "" : "s"}, not ${given}`);
 }
 
@@ -121,23 +129,74 @@ function items(value, count, path) {
   throw expected(`an array of ${count} items`, value, path, isList(value) ? RangeError : TypeError);
 }
 
-/** A kernel works on copies, so it would not see one object change in two places. */
-function note(object) {
+// A kernel works on copies, so it would not see one object change in two places.
+
+function watchArguments() {
+  seen = new Map();
+  spans.clear();
+}
+
+function note(object, item) {
   if (seen === null) return;
   if (seen.has(object) && (isChanged || seen.get(object)))
     throw expected("a copy, as the kernel changes this and it is passed twice", object);
   seen.set(object, isChanged);
+  if (ArrayBuffer.isView(object)) {
+    // Another kind would wrap or round what it is given.
+    if (isChanged && object[Symbol.toStringTag] !== item.typed)
+      throw expected(`an array${item.typed ? ` or ${item.typed}` : ""} to change`, object);
+    if (!spans.has(object.buffer)) spans.set(object.buffer, []);
+    const { byteOffset: start, byteLength: size } = object;
+    if (size > 0) spans.get(object.buffer).push({ start, end: start + size, argument, isChanged });
+  } else if (isChanged && Object.isFrozen(object) && Object.keys(object).length > 0) {
+    throw expected("a copy that is not frozen, as the kernel changes this", object);
+  }
 }
 
-// Types. Each can `write` a value at `top`, and `read` one at `next`. A scalar can also `check` a
-// value, and `set` and `get` it at an address.
+function refuseOverlaps() {
+  seen = null;
+  for (const shared of spans.values()) {
+    let furthest = { end: 0 };
+    for (const span of shared.sort((a, b) => a.start - b.start)) {
+      if (span.start < furthest.end && (span.isChanged || furthest.isChanged))
+        throw new TypeError(
+          `${span.argument}: it overlaps ${furthest.argument}, and one is changed; pass a copy`,
+        );
+      if (span.end > furthest.end) furthest = span;
+    }
+  }
+  spans.clear();
+}
 
-function scalar(size, check, set, get) {
+function isEqual(a, b) {
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) {
+    // A small integer may have been given as a BigInt.
+    return Object.is(a, typeof a === "number" && typeof b === "bigint" ? Number(b) : b);
+  }
+  return a.length === b.length && Object.keys(a).every((key) => isEqual(a[key], b[key]));
+}
+
+/** Where the kernel may have put another array or struct, the old one must not change. */
+function readPart(type, old) {
+  if (old === undefined || !isReplaced(type)) return type.read(old);
+  const value = type.read();
+  return isEqual(value, old) ? old : value;
+}
+
+function isReplaced(type) {
+  return replaced.includes(type) || type.choices?.some(isReplaced);
+}
+
+// Types. Each can `write` a value at `top`, and `read` one at `next`, into the old value if it is
+// given one. A scalar can also `check` a value, and `set` and `get` it at an address. `typed` names
+// the typed array of a number.
+
+function scalar(size, check, set, get, typed) {
   function write(value) {
     const checked = check(value, "");
     set(reserve(size), checked);
   }
-  return { check, set, get, write, read: () => get((next += size) - size) };
+  return { check, set, get, typed, write, read: () => get((next += size) - size) };
 }
 
 function misfit(value, path, name, isInteger, kind) {
@@ -153,7 +212,7 @@ function small(name, size, min, set, get) {
     if (isInteger && value >= min && value <= max) return Number(value);
     throw misfit(value, path, name, isInteger, "a whole number");
   }
-  return scalar(size, check, set, get);
+  return scalar(size, check, set, get, `${min < 0 ? "Int" : "Uint"}${8 * size}Array`);
 }
 
 // Each operation on a BigInt allocates, unless the engine can see that it has 64 bits.
@@ -213,8 +272,8 @@ const u16 = small("u16", 2, 0, set16, (at) => view.getUint16(at, true));
 const i16 = small("i16", 2, -32768, set16, (at) => view.getInt16(at, true));
 const u32 = small("u32", 4, 0, set32, (at) => view.getUint32(at, true));
 const i32 = small("i32", 4, -(2 ** 31), set32, (at) => view.getInt32(at, true));
-const u64 = scalar(8, checkU64, set64, (at) => view.getBigUint64(at, true));
-const i64 = scalar(8, checkI64, set64, (at) => view.getBigInt64(at, true));
+const u64 = scalar(8, checkU64, set64, (at) => view.getBigUint64(at, true), "BigUint64Array");
+const i64 = scalar(8, checkI64, set64, (at) => view.getBigInt64(at, true), "BigInt64Array");
 const bool = scalar(1, checkBool, set8, (at) => bytes[at] !== 0);
 // All NaNs are one value, with the bits that the chain stores.
 const f32 = scalar(
@@ -222,12 +281,14 @@ const f32 = scalar(
   checkFloat,
   (at, value) => (value === value ? view.setFloat32(at, value, true) : set32(at, 0x7fc00000)),
   (at) => view.getFloat32(at, true),
+  "Float32Array",
 );
 const f64 = scalar(
   8,
   checkFloat,
   (at, value) => (value === value ? view.setFloat64(at, value, true) : set64(at, 0x7ff8n << 48n)),
   (at) => view.getFloat64(at, true),
+  "Float64Array",
 );
 
 function enumeration(members) {
@@ -314,19 +375,20 @@ function writeItems(value, count, typeOf) {
   }
 }
 
-function readItems(count, type) {
-  const value = [];
-  for (let index = 0; index < count; index++) value.push(type.read());
+function readItems(count, type, old) {
+  const value = old ?? [];
+  for (let index = 0; index < count; index++) value[index] = readPart(type, old?.[index]);
+  if (value.length > count) value.length = count;
   return value;
 }
 
 function array(type, length) {
   return {
     write(value) {
-      note(items(value, length));
+      note(items(value, length), type);
       writeItems(value, length, () => type);
     },
-    read: () => readItems(length, type),
+    read: (old) => readItems(length, type, old),
   };
 }
 
@@ -337,19 +399,24 @@ function list(type, capacity) {
       if (!(seen !== null && isChanged ? Array.isArray(value) : isList(value)))
         throw expected("an array", value);
       const { length } = value;
-      note(value);
+      note(value, type);
       writeLength(value, capacity, "items");
       writeItems(value, length, () => type);
     },
-    read: () => readItems(u32.read(), type),
+    read: (old) => readItems(u32.read(), type, old),
   };
 }
 
 function tuple(types) {
   return {
     write: (value) => writeItems(items(value, types.length), types.length, (index) => types[index]),
-    read: () => types.map((type) => type.read()),
+    read: (old) => types.map((type, index) => readPart(type, old?.[index])),
   };
+}
+
+/** Like a tuple, a short vector never changes. */
+function lanes(type, length) {
+  return tuple(Array(length).fill(type));
 }
 
 function option(type) {
@@ -358,7 +425,8 @@ function option(type) {
       bool.write(value !== null);
       if (value !== null) type.write(value);
     },
-    read: () => (bool.read() ? type.read() : null),
+    read: (old) => (bool.read() ? type.read(old ?? undefined) : null),
+    choices: [type],
   };
 }
 
@@ -378,13 +446,15 @@ function struct(name, fields) {
         if (padding > 0) append(new Uint8Array(padding));
       }
     },
-    read() {
+    read(old) {
       const entries = [];
       for (const [field, type, padding] of fields) {
-        entries.push([field, type.read()]);
+        entries.push([field, readPart(type, old?.[field])]);
         next += padding;
       }
-      return Object.fromEntries(entries);
+      if (!old) return Object.fromEntries(entries);
+      for (const [field, value] of entries) if (!Object.is(old[field], value)) old[field] = value;
+      return old;
     },
   };
 }
@@ -403,10 +473,13 @@ function union(names, types) {
         throw within(`.${keys[0]}`, error);
       }
     },
-    read() {
+    read(old) {
       const tag = u8.read();
-      return { [names[tag]]: types[tag].read() };
+      const isSame = old && Object.hasOwn(old, names[tag]);
+      const variant = types[tag].read(isSame ? old[names[tag]] : undefined);
+      return isSame ? old : { [names[tag]]: variant };
     },
+    choices: types,
   };
 }
 
@@ -414,6 +487,7 @@ function union(names, types) {
 function put(type, size, value, path, changes = false) {
   reserve(-top & 15);
   const start = top;
+  argument = path;
   isChanged = changes;
   try {
     type.write(value);
@@ -424,16 +498,17 @@ function put(type, size, value, path, changes = false) {
   return start;
 }
 
-function take(type, at) {
+/** Reads a result, or shows in the argument `old` what the kernel has done to its copy. */
+function take(type, at, old, replaces) {
+  // A getter of `old` may have made this call.
+  const outer = { next, replaced };
   next = at;
-  return type.read();
-}
-
-/** Shows in an argument what the kernel has done to its copy. */
-function update(target, value) {
-  if (Array.isArray(target)) target.length = value.length;
-  if (!Array.isArray(value)) Object.assign(target, value);
-  else for (let index = 0; index < value.length; index++) target[index] = value[index];
+  replaced = replaces;
+  try {
+    return type.read(old);
+  } finally {
+    ({ next, replaced } = outer);
+  }
 }
 
 /** The address of a length and of that much room, which is enough for any bytes returned. */

@@ -154,6 +154,113 @@ def test_bad_arguments(folder):
     assert [line[: len(start)] for line, start in zip(printed, expected, strict=True)] == expected
 
 
+CHANGES = """
+from enum import IntEnum
+from typing import Literal
+from sbf import *
+from sbf.fixed import Wad
+@struct
+class Point:
+    x: u32
+@struct
+class Flat:
+    amount: u8
+@struct
+class Free:
+    pass
+Fee = Free | Flat
+Row = Array[u32, Literal[2]]
+@struct
+class Book:
+    best: Point
+    rows: Array[Row, Literal[2]]
+    fee: Fee
+    pair: tuple[u8, Point | None]
+@kernel
+def bump(book: Book) -> None:
+    book.best.x += 1
+    book.rows[1][0] += 1
+    if isinstance(book.fee, Flat):
+        book.fee.amount += 1
+@kernel
+def replace(book: Book, other: Point | None, points: Vec[Point, Literal[2]]) -> None:
+    book.best = Point(9)
+    points.pop(0)
+    if other is not None:
+        other.x += 1
+@kernel
+def double(into: Row, given: Row) -> None:
+    into[0] = 2 * given[0]
+"""
+
+
+def test_changes_reach_the_objects_inside_an_argument(tmp_path):
+    build_module(tmp_path, CHANGES)
+    script = """
+    import { bump, replace, double } from "./kernels.mjs";
+    const best = { x: 1, own: 0 }, row = Uint32Array.of(3, 4);
+    const flat = { amount: 5 }, other = { x: 6 };
+    const book = { best, rows: [[1, 2], row], fee: { Flat: flat }, pair: [1, null] };
+    bump(book);
+    assert.deepEqual([best, [...row], flat], [{ x: 2, own: 0 }, [4, 4], { amount: 6 }]);
+    assert.ok(book.best === best && book.rows[1] === row && book.fee.Flat === flat);
+
+    const first = { x: 7 }, points = [first, { x: 8 }];
+    replace(book, other, points);
+    assert.deepEqual([best.x, book.best.x, other.x, first.x, points], [2, 9, 7, 7, [{ x: 8 }]]);
+
+    const words = Uint32Array.of(1, 2, 300, 4);
+    double(words.subarray(0, 2), words.subarray(2));
+    assert.equal(words[0], 600);
+    assert.throws(() => double(words.subarray(1, 3), words.subarray(2)), /given: it overlaps into/);
+    assert.throws(() => double(new Uint8Array(2), [300, 0]), /into: .* or Uint32Array/);
+    assert.throws(() => bump({ ...book, best: Object.freeze({ x: 1 }) }), /best: .* frozen/);
+    """
+    run_script(tmp_path, script)
+
+
+def test_defaults(tmp_path):
+    cases = [
+        ("u8", "True", "1"),
+        ("i256", "-(2**255)", "-(2n ** 255n)"),
+        ("u64", "Level.High", "7n"),
+        ("Level", "Level.High", '"High"'),
+        ("bool", "False", "false"),
+        ("f64", "-0.0", "-0"),
+        ("f64", "0.1", "0.1"),
+        ("f64", "3", "3"),
+        ("f32", "float('-inf')", "-Infinity"),
+        ("str", "'é\\n\"'", '"é\\n\\""'),
+        ("String[Literal[4]] | None", "'a'", '"a"'),
+        ("bytes", "b'\\xff'", "Uint8Array.of(255)"),
+        ("Pubkey", "Pubkey(bytes(32))", "new Uint8Array(32)"),
+        ("u8 | None", "None", "null"),
+        ("Wad", "Wad(2)", "2n * 10n ** 18n"),
+        ("tuple[Wad, str]", "(Wad(0), 'b')", '[0n, "b"]'),
+        ("Vec[u8, Literal[2]]", "[1]", "[1]"),
+        ("Simd[u8, Literal[2]]", "Simd[u8, Literal[2]](1, 2)", "[1, 2]"),
+        ("Fee", "Flat(2)", "{ Flat: { amount: 2 } }"),
+        (
+            "Book",
+            "Book(Point(1), [[1, 2], [3, 4]], Free(), (5, None))",
+            "{ best: { x: 1 }, rows: [[1, 2], [3, 4]], fee: { Free: {} }, pair: [5, null] }",
+        ),
+    ]
+    source = CHANGES + "class Level(IntEnum):\n    High = 7\n"
+    source += "@kernel\ndef mixed(a: u8 = 1, *, b: u8, c: u8 = 3) -> u8:\n    return a + b * c\n"
+    script = """import * as m from "./kernels.mjs";
+    assert.deepEqual([m.mixed(undefined, 2), m.mixed(0, 2, 1)], [7, 2]);
+    assert.throws(() => m.mixed(1), /takes 2 to 3 arguments, not 1/);
+    """
+    for index, (declared, default, expected) in enumerate(cases):
+        source += f"@kernel\ndef f{index}(x: {declared} = {default}) -> {declared}:\n    return x\n"
+        script += f"assert.deepEqual(m.f{index}(), {expected});\n"
+    build_module(tmp_path, source)
+    run_script(tmp_path, script)
+    types = (tmp_path / "kernels.d.mts").read_text()
+    assert "mixed(a: number | undefined, b: number, c?: number)" in types
+
+
 def test_calls_leave_nothing_behind(folder):
     script = """
     const { grow } = WebAssembly.Memory.prototype;
@@ -230,6 +337,15 @@ def test_the_command_needs_no_tools_and_takes_any_name(root, tool, tmp_path):
     console.log(swap_out(1000n, 5000000n, 8000000n, 30), other.swap_out(1n, 0n, 5n, 0));"""
     assert run_script(tmp_path, script) == "1594n 5n\n"
     assert (tmp_path / 'a é/"b" #1%.d.mts').exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [(["-o", "a.wasm"], "--target wasm32"), (["--target", "host", "-o", "a.a"], "--emit obj")],
+)
+def test_an_output_is_what_its_name_says(root, tool, options, advice):
+    result = tool("sbf", "build", root / "examples/swap.py", "--entry", "swap_out", *options)
+    assert result.returncode == 1 and advice in result.stderr
 
 
 @pytest.mark.skipif(not TSC.exists(), reason="needs ./dev test")

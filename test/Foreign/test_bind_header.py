@@ -88,10 +88,10 @@ def test_constants_and_enums(library, tmp_path):
 
 
 def test_what_is_left_out_is_listed(library, tmp_path):
-    left_out = re.findall(r"left out the \w+ '(\w+)' \(library.h:\d+\): ", library)
+    left_out = re.findall(r"left out the [\w ]+ '(\w+)' \(library.h:\d+\): ", library)
     assert sorted(left_out) == [
         *("BRACE", "NOWHERE", "TWICE", "WIDE", "WITH_NUL", "by_union", "counter", "either"),
-        *("flags", "helper", "holder", "print", "spaced"),
+        *("flags", "helper", "print", "spaced"),
     ]
     assert (tmp_path / "library_h.py").read_text().count("# Left out") == len(left_out)
 
@@ -102,6 +102,45 @@ def test_kernels_call_it_on_chain_and_on_the_host(library, tool, tmp_path):
     assert call(vm, vm.load(program.bytes), program.interface, [3]).value == EXPECTED
     result = tool("python", "-c", "from user import main; print(main(3))")
     assert result.stdout == f"{EXPECTED}\n", result.stderr
+
+
+def test_unions_and_bit_fields_are_bytes(bind, tool, tmp_path):
+    (tmp_path / "event.h").write_text("""
+    union value { double real; char text[9]; };
+    struct event { char kind; unsigned on : 1, level : 12; char mark; union value value;
+                   union { short a; char b; }; long last : 3; };
+    struct __attribute__((packed)) tight { char kind; union value value; int bit : 1; };
+    struct small { char kind; int bit : 1; };
+    void fill(struct event *, struct tight *, unsigned long sizes[3]);
+    int copied(struct event);
+    """)
+    (tmp_path / "event.c").write_text("""
+    #include "event.h"
+    void fill(struct event *e, struct tight *t, unsigned long sizes[3]) {
+      e->level = 3, e->mark = 7, e->value.text[8] = 8, e->b = 9, t->value.text[0] = 10;
+      sizes[0] = sizeof *e, sizes[1] = sizeof *t, sizes[2] = sizeof(struct small);
+    }""")
+    assert "'copied' (event.h:8): it passes a union" in bind("event.h", "--link", "event.c")
+    (tmp_path / "user.py").write_text("""
+from typing import Literal
+from event_h import *
+from sbf import kernel
+from sbf.foreign import zeros
+from sbf.unchecked import size_of
+
+@kernel
+def main() -> tuple[u8, i8, u8, u8, u8]:
+    e, t = zeros(event), zeros(tight)
+    sizes: Array[u64, Literal[3]] = [0] * 3
+    fill(e, t, sizes)
+    assert (sizes[0], sizes[1], sizes[2]) == (size_of(event), size_of(tight), size_of(small))
+    return e.bits1[0], e.mark, e.value.data[8], e.member5.data[0], t.value.data[0]
+""")
+    program = sbf.compile(tmp_path / "user.py", entry="main")
+    vm = machines()[0]
+    assert call(vm, vm.load(program.bytes), program.interface, []).value == (6, 7, 8, 9, 10)
+    result = tool("python", "-c", "from user import main; print(main())")
+    assert result.stdout == "(6, 7, 8, 9, 10)\n", result.stderr
 
 
 def test_modules_pass_mypy(library, bind, tool, tmp_path):

@@ -88,3 +88,18 @@ def test_assembly_in_a_library(build_text, tmp_path):
     assembly.write_text("seven:\n  frob %eax\n")
     with pytest.raises(sbf.CompileError, match=r"seven.s:2:3: error: invalid instruction"):
         build_text(python, "k.py", assembly, target="host")
+
+
+def test_a_library_depends_on_those_that_it_links(tool, tmp_path):
+    (tmp_path / "calls.py").write_text(f"LINK = 'libadd.so'\n{MODULE}")
+    (tmp_path / "add.c").write_text(C)
+    (tmp_path / "main.c").write_text("""
+    unsigned long both(double, double *);
+    int main(void) { double mean; return both(8, &mean) || mean != 2.5; }""")
+    clang = LLVM_BIN / "clang"
+    subprocess.run([clang, "-shared", "add.c", "-o", "libadd.so"], cwd=tmp_path, check=True)
+    library = sbf.compile(tmp_path / "calls.py", target="host", entry="both")
+    assert bytes(tmp_path) not in library.bytes
+    library.write(tmp_path / "libcalls.so")
+    subprocess.run([clang, "main.c", "./libcalls.so"], cwd=tmp_path, check=True)
+    subprocess.run(["./a.out"], cwd=tmp_path, check=True)

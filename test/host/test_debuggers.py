@@ -90,3 +90,40 @@ def test_a_session(debugger, output, tool, tmp_path):
     answers = re.split(r"\(typed\)|\(lldb\)", shown)[-len(SESSION) :]
     for (typed, _, expected), answer in zip(SESSION, answers, strict=True):
         assert re.search(expected, answer), f"{typed}:\n{shown}"
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+def test_lists_variants_and_fixed_point_numbers(build_text, tmp_path):
+    source = """
+from typing import Literal
+from sbf import Vec, kernel, struct, u16, u32
+from sbf.fixed import Bps
+@struct
+class Free:
+    pass
+@struct
+class Flat:
+    amount: u16
+Fee = Free | Flat
+@struct
+class Pool:
+    fee: Fee
+    later: u32
+@struct
+class Order:
+    limit: u16 | None
+@kernel
+def show(rate: Bps, sizes: Vec[u16, Literal[2]], pool: Pool, order: Order) -> u32:
+    return rate.raw + len(sizes) + pool.later
+"""
+    build_text(source, "k.py", target="host", debug=True).write(tmp_path / "k.so")
+    (tmp_path / "main.c").write_text(r"""
+    int show(short, const char *, const char *, const char *, int *);
+    int main(void) { int r; show(30, "\2\0\0\0\7\0\6", "\1\5\0\0\0\0", "\1\4", &r); }""")
+    subprocess.check_call(["clang-22", "main.c", "./k.so", "-o", "main"], cwd=tmp_path)
+    typed = ["set breakpoint pending on", "break k.py:21", "run", "info args"]
+    typed += ["print *sizes", "print *pool", "print *order"]
+    command = ["gdb", "-nx", "-batch", *(f"-ex={line}" for line in typed), "main"]
+    shown = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert "rate = 30" in shown and "{length = 2, items = {7, 6}}" in shown, shown
+    assert "Flat = {amount = 5}}}" in shown and "{present = true, value = 4}" in shown, shown

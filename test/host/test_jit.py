@@ -443,3 +443,24 @@ def test_methods():
     with pytest.raises(OverflowError):
         counter.bump(1)
     assert counter.count == 255
+
+
+def test_an_optional_argument_changes_in_place_while_its_type_is_replaced():
+    @struct
+    class Point:
+        x: u8
+
+    @struct
+    class Line:
+        start: Point
+
+    @kernel
+    def move(point: Point | None, line: Line) -> None:
+        if point is not None:
+            point.x += 1
+        line.start = Point(9)
+
+    point, start = Point(1), Point(5)
+    line = Line(start)
+    move(point, line)
+    assert (point, start, line.start) == (Point(2), Point(5), Point(9))

@@ -3,6 +3,7 @@
 import importlib.util
 import math
 import pickle
+import runpy
 from fractions import Fraction
 from pathlib import Path
 from random import Random
@@ -11,6 +12,7 @@ import pytest
 
 import sbf
 from sbf.fixed import I80F48, Q64, Bps, Fixed, Round, Wad, divide
+from sbf.run import call
 from sbf.testing import VM, Client, InstructionError
 
 SOURCE = Path(__file__).parent / "inputs" / "loans.py"
@@ -152,3 +154,29 @@ def test_what_would_round_silently_is_refused(build_text, body, advice):
     with pytest.raises(sbf.CompileError, match=r"wrong\.py:6:") as caught:
         build_text(text, "wrong.py", entry="f")
     assert advice in str(caught.value)
+
+
+def test_f_strings_give_what_python_does(tmp_path):
+    source = """
+from sbf import i16, i128, kernel, u16, u128, u256
+from sbf.fixed import I80F48, Bps, Fixed, Wad
+class Twelfths(Fixed):
+    raw: i16
+    SCALE = 12
+class Q255(Fixed):
+    raw: u256
+    SCALE = 2**255
+@kernel
+def main(a: u16, b: u128, c: i128, d: i16) -> str:
+    text = f"{Bps.from_raw(a)} {Wad.from_raw(b)} {I80F48.from_raw(c)} {Twelfths.from_raw(d)}"
+    return f"{text} {Q255.from_raw(a)} {Wad('0.05')}"
+"""
+    path = tmp_path / "text.py"
+    path.write_text(source)
+    original = runpy.run_path(path)["main"].py_func
+    vm = VM()
+    for opt in 0, 2:
+        program = sbf.compile(path, entry="main", opt=opt)
+        address = vm.load(program.bytes)
+        for raws in (0, 0, 0, 0), (1, 2**128 - 1, -1, -4), (25_000, 10**18, -(2**127), -15):
+            assert call(vm, address, program.interface, raws).value == original(*raws)

@@ -49,8 +49,10 @@ private:
                                     Base, DIFlags::Zero, Bits, 8, {}, {}, {},
                                     {}, Elements);
   }
-  DITypeAttr array(Type Whole, Type Element);
+  DITypeAttr array(Type Element, uint64_t Count);
   DITypeAttr record(Type T);
+  DITypeAttr counted(sbf::kernel::VectorType Vector);
+  DITypeAttr tagged(UnionType Union);
 
   Builder Build;
   DenseMap<Type, DITypeAttr> Known;
@@ -58,12 +60,20 @@ private:
 
 } // namespace
 
-DITypeAttr TypeDescriber::array(Type Whole, Type Element) {
-  uint64_t Count = getSize(Whole) / std::max<uint64_t>(getSize(Element), 1);
-  return compose(
-      dwarf::DW_TAG_array_type, {}, describe(Element), 8 * getSize(Whole),
-      DISubrangeAttr::get(Build.getContext(), Build.getI64IntegerAttr(Count),
-                          {}, {}, {}));
+/// What has no bound is shown up to its first length.
+static uint64_t getShownBits(Type T) {
+  return 8 * (isBounded(T) ? getSize(T) : getLeastSize(T));
+}
+
+DITypeAttr TypeDescriber::array(Type Element, uint64_t Count) {
+  // Only the first of such items has a fixed offset.
+  if (!isFixedSize(Element))
+    Count = std::min<uint64_t>(Count, 1);
+  return compose(dwarf::DW_TAG_array_type, {}, describe(Element),
+                 Count * getShownBits(Element),
+                 DISubrangeAttr::get(Build.getContext(),
+                                     Build.getI64IntegerAttr(Count), {}, {},
+                                     {}));
 }
 
 DITypeAttr TypeDescriber::record(Type T) {
@@ -74,11 +84,39 @@ DITypeAttr TypeDescriber::record(Type T) {
     Members.push_back(member(Struct ? Struct.getFieldNames()[Position].str()
                                     : "_" + std::to_string(Position),
                              describe(Field), Bits));
-    Bits +=
-        8 * (getSize(Field) + (Struct ? Struct.getPaddingAfter(Position) : 0));
+    uint64_t Padding = Struct ? Struct.getPaddingAfter(Position) : 0;
+    Bits += getShownBits(Field) + 8 * Padding;
+    // The later fields move with its length.
+    if (!isFixedSize(Field))
+      break;
   }
   return compose(dwarf::DW_TAG_structure_type,
                  Struct ? Struct.getName() : StringAttr(), {}, Bits, Members);
+}
+
+DITypeAttr TypeDescriber::counted(sbf::kernel::VectorType Vector) {
+  Type Item = Vector.getElementType();
+  SmallVector<DINodeAttr> Members;
+  if (Vector.getKind() == VectorKind::Option)
+    Members = {member("present", describe(Build.getI1Type()), 0),
+               member("value", describe(Item), 8)};
+  else
+    Members = {member("length", describe(Build.getIntegerType(32, false)), 0),
+               member("items",
+                      array(Item, isBounded(Vector) ? Vector.getCapacity() : 0),
+                      32)};
+  return compose(dwarf::DW_TAG_structure_type, {}, {}, getShownBits(Vector),
+                 Members);
+}
+
+DITypeAttr TypeDescriber::tagged(UnionType Union) {
+  SmallVector<DINodeAttr> Members = {
+      member("tag", describe(Build.getIntegerType(8, false)), 0)};
+  for (StructType Variant : Union.getVariants())
+    Members.push_back(
+        member(Variant.getName().getValue(), describe(Variant), 8));
+  return compose(dwarf::DW_TAG_structure_type, Union.getName(), {},
+                 getShownBits(Union), Members);
 }
 
 DITypeAttr TypeDescriber::create(Type T) {
@@ -108,12 +146,16 @@ DITypeAttr TypeDescriber::create(Type T) {
   if (auto Ref = dyn_cast<RefType>(T))
     return pointer(Ref.getPointee());
   if (auto Array = dyn_cast<ArrayType>(T))
-    return array(T, Array.getElementType());
+    return array(Array.getElementType(), Array.getLength());
+  if (auto Vector = dyn_cast<sbf::kernel::VectorType>(T))
+    return counted(Vector);
+  if (auto Union = dyn_cast<UnionType>(T))
+    return tagged(Union);
   if (isa<FixedBytesType>(T))
-    return array(T, Byte);
+    return array(Byte, getSize(T));
   if (isa<PubkeyType>(T))
     return derive(dwarf::DW_TAG_typedef, Build.getStringAttr("Pubkey"),
-                  array(T, Byte));
+                  array(Byte, getSize(T)));
   if (isa<BytesType>(T))
     return compose(dwarf::DW_TAG_structure_type, Build.getStringAttr("bytes"),
                    {}, 2 * WordBits,

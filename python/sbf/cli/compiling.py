@@ -139,6 +139,10 @@ def _build_program(name: str, inputs: Sequence[Input], options: argparse.Namespa
         by_suffix = {".o": "obj", ".obj": "obj", ".s": "asm", ".h": "header"}
         options.emit = options.emit or by_suffix.get(Path(options.output or "").suffix)
     path = options.output or default.get(options.emit, "-")
+    if not options.emit and path.endswith(".wasm") and not options.target.startswith("wasm32"):
+        raise CompileError(f"sbf: error: for '{path}' to be WebAssembly, add '--target wasm32'")
+    if not options.emit and path.endswith(".a"):
+        raise CompileError("sbf: error: there are no static libraries; build with '--emit obj'")
     refuse_overwrite(options.inputs + options.rules, path)
     if options.manifest:
         refuse_overwrite([*options.inputs, *options.rules], options.manifest)

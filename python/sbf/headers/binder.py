@@ -17,6 +17,7 @@ from pathlib import Path
 from sbf.diagnostics import CompileError, read_file
 from sbf.headers.libclang import Cursor, CursorKind, Type, TypeKind, Unit
 from sbf.headers.macros import Constant, evaluate_macros, read_constant
+from sbf.headers.records import holds_opaque, is_opaque, lay_out
 
 _RESOURCES = Path(__file__).parents[1] / "share"
 _TARGETS = {
@@ -280,14 +281,15 @@ class _Binder:
         return self._types[cursor.identity()]
 
     def _bind_struct(self, cursor: Cursor, name: str) -> str:
-        if cursor.kind == CursorKind.UNION:
-            raise _Untranslatable("it is a union")
-        fields = cursor.type().fields()
-        if any(field.is_bit_field() for field in fields):
-            raise _Untranslatable("it has bit fields")
-        names = [field.name() or f"member{index}" for index, field in enumerate(fields)]
-        types = [self._spell(f.type(), f"{name}_{n}") for f, n in zip(fields, names, strict=True)]
-        mark = _choose_layout(cursor.type(), fields)
+        mark, fields = lay_out(cursor, lambda declared, n: self._spell(declared, f"{name}_{n}"))
+        if not mark:
+            raise _Untranslatable("it has an alignment of its own")
+        if is_opaque(cursor):
+            hidden = "members" if cursor.kind == CursorKind.UNION else "bit fields"
+            self._omit(
+                f"the {hidden} of '{name}'", cursor, _Untranslatable("they are kept as bytes")
+            )
+        names, types = [field.name for field in fields], [field.spelled for field in fields]
 
         name = self._declare(name)
         lines = [mark, f"class {name}:", *_docstring(cursor)]
@@ -309,6 +311,10 @@ class _Binder:
             raise _Untranslatable("it takes a variable number of arguments")
         if not signature.has_plain_convention():
             raise _Untranslatable("it has a calling convention of its own")
+        passed = [signature.result().canonical(), *(each.type() for each in cursor.parameters())]
+        # Which registers carry it depends on the types that its bytes hide.
+        if any(each.kind == TypeKind.RECORD and holds_opaque(each) for each in passed):
+            raise _Untranslatable("it passes a union or bit fields by value; wrap it in a C file")
         parameters: dict[str, str] = {}
         for index, parameter in enumerate(cursor.parameters()):
             name = _identifier(parameter.name().lstrip("_") or f"arg{index}", parameters)
@@ -372,18 +378,3 @@ class _Binder:
                 return found
             raise found
         raise _Untranslatable(f"kernels have no type like '{declared}'")
-
-
-def _choose_layout(record: Type, fields: Sequence[Cursor]) -> str:
-    """The decorator under which each field lies where clang has it."""
-    for mark, is_packed in ('@struct(layout="c")', False), ("@struct", True):
-        end, widest, offsets = 0, 1, []
-        for field in fields:
-            alignment = 1 if is_packed else field.type().alignment()
-            widest = max(widest, alignment)
-            offsets.append(end + -end % alignment)
-            end = offsets[-1] + max(field.type().size(), 0)
-        expected = [field.offset() for field in fields], record.size(), record.alignment()
-        if (offsets, end + -end % widest, widest) == expected:
-            return mark
-    raise _Untranslatable("it has an alignment of its own")
