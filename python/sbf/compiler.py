@@ -203,7 +203,7 @@ def compile(
     output.recipe = recipe
     output.counters = [(key, os.fsdecode(file), line) for key, file, line in counters]
     if compatible_with is not None:
-        from sbf.compatibility import check_compatible
+        from sbf.idl.compatibility import check_compatible
 
         output.warnings += check_compatible(Path(compatible_with), output.idl)
     for observe in observers:

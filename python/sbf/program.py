@@ -7,8 +7,8 @@ from typing import Any, TypeVar, dataclass_transform, get_type_hints, overload
 from sbf import calls
 from sbf.accounts import Account, give_data
 from sbf.decorators import Kernel, inline, struct
+from sbf.discriminators import hash_name
 from sbf.intrinsics import refuse, stored_bytes
-from sbf.legacy_idl import hash_name
 from sbf.pubkey import Pubkey
 from sbf.unchecked import syscalls
 from sbf.unchecked.cpi import slices_of

@@ -6,7 +6,7 @@ import json
 import pytest
 
 import sbf
-from sbf.bind import bind
+from sbf.idl.binder import bind
 from sbf.testing import VM, Client
 
 CALLEE = """

@@ -12,7 +12,7 @@ import pytest
 from solders.pubkey import Pubkey
 
 import sbf
-from sbf.bind import bind
+from sbf.idl.binder import bind
 from sbf.testing import Client, InstructionError, readonly, writable
 
 ADDRESS = "Echo111111111111111111111111111111111111111"

@@ -64,7 +64,7 @@ def _bind(options: argparse.Namespace) -> int:
             options.input, options.include_dirs, options.defines, options.target, link
         )
     else:
-        from sbf.bind import bind
+        from sbf.idl.binder import bind
 
         path = Path(options.output or f"{stem}_client.py")
         text, omissions = bind(options.input, options.address)

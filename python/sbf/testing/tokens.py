@@ -1,12 +1,12 @@
 """Sets up mints and token accounts directly, and reads them."""
 
-import hashlib
 import struct
 from collections.abc import Mapping
 
 from solders.instruction import AccountMeta
 from solders.pubkey import Pubkey
 
+from sbf.discriminators import hash_name
 from sbf.extensions import HEADER, IN_ACCOUNTS, START, Extension
 from sbf.testing.vm import VM, readonly
 
@@ -21,7 +21,7 @@ _EXTENSION = struct.Struct("<HH")  # number, length
 _MINT_TYPE, _ACCOUNT_TYPE = b"\1", b"\2"
 _INITIALIZED, _FROZEN = b"\1", b"\2"
 _MULTISIG_LENGTH = 355
-HOOK_DISCRIMINATOR = hashlib.sha256(b"spl-transfer-hook-interface:execute").digest()[:8]
+HOOK_DISCRIMINATOR = hash_name("spl-transfer-hook-interface", "execute")
 
 
 def create_mint(

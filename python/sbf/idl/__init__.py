@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from sbf import legacy_idl
 from sbf.diagnostics import CompileError, read_json
+from sbf.idl import legacy
 
 Entry = Mapping[str, Any]
 
@@ -22,7 +22,7 @@ def reading(path: Path) -> Iterator[Entry]:
     try:
         if not isinstance(idl, dict):
             raise ValueError("it is no JSON object")
-        yield legacy_idl.convert(idl) if legacy_idl.is_legacy(idl) else idl
+        yield legacy.convert(idl) if legacy.is_legacy(idl) else idl
         return
     except KeyError as error:
         cause = f"{error} is missing"

@@ -1,16 +1,12 @@
 """Converts the IDLs of Anchor before 0.30, and of Shank, to today's form."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from typing import Any
 
+from sbf.discriminators import hash_name
+
 _Entry = Mapping[str, Any]
-
-
-def hash_name(space: str, name: str) -> bytes:
-    """Anchor's default discriminator."""
-    return hashlib.sha256(f"{space}:{name}".encode()).digest()[:8]
 
 
 def is_legacy(idl: _Entry) -> bool:

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from sbf.accounts import Account
-from sbf.bind_types import (
+from sbf.idl import NUMBER, Entry, reading
+from sbf.idl.classes import (
     IMPORTS,
     Speller,
     Unsupported,
@@ -26,7 +27,6 @@ from sbf.bind_types import (
     is_zero_copy,
     spell_bytes,
 )
-from sbf.idl import NUMBER, Entry, reading
 from sbf.pubkey import Pubkey
 
 
