@@ -14,10 +14,6 @@ namespace sbf::bindings {
 
 /// On a module: the types that its author defines, whether or not it uses them.
 constexpr llvm::StringLiteral TypesAttr = "kernel.types";
-/// On an export: a dictionary of its parameters' defaults. None is a unit, an
-/// enum's member its name, and a struct the array of its fields. A variant is a
-/// dictionary of one struct, and a tuple of one item is that item.
-constexpr llvm::StringLiteral DefaultsAttr = "kernel.defaults";
 
 /// A header for C and C++. Its own names start with `Name`.
 std::string writeHeader(llvm::ArrayRef<mlir::ModuleOp> Modules,

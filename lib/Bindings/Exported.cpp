@@ -2,7 +2,6 @@
 
 #include "Exported.h"
 
-#include "Bindings/Bindings.h"
 #include "Dialect/Kernel/IR/Signatures.h"
 
 using namespace mlir;
@@ -54,7 +53,8 @@ static Export describe(kernel::FuncOp Kernel) {
       Leaf.IsChanged = kernel::isChanged(Kernel, Flat);
       Leaf.IsText = kernel::isText(Kernel, Flat++);
     }));
-  if (auto Defaults = Kernel->getAttrOfType<DictionaryAttr>(DefaultsAttr))
+  if (auto Defaults =
+          Kernel->getAttrOfType<DictionaryAttr>(kernel::DefaultsAttr))
     for (Slot &Parameter : Described.Parameters)
       Parameter.Default = Defaults.get(Parameter.Name);
   if (auto Replaced = Kernel->getAttrOfType<ArrayAttr>(kernel::ReplacesAttr))

@@ -1,6 +1,6 @@
 //===- Defaults.cpp - The defaults of an export, for its bindings ---------===//
 
-#include "Bindings/Bindings.h"
+#include "Dialect/Kernel/IR/Exports.h"
 #include "ModuleBuilder.h"
 
 using namespace sbf;
@@ -98,5 +98,5 @@ void frontend::noteDefaults(const Callee &Export) {
             Default ? describe(*Default, *Declared, Build) : nullptr)
       Defaults.append(Each.Name, Described);
   if (!Defaults.empty())
-    Op->setAttr(bindings::DefaultsAttr, Build.getDictionaryAttr(Defaults));
+    Op->setAttr(kernel::DefaultsAttr, Build.getDictionaryAttr(Defaults));
 }

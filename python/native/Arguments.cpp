@@ -192,6 +192,10 @@ Py_buffer &Arguments::viewArray(const Form &Of, py::handle Value,
     Shape.push_back(Item->Length);
   if (!DenseArray::canHold(*Item))
     refuse(PyExc_TypeError, At, "must be a list of " + Of.Parts[0].Of->Name);
+  // Its buffer shows the items that the mask hides.
+  if (llvm::StringRef(Py_TYPE(Value.ptr())->tp_name) != "numpy.ndarray" &&
+      py::hasattr(Value, "mask"))
+    refuse(PyExc_TypeError, At, "must be a plain NumPy array, with no mask");
   if (unsigned Words = countWords(*Item))
     Shape.push_back(Words);
   std::string Items = nameItems(*Item);

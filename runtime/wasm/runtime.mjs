@@ -148,7 +148,7 @@ function note(object, item) {
     if (!spans.has(object.buffer)) spans.set(object.buffer, []);
     const { byteOffset: start, byteLength: size } = object;
     if (size > 0) spans.get(object.buffer).push({ start, end: start + size, argument, isChanged });
-  } else if (isChanged && Object.isFrozen(object) && Object.keys(object).length > 0) {
+  } else if (isChanged && Object.isFrozen(object)) {
     throw expected("a copy that is not frozen, as the kernel changes this", object);
   }
 }
@@ -436,7 +436,7 @@ function struct(name, fields) {
     write(value) {
       if (typeof value !== "object" || value === null || isList(value))
         throw expected(`an object with the fields of ${name}`, value);
-      note(value);
+      if (fields.length > 0) note(value);
       for (const [field, type, padding] of fields) {
         try {
           type.write(value[field]);

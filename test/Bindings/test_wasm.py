@@ -248,7 +248,12 @@ def test_defaults(tmp_path):
     ]
     source = CHANGES + "class Level(IntEnum):\n    High = 7\n"
     source += "@kernel\ndef mixed(a: u8 = 1, *, b: u8, c: u8 = 3) -> u8:\n    return a + b * c\n"
+    source += "from sbf import grid\n@grid.compute(1)\n"
+    source += "def fill(groups: u32, row: Row, x: u32 = 4) -> None:\n    row[grid.group_id()] = x\n"
     script = """import * as m from "./kernels.mjs";
+    const row = [0, 0];
+    m.fill_group(1, 2, row);
+    assert.deepEqual(row, [0, 4]);
     assert.deepEqual([m.mixed(undefined, 2), m.mixed(0, 2, 1)], [7, 2]);
     assert.throws(() => m.mixed(1), /takes 2 to 3 arguments, not 1/);
     """

@@ -183,11 +183,11 @@ def test_a_header_that_only_includes_others(bind, tmp_path):
 def test_files_as_people_save_them(bind, tmp_path):
     (tmp_path / "my é").mkdir()
     (tmp_path / "my é/part.h").write_bytes(b"\xef\xbb\xbf#define PART\t2\r\n")
-    (tmp_path / "1 a-b.h").write_bytes(
+    (tmp_path / "1 a-b.H").write_bytes(
         b"#include <part.h>\r\n/* caf\xe9 */\r\nint gr\xc3\xb6\xc3\x9fe(int a$b);\r\n"
         b"#ifdef __sbf__\r\n#define ON_CHAIN \\\r\n 1\r\n#endif\r\n"
     )
-    bind("1 a-b.h", "-I", "my é", "--target", "sbf")
+    bind("1 a-b.H", "-I", "my é", "--target", "sbf")
     module = runpy.run_path(tmp_path / "_1_a_b_h.py")
     assert (module["PART"], module["ON_CHAIN"], module["größe"].role) == (2, 1, "extern")
 

@@ -331,6 +331,8 @@ class Shrinking:
 ROWS = [[0] * 3, [0] * 3]
 # fmt: off
 BAD_CALLS = [
+    (lambda: add_rows(np.ma.zeros((2, 3), np.uint16), []), TypeError, "with no mask"),
+    (lambda: add_rows(np.zeros((2, 3), ">u2"), []), TypeError, "not big-endian uint16"),
     (lambda: mix(), TypeError, "missing the argument 'small'"),
     (lambda: mix(small=1), TypeError, "unexpected keyword argument 'small'"),
     (lambda: mix(1, 1.0, True), TypeError, "takes 2 by position, but 3"),

@@ -53,7 +53,7 @@ def _address(options: argparse.Namespace) -> int:
 
 def _bind(options: argparse.Namespace) -> int:
     stem = re.sub(r"\W", "_", re.sub(r"^(?=\d)", "_", options.input.stem))
-    if options.input.suffix in (".h", ".c", ".hh", ".hpp"):
+    if options.input.suffix.lower() in (".h", ".c", ".hh", ".hpp"):
         from sbf.headers.binder import bind_header
 
         path = Path(options.output or f"{stem}_h.py")

@@ -20,6 +20,10 @@ constexpr llvm::StringLiteral ExportAttr = "kernel.export";
 constexpr llvm::StringLiteral ChangesAttr = "kernel.changes";
 /// On the function: the types of which it may put a new one in a parameter.
 constexpr llvm::StringLiteral ReplacesAttr = "kernel.replaces";
+/// On the function: a dictionary of its parameters' defaults. None is a unit,
+/// an enum's member its name, and a struct the array of its fields. A variant
+/// is a dictionary of one struct, and a tuple of one item is that item.
+constexpr llvm::StringLiteral DefaultsAttr = "kernel.defaults";
 /// On a parameter or result of bytes that the author declared as `str`.
 constexpr llvm::StringLiteral TextAttr = "kernel.text";
 

@@ -211,6 +211,9 @@ void GridBuilder::exportGroup() {
   FuncOp Export = addFunction(".group.export", Inputs);
   Export->setAttr(ExportAttr,
                   B.getStringAttr(getExportName(Kernel) + GroupSuffix));
+  for (StringRef Name : {DefaultsAttr, ReplacesAttr})
+    if (Attribute Shared = Kernel->getAttr(Name))
+      Export->setAttr(Name, Shared);
   if (ArrayAttr Given = Kernel.getParameterNamesAttr()) {
     std::string Own = "group";
     while (llvm::is_contained(Given, B.getStringAttr(Own)))
