@@ -12,9 +12,6 @@
 
 namespace sbf::bindings {
 
-/// On a module: the types that its author defines, whether or not it uses them.
-constexpr llvm::StringLiteral TypesAttr = "kernel.types";
-
 /// A header for C and C++. Its own names start with `Name`.
 std::string writeHeader(llvm::ArrayRef<mlir::ModuleOp> Modules,
                         llvm::StringRef Name);

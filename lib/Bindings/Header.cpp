@@ -195,7 +195,7 @@ HeaderWriter::HeaderWriter(ArrayRef<ModuleOp> Modules, StringRef Name)
   for (ModuleOp Module : Modules) {
     for (auto Program : Module.getOps<kernel::ProgramOp>())
       addProgram(Program);
-    if (auto Defined = Module->getAttrOfType<ArrayAttr>(TypesAttr))
+    if (auto Defined = Module->getAttrOfType<ArrayAttr>(kernel::TypesAttr))
       for (Type Each : Defined.getAsValueRange<TypeAttr>())
         Types.spell(Each);
   }

@@ -6,7 +6,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Kernel/IR/Exports.h"
-#include "Bindings/Bindings.h"
 #include "Dialect/Kernel/IR/Grids.h"
 #include "Frontend/Boundary.h"
 #include "ModuleBuilder.h"
@@ -277,7 +276,7 @@ void ModuleBuilder::listTypes() {
   }
   Errors.beginFunction();
   if (!Listed.empty())
-    (*Module)->setAttr(bindings::TypesAttr,
+    (*Module)->setAttr(kernel::TypesAttr,
                        mlir::Builder(&Context).getTypeArrayAttr(Listed));
 }
 

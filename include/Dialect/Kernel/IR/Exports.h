@@ -26,6 +26,8 @@ constexpr llvm::StringLiteral ReplacesAttr = "kernel.replaces";
 constexpr llvm::StringLiteral DefaultsAttr = "kernel.defaults";
 /// On a parameter or result of bytes that the author declared as `str`.
 constexpr llvm::StringLiteral TextAttr = "kernel.text";
+/// On a module: the types that its author defines, whether or not it uses them.
+constexpr llvm::StringLiteral TypesAttr = "kernel.types";
 
 /// How many bytes an export may make that do not fit a frame, as on chain.
 constexpr uint64_t HeapSize = 32 << 10;
