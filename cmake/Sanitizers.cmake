@@ -15,3 +15,4 @@ add_link_options(${sanitizers} -shared-libsan)
 set(SBF_LAUNCHER_ENVIRONMENT "export LD_PRELOAD=${runtime} UBSAN_OPTIONS=print_stacktrace=1:exitcode=99 \
 ASAN_OPTIONS=detect_leaks=0:detect_container_overflow=0:allow_user_poisoning=0:exitcode=99:\
 allocator_may_return_null=1:malloc_context_size=8:quarantine_size_mb=64")
+configure_file(cmake/sitecustomize.py python/sitecustomize.py COPYONLY)

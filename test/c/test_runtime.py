@@ -46,7 +46,7 @@ def test_cmake_function(tmp_path, vm):
         "#include <base.h>\nlong entrypoint(void) { return BASE + STEP; }"
     )
     (tmp_path / "include").mkdir()
-    cmake = Path(sys.executable).with_name("cmake")
+    cmake = Path(sys.prefix, "bin", "cmake")
     configure = [cmake, "-S.", "-Bout", "-GNinja", f"-DSBF_DIR={SHARE / 'cmake'}"]
     configure.append(f"-DCMAKE_MAKE_PROGRAM={cmake.with_name('ninja')}")
     subprocess.run(configure, cwd=tmp_path, check=True)
