@@ -290,7 +290,7 @@ def _expected(name: str, wanted: str, value: object) -> BorshError:
 def _encode_integer(type: str, value: object, name: str) -> bytes:
     if isinstance(value, Fixed):
         value = value.raw
-    if isinstance(value, float):
+    if isinstance(value, float) and value.is_integer():
         raise BorshError(f"{_expected(name, f'an integer ({type})', value)}; write 10**9 for 1e9")
     if not isinstance(value, int):
         raise _expected(name, f"an integer ({type})", value)

@@ -77,7 +77,7 @@ REFUSED = [
     ("authority: Mut[Signer], t: Tokens", "$t.close(authority)", "only its owner can close"),
     ("authority: Signer, t: Tokens", "$token.revoke(t, authority)", "take the program that it"),
     ("s: SystemProgram, a: Free, b: Free", "$system.transfer(a, b, 1)", "cannot sign"),
-    ("p: Free", "$cpi.invoke(p.key, (), b'')", "use a constant address"),
+    ("p: Free", "$cpi.invoke(p.key, (), b'')", "pass a constant address"),
     ("$v: Annotated[Vault, has_one('boss')]", "pass", "Vault has no attribute 'boss'"),
     ("$v: Annotated[Vault, seeds(b'v', 'boss')]", "pass", "'boss' is not a parameter of 'run'"),
     ("$v: Annotated[Vault, seeds(b'v' * 33)]", "pass", "a seed has at most 32 bytes"),

@@ -89,7 +89,7 @@ BAD = {
     "'/' divides by zero": yielding(AGAIN, guard="1 / (i50 - 64)"),
     "'pow2' is given -1, which is out of range": yielding(AGAIN, guard="pow2(-1)"),
     "guard a value with 'is_constant'": yielding(AGAIN, guard="%x : i50 > 1"),
-    "this expression is too long": yielding(AGAIN, guard="(" * 5000 + "1" + ")" * 5000),
+    "this expression is too long": yielding(AGAIN, guard="not " * 5000 + "1"),
     "do not terminate, or the op is too large: @count is applied 200 rules deep": yielding(AGAIN),
     "do not terminate, or the op is too large: @twice is applied after 100000 steps": TWICE
     + yielding(
