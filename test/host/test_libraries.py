@@ -146,7 +146,7 @@ def test_c_in_the_mix_has_its_library_and_gets_the_logs(build_text, tmp_path):
     #include <stdint.h>
     #include <stdio.h>
     #include <stdlib.h>
-    // Not computed with: once the VM has run in this process, x87 arithmetic gives NaN.
+    // x87 arithmetic would give NaN if the VM has made an indirect call in this thread.
     _Static_assert(sizeof(long double) == 16 && __LDBL_MANT_DIG__ > 53, "the host's own types");
     char seen[64];
     uint64_t greet(const char *, size_t, char *, size_t *);
