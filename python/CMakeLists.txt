@@ -1,6 +1,15 @@
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS sbf/*.py sbf/*.pyi sbf/py.typed)
 sbf_copy(sbf ${SBF_PACKAGE_DIR} ${modules})
 
+# The copy of a module that is gone would still be imported, and installed.
+file(GLOB_RECURSE copies RELATIVE ${SBF_PACKAGE_DIR} ${SBF_PACKAGE_DIR}/*.py)
+list(FILTER copies EXCLUDE REGEX "^share/|^unchecked/syscalls.py$")
+foreach(name ${copies})
+  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/sbf/${name})
+    file(REMOVE ${SBF_PACKAGE_DIR}/${name})
+  endif()
+endforeach()
+
 file(GLOB bindings CONFIGURE_DEPENDS native/*.cpp)
 Python_add_library(_native MODULE WITH_SOABI ${bindings})
 target_link_libraries(_native PRIVATE pybind11::headers SBF)
