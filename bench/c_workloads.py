@@ -25,7 +25,7 @@ LIBRARIES = [
     "xxhash.h",
 ]
 
-# The compiler is never tuned on these.
+# Do not tune the compiler on these.
 HELD_OUT = {"fixed_point", "msgpack", "rectangles", "splay_tree", "utf8", "wyhash"}
 
 NAMES = sorted(source.stem for source in SOURCES.glob("*.c"))
