@@ -52,7 +52,7 @@ class Kernel(_native.Dispatcher, Generic[_Parameters, _Result]):
         """The class of a method."""
         self._export: _native.Export | None = None
         self._loaded: dict[Slots | None, _native.Code] = {}
-        take_snapshot(function)
+        self._snapshot = take_snapshot(function)
 
     if TYPE_CHECKING:
 
@@ -163,7 +163,7 @@ def inline(function: _Function) -> _Function:
     if not isinstance(function, FunctionType):
         raise TypeError("@inline goes directly above a 'def'")
     vars(function)["__sbf_inline__"] = True
-    take_snapshot(function)
+    vars(function)["__sbf_snapshot__"] = take_snapshot(function)
     return function
 
 

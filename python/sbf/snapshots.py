@@ -6,8 +6,16 @@ A kernel is compiled at its first call. By then its file may have been edited or
 import os
 import sys
 from types import FunctionType
+from weakref import WeakValueDictionary
 
-_SNAPSHOTS: dict[str, tuple[object, bytes | str]] = {}
+
+class Snapshot:
+    def __init__(self, version: object, text: bytes | str) -> None:
+        self.version, self.text = version, text
+
+
+# Each lasts as long as a kernel of its file.
+_SNAPSHOTS: WeakValueDictionary[str, Snapshot] = WeakValueDictionary()
 
 
 def keep_scope(defined: FunctionType | type) -> None:
@@ -21,18 +29,21 @@ def keep_scope(defined: FunctionType | type) -> None:
         setattr(defined, "__sbf_scope__", dict(frame.f_locals))  # noqa: B010
 
 
-def take_snapshot(function: FunctionType) -> None:
+def take_snapshot(function: FunctionType) -> Snapshot | None:
+    """The caller keeps the result for as long as the source may be needed."""
     keep_scope(function)
     file = function.__code__.co_filename
+    snapshot = _SNAPSHOTS.get(file)
     try:
         status = os.stat(file)
         version = status.st_mtime_ns, status.st_size
-        if file not in _SNAPSHOTS or _SNAPSHOTS[file][0] != version:
+        if not snapshot or snapshot.version != version:
             with open(file, "rb") as stream:
-                _SNAPSHOTS[file] = version, stream.read()
+                snapshot = _SNAPSHOTS[file] = Snapshot(version, stream.read())
     except (OSError, ValueError):
         if text := _find_without_file(function):
-            _SNAPSHOTS[file] = None, text
+            snapshot = _SNAPSHOTS[file] = Snapshot(None, text)
+    return snapshot
 
 
 def _find_without_file(function: FunctionType) -> str:
@@ -54,7 +65,7 @@ def _holds(outer: object, inner: object) -> bool:
 
 
 def get_snapshot(file: str) -> str | None:
-    _, text = _SNAPSHOTS.get(file, (None, None))
+    text = snapshot.text if (snapshot := _SNAPSHOTS.get(file)) else None
     if isinstance(text, bytes):
         from importlib.util import decode_source
 

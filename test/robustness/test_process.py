@@ -109,4 +109,4 @@ print(*(new - old for old, new in zip(before, after)))
 def test_memory_does_not_grow(tool):
     done = tool("python", "-c", GROWTH, EXAMPLES / "counter/counter.py")
     size, objects, descriptors = map(int, done.stdout.split())
-    assert size < 100_000 and objects < 500 and descriptors == 0
+    assert size < 60_000 and objects < 500 and descriptors == 0
