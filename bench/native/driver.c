@@ -20,7 +20,7 @@ static const u64 small[32] = {3, 1000, 77, 12345, 9, 250, 1, 64000};
   static u64 run_##name(void *function) {                                      \
     u64 sum = 0, result = 0;                                                   \
     for (const u64 *in = x; in != x + CALLS; ++in) {                           \
-      sum += call;                                                             \
+      sum += (call);                                                           \
       sum += result;                                                           \
     }                                                                          \
     return sum;                                                                \

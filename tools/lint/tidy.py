@@ -16,8 +16,11 @@ BUILD = ROOT / "build"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "sbf" / "tidy"
 C_HEADERS = BUILD / "python" / "sbf" / "share" / "include"
 RUNTIME_FLAGS = [f"--config={ROOT}/runtime/clang.cfg", f"-isystem{C_HEADERS}"]
+# A test's C calls these kernels through their generated header.
+KERNELS = ROOT / "test" / "host" / "Inputs" / "pricing.py"
+KERNEL_HEADER = BUILD / "lint" / "pricing.h"
 # Other C also builds natively, and uses libraries that are among the host's headers.
-C_FLAGS = [f"-idirafter{C_HEADERS}", f"-I{ROOT}/test/c/Inputs", "-w"]
+C_FLAGS = [f"-idirafter{C_HEADERS}", f"-I{ROOT}/test/c/Inputs", f"-I{KERNEL_HEADER.parent}", "-w"]
 
 
 def output_of(*command: str | Path) -> str:
@@ -62,6 +65,9 @@ def check(source: Path, inputs: list[Path]) -> bool:
 
 def main(paths: list[str]) -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
+    header = ["--target=host", "--emit=header", f"-o{KERNEL_HEADER}"]
+    KERNEL_HEADER.parent.mkdir(exist_ok=True)
+    output_of(BUILD / "bin" / "sbf", "build", KERNELS, *header)
     chosen = {
         source: inputs
         for source, inputs in find_inputs().items()
