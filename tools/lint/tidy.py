@@ -20,7 +20,12 @@ RUNTIME_FLAGS = [f"--config={ROOT}/runtime/clang.cfg", f"-isystem{C_HEADERS}"]
 KERNELS = ROOT / "test" / "host" / "Inputs" / "pricing.py"
 KERNEL_HEADER = BUILD / "lint" / "pricing.h"
 # Other C also builds natively, and uses libraries that are among the host's headers.
-C_FLAGS = [f"-idirafter{C_HEADERS}", f"-I{ROOT}/test/c/Inputs", f"-I{KERNEL_HEADER.parent}", "-w"]
+C_FLAGS = [
+    f"-idirafter{C_HEADERS}",
+    f"-I{ROOT}/test/c/Inputs",
+    f"-isystem{KERNEL_HEADER.parent}",
+    "-w",
+]
 
 
 def output_of(*command: str | Path) -> str:

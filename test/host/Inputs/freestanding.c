@@ -60,7 +60,8 @@ static long call(long number, long file, void *data, long size) {
 
 void _start(void) {
   uint64_t in[12];
-  while (call(READ, 0, in, sizeof in) == sizeof in) {
+  const long size = sizeof in;
+  while (call(READ, 0, in, size) == size) {
     uint64_t out[32] = {0};
     void *at[32], *a = in, *b = in + 4, *c = in + 8;
     for (int word = 0; word != 32; ++word)
