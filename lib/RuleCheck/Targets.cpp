@@ -179,11 +179,12 @@ LogicalResult sbf::check::findStuckOps(const Target &On, const Samples &Known) {
          ++Seed) {
       Recipe From{nullptr, nullptr, &Made, &Hints, Seed};
       std::optional<Probe> Subject = Probe::build(Book, Known, From);
-      if (!Subject || !Tried.insert(Subject->Signature).second)
+      if (!Subject || !Tried.insert(Subject->Signature).second ||
+          !isValid(Book, Known, From))
         continue;
       Trial Legalizing(Book, *Subject);
       Legalizing.legalize(nullptr);
-      if (Legalizing.hasFailed() && isValid(Book, Known, From)) {
+      if (Legalizing.hasFailed()) {
         Legalizing.report(findCulprit(On, Made.Key));
         Stuck.insert(Made.Key);
       }

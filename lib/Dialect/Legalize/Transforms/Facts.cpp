@@ -179,6 +179,10 @@ static Facts inferBinary(Operation *Op, const Facts &A, const Facts &B) {
 
 static Facts inferUnary(Operation *Op, const Facts &A) {
   unsigned Width = Op->getResult(0).getType().getIntOrFloatBitWidth();
+  // MLIR lets a cast go the wrong way, which only LLVM's verifier refuses.
+  if (isa<LLVM::TruncOp>(Op) ? Width > A.Bits.getBitWidth()
+                             : Width < A.Bits.getBitWidth())
+    return Facts(Width);
   KnownBits None(Width);
   return llvm::TypeSwitch<Operation *, Facts>(Op)
       .Case([&](LLVM::ZExtOp) {
