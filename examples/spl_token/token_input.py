@@ -131,7 +131,7 @@ def load_account(header: Header) -> TokenAccount:
 
 @kernel
 def load_live(header: Header, plain: bool = False) -> TokenAccount:
-    """`load_account`, where it is an error to be frozen, or to be native if `plain`."""
+    """`load_account`, with hints that it is not frozen, nor native if `plain`."""
     account = as_account(header)
     usually(account.state == LIVE)
     if plain:

@@ -164,7 +164,6 @@ namespace {
 
 /// A hint that memory holds a constant.
 struct Contents {
-  ICmpInst *Test;
   LoadInst *Load;
   const APInt *Expected;
   Value *Base;
@@ -176,16 +175,16 @@ struct Contents {
 static std::optional<Contents> getContents(CallInst &Hint) {
   Instruction *Loaded;
   const APInt *Expected;
-  Value *Test = Hint.getArgOperand(0);
-  if (!match(Test, m_SpecificICmp(ICmpInst::ICMP_EQ, m_Instruction(Loaded),
-                                  m_APInt(Expected))))
+  if (!match(Hint.getArgOperand(0),
+             m_SpecificICmp(ICmpInst::ICMP_EQ, m_Instruction(Loaded),
+                            m_APInt(Expected))))
     return std::nullopt;
   auto *Load = dyn_cast<LoadInst>(Loaded);
   if (!Load || !Load->isSimple() || !countBytes(Load->getType()) ||
       Load->getParent() != Hint.getParent())
     return std::nullopt;
   auto [Base, Offset] = splitAddress(*Load);
-  return Contents{cast<ICmpInst>(Test), Load, Expected, Base, Offset};
+  return Contents{Load, Expected, Base, Offset};
 }
 
 /// Lets `Second` test what `First` does too, if one load can read both.
